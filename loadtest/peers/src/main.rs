@@ -3,7 +3,7 @@
 //! ```text
 //! pip install --prefix /opt/ipp ipp-crypto-static==2026.2.0    # optional: crypto_mb and ippcp
 //! IPP_CRYPTO_DIR=/opt/ipp RUSTFLAGS='-C target-cpu=native' \
-//!     cargo run --release -p eccd-loadtest --features peers --bin peers --target-dir target/peers
+//!     cargo run --release -p eccd-peers --target-dir target/peers
 //! ```
 //!
 //! dalek and crrl choose their instructions when they are compiled, hence `target-cpu`.

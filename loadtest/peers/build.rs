@@ -6,10 +6,7 @@ use std::path::Path;
 fn main() {
     println!("cargo::rustc-check-cfg=cfg(ipp)");
     println!("cargo::rerun-if-env-changed=IPP_CRYPTO_DIR");
-    let (Some(_), Some(prefix)) = (
-        env::var_os("CARGO_FEATURE_PEERS"),
-        env::var_os("IPP_CRYPTO_DIR"),
-    ) else {
+    let Some(prefix) = env::var_os("IPP_CRYPTO_DIR") else {
         return;
     };
     for library in ["lib/libcrypto_mb.a", "lib/libippcp.a"] {
