@@ -57,6 +57,7 @@ static inline bool is_output(const region *part) {
 void check_agreement(const options *chosen, const table_row *entry);
 void check_compressors(const options *chosen);
 void check_constant_time(const options *chosen, const table_row *entry);
+void check_element_maps(const options *chosen);
 void check_residue(const options *chosen, const table_row *entry);
 void count_products(const options *chosen, const table_row *entry);
 void check_timing(const options *chosen, const table_row *const *rows, size_t count);

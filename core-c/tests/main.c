@@ -149,6 +149,7 @@ static void run_check(command check, const options *chosen, const table_row *con
     }
     if (check == AGREEMENT) {
         check_compressors(chosen);
+        check_element_maps(chosen);
     }
     for (size_t i = 0; i < count; i++) {
         OF_A_ROW[check](chosen, rows[i]);

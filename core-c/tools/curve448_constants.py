@@ -53,6 +53,7 @@ def main() -> None:
         "STANDARD_A": 1,
         "STANDARD_D": D,
         "EDWARDS_2D": 2 * (D - 1),
+        "A_MINUS_D": -1 - (D - 1),
         "EDWARDS_BASE_X": base_x,
         "EDWARDS_BASE_Y": base_y,
         "MINUS_A": -A,

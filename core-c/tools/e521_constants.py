@@ -20,6 +20,7 @@ def main() -> None:
         "STANDARD_BASE_X": x,
         "STANDARD_BASE_Y": y,
         "EDWARDS_2D": 2 * (D - 1),
+        "A_MINUS_D": -1 - (D - 1),
         # Where the base point arrives on the twisted curve.
         "EDWARDS_BASE_X": divide(2 * x * y, y * y - x * x),
         "EDWARDS_BASE_Y": divide(y * y + x * x, 2 - y * y - x * x),

@@ -24,7 +24,8 @@ typedef struct {
      * first byte, and the spare bits from its top bits. */
     const uint8_t *seed;
     /* Adds a random point of small order, which an exchange ignores, to a point of prime order.
-     * Without it, an observer who decodes always finds a point of prime order. GLS254 adds one
+     * Without it, an observer who decodes always finds a point of prime order. With it, a point of
+     * small order is refused. GLS254 adds one
      * in any case, and its decoding takes it away. */
     bool add_torsion;
     uint8_t *representative;

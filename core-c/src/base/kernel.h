@@ -11,6 +11,10 @@
 
 #define KIB ((size_t)1024)
 
+/* A string literal as ecc_bytes: to initialise a static, and as a value. */
+#define TEXT(literal) {(const uint8_t *)(literal), sizeof(literal) - 1}
+#define LABEL(literal) ((ecc_bytes)TEXT(literal))
+
 /* `n` jobs, at most CHUNK_JOBS and CHUNK_GROUPS groups, that run `lanes` at a time. */
 typedef struct {
     const ecc_engine *engine;

@@ -9,22 +9,21 @@
 
 #include "curve/edwards_group.h"
 
-/* (2 s / (1 - s^2), (1 + s^2) / t). No point has s^2 = 1 or t = 0. */
-NOINLINE void quartic_to_inner(edwards_point *r, const fe *s, const fe *t) {
+/* On the inner curve it is (2 s / (1 - s^2), (1 + s^2) / t). No point has s^2 = 1 or t = 0. */
+NOINLINE void quartic_to_jacobi(jacobi_point *r, const fe *s, const fe *t) {
     fe one;
-    fe x_top;
-    fe x_bottom;
-    fe y_top;
+    fe ss;
+    fe c[4] = {[JACOBI_F] = *t};
     fe_small(&one, 1);
-    fe_add(&x_top, s, s);
-    fe_sqr(&y_top, s);
-    fe_sub(&x_bottom, &one, &y_top);
-    fe_add(&y_top, &one, &y_top);
-    edwards_from_fractions(1, r, &x_top, &x_bottom, &y_top, t);
+    fe_sqr(&ss, s);
+    fe_add(&c[JACOBI_E], s, s);
+    fe_sub(&c[JACOBI_G], &one, &ss);
+    fe_add(&c[JACOBI_H], &one, &ss);
+    jacobi_pack(r, c);
 }
 
 /* With the RFC's names; its point comes from (|s|, -w3) on the quartic. */
-static void element_map(edwards_point *points, const fe *t, int count) {
+static void element_map(jacobi_point *points, const fe *t, int count) {
     fe r[TANDEM];
     fe top[TANDEM];
     fe bottom[TANDEM];
@@ -61,7 +60,7 @@ static void element_map(edwards_point *points, const fe *t, int count) {
         fe_negate_if(&scratch, was_square[k], &one);
         fe_add(&minus_w3, &minus_w3, &scratch);
         fe_abs(&s, &s);
-        quartic_to_inner(&points[k], &s, &minus_w3);
+        quartic_to_jacobi(&points[k], &s, &minus_w3);
     }
 }
 
@@ -70,38 +69,6 @@ INLINE vmask is_negative_ratio(const fe *ratio) {
     fe scaled;
     fe_mul_constant(&scaled, ratio, &SQRT_MINUS_D);
     return fe_is_odd(&scaled);
-}
-
-/* For either root W of ZZ + XX, s = (W - Z) / X and 2 s / t = T / W. */
-static void element_encode(fe *s, const edwards_point *points, int count) {
-    fe c[TANDEM][4];
-    fe ww[TANDEM];
-    fe ones[TANDEM];
-    fe product[TANDEM];
-    fe over_wx[TANDEM];
-    vmask was_square[TANDEM];
-    for (int k = 0; k < count; k++) {
-        quad_unpack(1, c[k], &points[k], 4);
-        fe_sqr(&product[k], &c[k][COORDINATE_X]);
-        fe_sqr(&ww[k], &c[k][COORDINATE_Z]);
-        fe_add(&ww[k], &ww[k], &product[k]);
-        fe_mul(&product[k], &product[k], &ww[k]);
-        fe_small(&ones[k], 1);
-    }
-    fe_sqrt_ratio(over_wx, was_square, ones, product, count);
-    for (int k = 0; k < count; k++) {
-        fe w;
-        fe ratio;
-        fe over_x;
-        fe_mul(&w, &over_wx[k], &c[k][COORDINATE_X]);
-        fe_mul(&ratio, &w, &c[k][COORDINATE_T]);
-        fe_mul(&w, &w, &ww[k]);
-        fe_mul(&over_x, &over_wx[k], &w);
-        fe_negate_if(&w, is_negative_ratio(&ratio), &w);
-        fe_sub(&s[k], &w, &c[k][COORDINATE_Z]);
-        fe_mul(&s[k], &s[k], &over_x);
-        fe_abs(&s[k], &s[k]);
-    }
 }
 
 static void element_decode(edwards_point *points, vmask *valid, const fe *s, int count) {
@@ -125,27 +92,30 @@ static void element_decode(edwards_point *points, vmask *valid, const fe *s, int
         fe_add(&ratio, &s[k], &s[k]);
         fe_mul(&ratio, &ratio, &over_t[k]);
         fe_negate_if(&t, is_negative_ratio(&ratio), &t);
-        quartic_to_inner(&points[k], &s[k], &t);
+        jacobi_point above;
+        quartic_to_jacobi(&above, &s[k], &t);
+        jacobi_to_inner(&points[k], &above);
     }
 }
 
-/* The double comes from the point of the quartic with s = X / Y and 2 s / t = 2 X Y / F, where
- * F = 2 ZZ - YY + XX. The other candidate has 1 / s. */
-NOINLINE void double_denominator(fe *r, const isogeny_terms *half) {
-    fe_sub(r, &half->twice_zz, &half->difference);
-    fe_mul(r, r, &half->twice_xy);
+static void element_denominator(fe *r, const jacobi_point *p) {
+    fe c[4];
+    quad_unpack(1, c, p, 4);
+    fe_mul(r, &c[JACOBI_E], &c[JACOBI_F]);
 }
 
-NOINLINE void double_encode(fe *s, const isogeny_terms *half, const fe *inverse) {
+/* One candidate has s = (H - G) / E and 2 s / t = E / F. The other has (H + G) / E, which is 1 / s.
+ */
+static void element_encode(fe *s, const jacobi_point *p, const fe *inverse) {
+    fe c[4];
     fe ratio;
-    fe over_twice_xy;
-    fe_sqr(&ratio, &half->twice_xy);
+    quad_unpack(1, c, p, 4);
+    fe_sqr(&ratio, &c[JACOBI_E]);
     fe_mul(&ratio, &ratio, inverse);
-    fe_sub(&over_twice_xy, &half->twice_zz, &half->difference);
-    fe_mul(&over_twice_xy, &over_twice_xy, inverse);
-    fe_select(s, is_negative_ratio(&ratio), &half->yy, &half->xx);
-    fe_add(s, s, s);
-    fe_mul(s, s, &over_twice_xy);
+    fe_negate_if(s, is_negative_ratio(&ratio), &c[JACOBI_G]);
+    fe_sub(s, &c[JACOBI_H], s);
+    fe_mul(s, s, &c[JACOBI_F]);
+    fe_mul(s, s, inverse);
     fe_abs(s, s);
 }
 

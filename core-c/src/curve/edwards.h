@@ -164,12 +164,17 @@ NOINLINE void edwards_respread(edwards_point *p, int from, int to) {
     }
 }
 
+/* At spread 1: lane i takes lane i ^ distance. */
+INLINE void quad_exchange(quad_loose *r, const quad_loose *a, int distance) {
+    for (int c = 0; c < 4; c++) {
+        loose_exchange(&r->vector[c], &a->vector[c], distance);
+    }
+}
+
 /* At spread 1: adds to each lane the point in lane i ^ distance. */
 NOINLINE void edwards_add_across(edwards_point *p, int distance) {
     edwards_point partner;
-    for (int c = 0; c < 4; c++) {
-        loose_exchange(&partner.vector[c], &p->vector[c], distance);
-    }
+    quad_exchange(&partner, p, distance);
     edwards_add_point(1, p, &partner);
     /* The formula is symmetric, so both lanes now hold the same coordinates, modulo p. */
 }

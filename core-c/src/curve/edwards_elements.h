@@ -70,8 +70,10 @@ static void decode_elements(chunk_shape shape, const ecc_bytes *encoded, point_l
 static void hash_to_elements(chunk_shape shape, const uint8_t *uniform, point_list elements) {
     const map_chunk chunk = {.elements = 2, .uniform = uniform};
     for (size_t g = 0; g < group_count(shape); g++) {
+        jacobi_point above;
         edwards_point point;
-        element_derive(&point, group_at(shape, g), &chunk);
+        element_derive(&above, group_at(shape, g), &chunk);
+        jacobi_to_inner(&point, &above);
         store_point(elements, group_at(shape, g), &point);
     }
 }
@@ -109,28 +111,16 @@ static void add_products(chunk_shape shape, point_list sums, point_list terms) {
     }
 }
 
-NOINLINE void load_isogeny_terms(isogeny_terms *terms, group jobs, point_list points) {
-    fe c[3];
-    for (int i = 0; i < 3; i++) {
-        load_coordinate(&c[i], jobs, points, i);
-    }
-    isogeny_terms_of(terms, &c[COORDINATE_X], &c[COORDINATE_Y], &c[COORDINATE_Z]);
-}
-
 static void encode_products(chunk_shape shape, point_list products, uint8_t *const *rows) {
-    fe inverses[CHUNK_GROUPS];
-    isogeny_terms half;
+    jacobi_point doubles[CHUNK_GROUPS];
     for (size_t g = 0; g < group_count(shape); g++) {
-        load_isogeny_terms(&half, group_at(shape, g), products);
-        double_denominator(&inverses[g], &half);
+        fe half[3];
+        for (int i = 0; i < 3; i++) {
+            load_coordinate(&half[i], group_at(shape, g), products, i);
+        }
+        jacobi_of_double(&doubles[g], half);
     }
-    fe_invert_all(inverses, group_count(shape), slot_bits_of(shape));
-    for (size_t g = 0; g < group_count(shape); g++) {
-        fe s;
-        load_isogeny_terms(&half, group_at(shape, g), products);
-        double_encode(&s, &half, &inverses[g]);
-        fe_store(rows, 0, group_at(shape, g), &s);
-    }
+    store_elements(rows, shape, doubles);
 }
 
 #endif

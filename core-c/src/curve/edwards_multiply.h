@@ -33,6 +33,42 @@ INLINE void select_multiple(int spread, edwards_addend *q, const edwards_addend 
     quad_copy(spread, &q->ready, &found.ready);
 }
 
+/* Loads each job's entry by its address, and joins them with constant blends. */
+INLINE void index_multiple_vartime(int spread, edwards_addend *q, const edwards_addend *multiples,
+                                   vec magnitude) {
+    uint64_t digits[VEC_LANES];
+    vec_store(digits, magnitude);
+    FOR_VECTORS (j, spread) {
+        fe_loose found;
+        loose_copy(&found, &multiples[digits[0]].ready.vector[j]);
+        FOR_RANGE (lane, VEC_LANES) {
+            if (lane > 0 && lane % spread == 0) {
+                blend_parts(VEC_LANES, &found, ((1U << spread) - 1) << lane,
+                            &multiples[digits[lane]].ready.vector[j], &found);
+            }
+        }
+        loose_copy(&q->ready.vector[j], &found);
+    }
+}
+
+typedef void multiple_finder(int spread, edwards_addend *q, const edwards_addend *multiples,
+                             const vec *magnitude);
+
+static void find_multiple(int spread, edwards_addend *q, const edwards_addend *multiples,
+                          const vec *magnitude) {
+    WITH_SPREAD(spread, select_multiple, q, multiples, *magnitude);
+}
+
+static void find_multiple_vartime(int spread, edwards_addend *q, const edwards_addend *multiples,
+                                  const vec *magnitude) {
+#ifdef ECC_CHECK_BOUNDS
+    /* The bounds must hold for every entry, not only for those that this run meets. */
+    find_multiple(spread, q, multiples, magnitude);
+#else
+    WITH_SPREAD(spread, index_multiple_vartime, q, multiples, *magnitude);
+#endif
+}
+
 /* k p, as the multiples of p from 0 up. */
 typedef struct {
     edwards_addend multiples[WINDOW_MULTIPLES + 1];
@@ -62,7 +98,7 @@ NOINLINE void edwards_tabulate(int spread, edwards_term *term, edwards_point *p)
 
 /* The terms share their doublings. Each k is below 2^bits, and `bits` is public. */
 NOINLINE void edwards_sum_terms(int spread, edwards_point *sum, const edwards_term *terms,
-                                int count, int bits) {
+                                int count, int bits, multiple_finder *find) {
     edwards_identity(spread, sum);
     /* The top window must end in a zero bit, or its digit would be negative. */
     for (int window = bits / WINDOW_BITS; window >= 0; window--) {
@@ -70,7 +106,7 @@ NOINLINE void edwards_sum_terms(int spread, edwards_point *sum, const edwards_te
             vmask negative;
             edwards_addend q;
             const vec magnitude = booth_digit(&negative, terms[t].k, window);
-            WITH_SPREAD(spread, select_multiple, &q, terms[t].multiples, magnitude);
+            find(spread, &q, terms[t].multiples, &magnitude);
             edwards_accumulate(spread, sum, &q, negative, t + 1 < count || window == 0);
         }
         if (window > 0) {
@@ -84,7 +120,7 @@ NOINLINE void edwards_multiply(int spread, edwards_point *p, const vec k[ORDER_W
     edwards_term term;
     memcpy(term.k, k, sizeof term.k);
     edwards_tabulate(spread, &term, p);
-    edwards_sum_terms(spread, p, &term, 1, EDWARDS_ORDER_BITS);
+    edwards_sum_terms(spread, p, &term, 1, EDWARDS_ORDER_BITS, find_multiple);
 }
 
 #endif

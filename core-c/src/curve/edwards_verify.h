@@ -102,7 +102,7 @@ NOINLINE vmask equation_holds_vartime(group jobs, const verify_chunk *chunk,
         edwards_tabulate(spread, &terms[p], &sum);
         group_load_scalars(terms[p].k, group_alone(jobs), by.of_point[p], ORDER_WORDS);
     }
-    edwards_sum_terms(spread, &sum, terms, SIGNED_POINTS, by.bits);
+    edwards_sum_terms(spread, &sum, terms, SIGNED_POINTS, by.bits, find_multiple_vartime);
     edwards_respread(&sum, spread, 1);
 
     edwards_point from_base;

@@ -69,6 +69,10 @@ NOINLINE void elligator2_to_inner(edwards_point *points, const fe *elements, int
     }
 }
 
+static void add_images(edwards_point *p, const edwards_point *q) {
+    edwards_add_point(1, p, q);
+}
+
 INLINE void load_big_endian(fe *r, group jobs, const uint8_t *rows, size_t stride, int bytes) {
     scalar integers[VEC_LANES];
     vec words[FE_WORDS];
@@ -90,8 +94,8 @@ NOINLINE void load_hashed_element(fe *element, group jobs, const uint8_t *rows, 
 }
 
 NOINLINE void hash_to_inner(edwards_point *sum, group jobs, const map_chunk *chunk) {
-    static const curve_map MAP = {ELLIGATOR_ELEMENT_BYTES, load_hashed_element,
-                                  elligator2_to_inner};
+    static const curve_map MAP = {ELLIGATOR_ELEMENT_BYTES, load_hashed_element, elligator2_to_inner,
+                                  add_images};
     map_in_tandem(sum, &MAP, jobs, chunk);
 }
 

@@ -18,8 +18,8 @@ INLINE void reveal_mask(bool *public_bits, group jobs, vmask mask) {
 }
 
 /* The points (u, v) of a chunk, each plus its choice of a point of small order. The chord's slope
- * exists, as a point of prime order shares its u with none of those. */
-NOINLINE void add_torsion(fe *u, fe *v, chunk_shape shape, const lift_chunk *chunk) {
+ * exists unless the point is itself one of those, which is refused. */
+NOINLINE void add_torsion(fe *u, fe *v, vmask *valid, chunk_shape shape, const lift_chunk *chunk) {
     fe other_u[CHUNK_GROUPS];
     fe rise[CHUNK_GROUPS];
     fe run[CHUNK_GROUPS];
@@ -34,14 +34,17 @@ NOINLINE void add_torsion(fe *u, fe *v, chunk_shape shape, const lift_chunk *chu
         moves[g] = vmask_not(vec_equal(choice, vec_zero()));
         fe_small(&other_u[g], 0);
         fe_small(&rise[g], 0);
+        vmask is_small = vmask_from_bits(0);
         for (size_t i = 1; i < COFACTOR; i++) {
             const vmask chosen = vec_equal(choice, vec_splat(i));
             fe candidate;
             fe_constant(&candidate, &TORSION_U[i - 1]);
+            is_small = vmask_or(is_small, fe_equal(&candidate, &u[g]));
             fe_select(&other_u[g], chosen, &candidate, &other_u[g]);
             fe_constant(&candidate, &TORSION_V[i - 1]);
             fe_select(&rise[g], chosen, &candidate, &rise[g]);
         }
+        valid[g] = vmask_and(valid[g], vmask_not(vmask_and(is_small, vec_bit_set(wanted, 0))));
         fe_sub(&rise[g], &rise[g], &v[g]);
         fe_sub(&run[g], &other_u[g], &u[g]);
     }
@@ -74,12 +77,12 @@ NOINLINE void montgomery_lift(chunk_shape shape, const lift_chunk *chunk) {
     }
     fe u[CHUNK_GROUPS];
     fe v[CHUNK_GROUPS];
+    vmask valid[CHUNK_GROUPS];
     for (size_t g = 0; g < group_count(shape); g++) {
         const group jobs = group_at(shape, g);
         fe one;
         fe square;
         vec choice;
-        vmask on_curve;
         fe_small(&one, 1);
         fe_load(&u[g], jobs, rows);
         fe_constant(&square, &MINUS_A);
@@ -87,15 +90,15 @@ NOINLINE void montgomery_lift(chunk_shape shape, const lift_chunk *chunk) {
         fe_mul(&square, &square, &u[g]);
         fe_add(&square, &square, &one);
         fe_mul(&square, &square, &u[g]);
-        fe_sqrt_ratio(&v[g], &on_curve, &square, &one, 1);
+        fe_sqrt_ratio(&v[g], &valid[g], &square, &one, 1);
         group_load_strided(&choice, jobs, chunk->choices, 1, 1);
         fe_negate_if(&v[g], vec_bit_set(choice, 7), &v[g]);
-        reveal_mask(chunk->valid, jobs, on_curve); /* the job fails */
     }
     if (any_torsion) {
-        add_torsion(u, v, shape, chunk);
+        add_torsion(u, v, valid, shape, chunk);
     }
     for (size_t g = 0; g < group_count(shape); g++) {
+        reveal_mask(chunk->valid, group_at(shape, g), valid[g]); /* the job fails */
         fe_store(chunk->lifted, 0, group_at(shape, g), &u[g]);
         fe_store(chunk->lifted, FE_BYTES, group_at(shape, g), &v[g]);
     }

@@ -24,11 +24,6 @@ typedef struct {
     fe x;  /* bottom (X^2 - Z^2)^2 */
 } doubling_terms;
 
-INLINE void xz_from_affine(xz_point *r, const fe *u) {
-    r->x = *u;
-    fe_small(&r->z, 1);
-}
-
 INLINE void xz_select(xz_point *r, vmask mask, const xz_point *if_set, const xz_point *if_clear) {
     fe_select(&r->x, mask, &if_set->x, &if_clear->x);
     fe_select(&r->z, mask, &if_set->z, &if_clear->z);

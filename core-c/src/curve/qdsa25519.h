@@ -73,9 +73,9 @@ NOINLINE void qdsa_verify_vartime(chunk_shape shape, const verify_chunk *chunk, 
         edwards_addend_of(1, &from_key, &key);
         edwards_multiply_base(&from_base, jobs, chunk->s);
         fe_load(&commitment, jobs, chunk->commitments);
-        vmask matches = qdsa_sum_has_u(from_base, &from_key, true, &commitment);
+        vmask matches = qdsa_sum_has_u(from_base, &from_key, false, &commitment);
         if (!strict) {
-            matches = vmask_or(matches, qdsa_sum_has_u(from_base, &from_key, false, &commitment));
+            matches = vmask_or(matches, qdsa_sum_has_u(from_base, &from_key, true, &commitment));
         }
         store_verdicts(chunk, jobs, on_curve, matches);
     }

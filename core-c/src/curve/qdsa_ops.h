@@ -7,7 +7,7 @@
 typedef struct {
     /* u-coordinates of multiples of the base point, with the sign of the Edwards x in bit 255. */
     void (*signed_base)(chunk_shape shape, const scalar *scalars, uint8_t *const *products);
-    /* Whether R = u(S B - k A). Unless `strict`, A has no sign and either one passes. */
+    /* Whether R = u(S B + k A). Unless `strict`, A has no sign and either one passes. */
     void (*verify_vartime)(chunk_shape shape, const verify_chunk *chunk, bool strict);
 } qdsa_ops;
 

@@ -5,7 +5,7 @@
 #include "curve/edwards25519.h"
 #include "curve/edwards_group.h"
 
-static void element_map(edwards_point *points, const fe *t, int count) {
+static void element_map(jacobi_point *points, const fe *t, int count) {
     fe r[TANDEM];
     fe u[TANDEM];
     fe v[TANDEM];
@@ -42,28 +42,54 @@ static void element_map(edwards_point *points, const fe *t, int count) {
         fe_mul_constant(&n, &n, &D_MINUS_ONE_SQUARED);
         fe_sub(&n, &n, &v[k]);
 
-        fe w[4];
-        fe_add(&w[0], &s[k], &s[k]);
-        fe_mul(&w[0], &w[0], &v[k]);
-        fe_mul_constant(&w[1], &n, &SQRT_AD_MINUS_ONE);
+        /* The point is (w0 / w1, w2 / w3). Where v is zero so is s, and any v gives the identity.
+         */
+        fe c[4];
+        fe_select(&v[k], fe_is_zero(&v[k]), &n, &v[k]);
+        fe_add(&c[JACOBI_E], &s[k], &s[k]);
+        fe_mul(&c[JACOBI_E], &c[JACOBI_E], &v[k]);
+        fe_mul_constant(&c[JACOBI_G], &n, &SQRT_AD_MINUS_ONE);
+        fe_mul_constant(&v[k], &v[k], &SQRT_AD_MINUS_ONE);
         fe_sqr(&scratch, &s[k]);
-        fe_sub(&w[2], &one, &scratch);
-        fe_add(&w[3], &one, &scratch);
-        edwards_from_fractions(1, &points[k], &w[0], &w[1], &w[2], &w[3]);
+        fe_mul(&scratch, &scratch, &v[k]);
+        fe_sub(&c[JACOBI_H], &v[k], &scratch);
+        fe_add(&c[JACOBI_F], &v[k], &scratch);
+        jacobi_pack(&points[k], c);
     }
 }
 
-/* The rest of an encoding, given u1, u2 and the inverse root of u1 u2^2, whose sign cancels. */
-NOINLINE void ristretto_finish_encoding(fe *s, const fe c[4], const fe *u1, const fe *u2,
-                                        const fe *inverse_root) {
+/* On the inner curve u1 = (a - d) (E G)^2, so the root of u1 u2^2 is sqrt(a - d) E G u2. */
+NOINLINE void ristretto_terms(fe c[4], fe *eg, fe *u2, const jacobi_point *p) {
+    edwards_point inner;
+    quad_unpack(1, c, p, 2);
+    fe_mul(eg, &c[JACOBI_E], &c[JACOBI_G]);
+    jacobi_to_inner(&inner, p);
+    quad_unpack(1, c, &inner, 4);
+    fe_mul(u2, &c[COORDINATE_X], &c[COORDINATE_Y]);
+}
+
+static void element_denominator(fe *r, const jacobi_point *p) {
+    fe c[4];
+    fe u2;
+    ristretto_terms(c, r, &u2, p);
+    fe_mul(r, r, &u2);
+}
+
+/* The sign of the root cancels. */
+static void element_encode(fe *s, const jacobi_point *p, const fe *inverse) {
+    fe c[4];
     fe den1;
     fe den2;
     fe z_inverse;
     fe x;
     fe y;
     fe scratch;
-    fe_mul(&den1, inverse_root, u1);
-    fe_mul(&den2, inverse_root, u2);
+    ristretto_terms(c, &den1, &den2, p);
+    fe_sqr(&den1, &den1);
+    fe_mul_constant(&den1, &den1, &A_MINUS_D);
+    fe_mul_constant(&scratch, inverse, &INVERSE_SQRT_A_MINUS_D);
+    fe_mul(&den1, &den1, &scratch);
+    fe_mul(&den2, &den2, &scratch);
     fe_mul(&z_inverse, &den1, &den2);
     fe_mul(&z_inverse, &z_inverse, &c[COORDINATE_T]);
     fe_mul(&scratch, &c[COORDINATE_T], &z_inverse);
@@ -81,30 +107,6 @@ NOINLINE void ristretto_finish_encoding(fe *s, const fe c[4], const fe *u1, cons
     fe_sub(s, &c[COORDINATE_Z], &y);
     fe_mul(s, s, &den2);
     fe_abs(s, s);
-}
-
-static void element_encode(fe *s, const edwards_point *points, int count) {
-    fe c[TANDEM][4];
-    fe u1[TANDEM];
-    fe u2[TANDEM];
-    fe ones[TANDEM];
-    fe product[TANDEM];
-    fe inverse_root[TANDEM];
-    vmask was_square[TANDEM];
-    for (int k = 0; k < count; k++) {
-        quad_unpack(1, c[k], &points[k], 4);
-        fe_add(&u1[k], &c[k][COORDINATE_Z], &c[k][COORDINATE_Y]);
-        fe_sub(&u2[k], &c[k][COORDINATE_Z], &c[k][COORDINATE_Y]);
-        fe_mul(&u1[k], &u1[k], &u2[k]);
-        fe_mul(&u2[k], &c[k][COORDINATE_X], &c[k][COORDINATE_Y]);
-        fe_sqr(&product[k], &u2[k]);
-        fe_mul(&product[k], &product[k], &u1[k]);
-        fe_small(&ones[k], 1);
-    }
-    fe_sqrt_ratio(inverse_root, was_square, ones, product, count);
-    for (int k = 0; k < count; k++) {
-        ristretto_finish_encoding(&s[k], c[k], &u1[k], &u2[k], &inverse_root[k]);
-    }
 }
 
 static void element_decode(edwards_point *points, vmask *valid, const fe *s, int count) {
@@ -142,38 +144,6 @@ static void element_decode(edwards_point *points, vmask *valid, const fe *s, int
         valid[k] = vmask_and(valid[k], vmask_not(vmask_or(fe_is_odd(&t), fe_is_zero(&y))));
         edwards_from_affine(1, &points[k], &x, &y);
     }
-}
-
-/* The double is (E F, G H, G F, E H), for E = 2 X Y, G = YY - XX, H = YY + XX and F = 2 ZZ - G.
- * Then u1 = (a - d) (E G)^2, so the root that an encoding needs is sqrt(a - d) E G u2. */
-NOINLINE void ristretto_double(fe c[4], fe *eg, fe *u2, const isogeny_terms *half) {
-    fe f;
-    fe_sub(&f, &half->twice_zz, &half->difference);
-    fe_mul(&c[COORDINATE_X], &half->twice_xy, &f);
-    fe_mul(&c[COORDINATE_Y], &half->difference, &half->sum);
-    fe_mul(&c[COORDINATE_Z], &half->difference, &f);
-    fe_mul(&c[COORDINATE_T], &half->twice_xy, &half->sum);
-    fe_mul(eg, &half->twice_xy, &half->difference);
-    fe_mul(u2, &c[COORDINATE_X], &c[COORDINATE_Y]);
-}
-
-static void double_denominator(fe *r, const isogeny_terms *half) {
-    fe c[4];
-    fe u2;
-    ristretto_double(c, r, &u2, half);
-    fe_mul(r, r, &u2);
-}
-
-static void double_encode(fe *s, const isogeny_terms *half, const fe *inverse) {
-    fe c[4];
-    fe u1;
-    fe u2;
-    fe inverse_root;
-    ristretto_double(c, &u1, &u2, half);
-    fe_sqr(&u1, &u1);
-    fe_mul_constant(&u1, &u1, &A_MINUS_D);
-    fe_mul_constant(&inverse_root, inverse, &INVERSE_SQRT_A_MINUS_D);
-    ristretto_finish_encoding(s, c, &u1, &u2, &inverse_root);
 }
 
 #endif

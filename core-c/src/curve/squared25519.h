@@ -60,7 +60,8 @@ NOINLINE void load_packed_representative(fe *r, group jobs, const uint8_t *rows,
 
 NOINLINE void squared_decode(chunk_shape shape, const uint8_t *const *representatives,
                              uint8_t *const *points, bool *valid) {
-    static const curve_map MAP = {FE_BYTES, load_packed_representative, elligator2_to_inner};
+    static const curve_map MAP = {FE_BYTES, load_packed_representative, elligator2_to_inner,
+                                  add_images};
     uint8_t pairs[CHUNK_JOBS][2 * FE_BYTES];
     for (size_t i = 0; i < shape.n; i++) {
         memcpy(pairs[i], representatives[i], sizeof pairs[i]);

@@ -13,15 +13,17 @@ typedef struct {
     /* Reads one element a job from rows that lie `stride` apart. */
     void (*load)(fe *element, group jobs, const uint8_t *rows, size_t stride);
     /* Maps 1 or TANDEM vectors of elements to points at spread 1. */
-    void (*map)(edwards_point *points, const fe *elements, int count);
+    void (*map)(quad_loose *points, const fe *elements, int count);
+    /* p = p + q. Either order must give the same coordinates, modulo the prime. */
+    void (*add)(quad_loose *p, const quad_loose *q);
 } curve_map;
 
 /* The sum of each job's images, at spread 1. */
-INLINE void map_in_tandem(edwards_point *sum, const curve_map *map, group jobs,
+INLINE void map_in_tandem(quad_loose *sum, const curve_map *map, group jobs,
                           const map_chunk *chunk) {
     const size_t stride = map->element_bytes * chunk->elements;
     fe elements[TANDEM];
-    edwards_point images[TANDEM];
+    quad_loose images[TANDEM];
     map->load(&elements[0], jobs, chunk->uniform, stride);
     if (chunk->elements == 1) {
         map->map(sum, elements, 1);
@@ -31,12 +33,12 @@ INLINE void map_in_tandem(edwards_point *sum, const curve_map *map, group jobs,
     if (group_slots(jobs) > 1) {
         fe_select(&elements[0], vmask_from_bits(0xaa), &elements[1], &elements[0]);
         map->map(sum, elements, 1);
-        edwards_add_across(sum, 1);
+        quad_exchange(&images[1], sum, 1);
     } else {
         map->map(images, elements, TANDEM);
         *sum = images[0];
-        edwards_add_point(1, sum, &images[1]);
     }
+    map->add(sum, &images[1]);
 }
 
 #endif

@@ -24,6 +24,7 @@ static const modulus ORDER448 = {
 static const scalar STANDARD_A = {{0x0000000000000001}};
 static const scalar STANDARD_D = {{0xffffffffffff6756, 0xffffffffffffffff, 0xffffffffffffffff, 0xfffffffeffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff}};
 static const scalar EDWARDS_2D = {{0xfffffffffffeceab, 0xffffffffffffffff, 0xffffffffffffffff, 0xfffffffeffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff}};
+static const scalar A_MINUS_D = {{0x00000000000098a9}};
 static const scalar EDWARDS_BASE_X = {{0x530c0f019124548e, 0x22b23254e364b14f, 0xa3b629cbf5b7d498, 0x256706f42134da9e, 0x169d70108cfd3303, 0x4f4b749a1d6d2cf3, 0xa50dd973d99e9933}};
 static const scalar EDWARDS_BASE_Y = {{0xd3838ddc898c408b, 0xb5ed6aa966cc6a2f, 0x8465cf19c906577b, 0x525294c2ecfbf89b, 0x622d842437779fcd, 0x75c24ab64dfecd7f, 0xa2a35d8c3cbf45f7}};
 static const scalar MINUS_A = {{0xfffffffffffd9d59, 0xffffffffffffffff, 0xffffffffffffffff, 0xfffffffeffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff}};

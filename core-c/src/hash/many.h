@@ -8,6 +8,9 @@
 
 #define HASH_STACK_BYTES (24 * KIB)
 
+/* The most that a suite asks of expand_message: two elements for P-521. */
+#define MAX_UNIFORM_BYTES 196
+
 typedef enum {
     HASH_SHA256 = ECC_SHA256,
     HASH_SHA384 = ECC_SHA384,

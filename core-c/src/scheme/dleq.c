@@ -46,7 +46,7 @@ NOINLINE void hash_seeds(const group_call *call, proof_chunk *chunk) {
     uint8_t lengths[2][2];
     ecc_bytes parts[CHUNK_JOBS * PARTS];
     ecc_bytes *part = parts;
-    ecc_oprf_domain(&domain, call->group, (ecc_bytes)TEXT("Seed-"));
+    ecc_oprf_domain(&domain, call->group, LABEL("Seed-"));
     for (size_t i = 0; i < chunk->n; i++) {
         *part++ = two_bytes(lengths[0], sizes.element);
         *part++ = (ecc_bytes){chunk->claims[i].b, sizes.element};
@@ -73,7 +73,7 @@ NOINLINE void hash_weights(const group_call *call, const proof_chunk *chunk, con
         text->len += two_bytes(text->bytes + text->len, at.index).len;
         append_framed(text, listed(call->group, claim, false, at.index).bytes.data, sizes.element);
         append_framed(text, listed(call->group, claim, true, at.index).bytes.data, sizes.element);
-        messages[i] = finish_transcript(text, (ecc_bytes)TEXT("Composite"));
+        messages[i] = finish_transcript(text, LABEL("Composite"));
         modes[i] = claim->mode;
     }
     ecc_oprf_hash_to_scalars(call, HASH_TO_SCALAR, walk->n, modes, messages, 1, weights);
@@ -111,7 +111,7 @@ NOINLINE void hash_challenges(const group_call *call, const proof_chunk *chunk,
         for (int point = 0; point < PROOF_POINTS; point++) {
             append_framed(&texts[i], chunk->points[i][point], len);
         }
-        messages[i] = finish_transcript(&texts[i], (ecc_bytes)TEXT("Challenge"));
+        messages[i] = finish_transcript(&texts[i], LABEL("Challenge"));
         modes[i] = chunk->claims[i].mode;
     }
     ecc_oprf_hash_to_scalars(call, HASH_TO_SCALAR, chunk->n, modes, messages, 1, challenges);

@@ -7,7 +7,6 @@
 
 /* The kernel's own arrays. */
 #define SUITE_STACK_BYTES (22 * KIB)
-#define MAX_UNIFORM_BYTES 196
 
 typedef struct hash_suite {
     hash_kind hash;

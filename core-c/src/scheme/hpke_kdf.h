@@ -10,8 +10,6 @@
 /* Small locals, and the frames of the kernel driver. */
 #define HPKE_FRAME_BYTES (2 * KIB)
 
-#define LABEL(text) ((ecc_bytes){(const uint8_t *)(text), sizeof(text) - 1})
-
 /* "KEM" with one identifier, or "HPKE" with three. */
 typedef struct {
     ecc_bytes name;

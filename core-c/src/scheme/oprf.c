@@ -43,7 +43,7 @@ void ecc_oprf_tweaks(const group_call *call, size_t n, const ecc_oprf_context *c
     for (size_t i = 0; i < n; i++) {
         if (contexts[i]->mode == ECC_POPRF) {
             modes[count++] = ECC_POPRF;
-            *part++ = (ecc_bytes)TEXT("Info");
+            *part++ = LABEL("Info");
             *part++ = two_bytes(lengths[i], contexts[i]->info.len);
             *part++ = contexts[i]->info;
         }
@@ -73,7 +73,7 @@ void ecc_oprf_hash_results(const group_call *call, size_t n, const oprf_result *
         *part++ = context->info;
         *part++ = two_bytes(lengths[i][2], sizes.element);
         *part++ = (ecc_bytes){results[i].element, sizes.element};
-        *part++ = (ecc_bytes)TEXT("Finalize");
+        *part++ = LABEL("Finalize");
     }
     ecc_hash_many(call->engine, call->group->hash, n, parts, PARTS, outputs, sizes.output);
     for (size_t i = 0; i < n; i++) {

@@ -55,8 +55,8 @@ void ecc_oprf_hash_to_scalars(const group_call *call, ecc_bytes label, size_t n,
                               const ecc_oprf_mode *modes, const ecc_bytes *parts, size_t parts_each,
                               scalar *out);
 
-#define HASH_TO_SCALAR ((ecc_bytes)TEXT("HashToScalar-"))
-#define HASH_TO_GROUP ((ecc_bytes)TEXT("HashToGroup-"))
+#define HASH_TO_SCALAR LABEL("HashToScalar-")
+#define HASH_TO_GROUP LABEL("HashToGroup-")
 
 /* The m that POPRF adds to the key; zero in the other modes. */
 void ecc_oprf_tweaks(const group_call *call, size_t n, const ecc_oprf_context *const *contexts,

@@ -26,8 +26,7 @@ static void derive_run(const void *scheme, chunk_shape shape, void *const *jobs)
         *part++ = (ecc_bytes){&COUNTER, 1};
     }
     scalar keys[CHUNK_JOBS];
-    ecc_oprf_hash_to_scalars(&call, (ecc_bytes)TEXT("DeriveKeyPair"), shape.n, modes, parts, PARTS,
-                             keys);
+    ecc_oprf_hash_to_scalars(&call, LABEL("DeriveKeyPair"), shape.n, modes, parts, PARTS, keys);
     product_queue queue;
     product_queue_init(&queue, &call);
     for (size_t i = 0; i < shape.n; i++) {

@@ -22,10 +22,8 @@ typedef struct {
 typedef struct {
     const prime_group *group;
     const ecc_engine *engine;
-    const element_ops *ops;
+    const element_ops *ops; /* for scalars: a chunk's shape chooses the variant for points */
 } group_call;
-
-#define TEXT(literal) {(const uint8_t *)(literal), sizeof(literal) - 1}
 
 static inline group_call group_call_of(const prime_group *group, const ecc_engine *engine) {
     return (group_call){group, engine, group->variants[engine->variant]};

@@ -1,7 +1,5 @@
 #include "scheme/product_queue.h"
 
-#define MAX_UNIFORM_BYTES 196
-
 /* Some of a queue's terms, and a cursor over their chunks. */
 typedef struct {
     size_t n;
@@ -161,8 +159,9 @@ void ecc_products_flush(product_queue *queue) {
     multiply_all(queue, points, true);
     multiply_all(queue, points, false);
     if (queue->has_partial) {
-        queue->call.ops->add(ecc_next_chunk(queue->call.engine, 1), (stored_point *[]){points},
-                             (stored_point *[]){&queue->partial});
+        const chunk_shape one = ecc_next_chunk(queue->call.engine, 1);
+        ops_for(queue, one)
+            ->add(one, (stored_point *[]){points}, (stored_point *[]){&queue->partial});
     }
     add_all(queue, points);
     encode_all(queue, points, faults);

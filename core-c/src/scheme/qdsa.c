@@ -23,17 +23,29 @@ static void signed_u_of_multiples(const eddsa_scheme *scheme, chunk_shape shape,
     qdsa_ops_of(shape)->signed_base(shape, scalars, products);
 }
 
+static void negate(scalar *out, const scalar *a) {
+    words_sub(ORDER25519.words, out, &ORDER25519.value, a);
+    scalar_reduce_once(&ORDER25519, out, out, 0);
+}
+
+/* The key is multiplied by h itself: on a part of small order, the challenge is not -h. */
 static void verify_vartime(const eddsa_scheme *scheme, chunk_shape shape,
                            const verify_chunk *chunk) {
-    qdsa_ops_of(shape)->verify_vartime(shape, chunk, scheme == &ecc_qdsa25519_strict);
+    scalar even[CHUNK_JOBS];
+    for (size_t i = 0; i < shape.n; i++) {
+        even[i] = (scalar){{0}};
+        negate(&even[i], &chunk->challenge[i]);
+    }
+    verify_chunk by_h = *chunk;
+    by_h.challenge = even;
+    qdsa_ops_of(shape)->verify_vartime(shape, &by_h, scheme == &ecc_qdsa25519_strict);
 }
 
 /* Of the digest's residue and its negative, the one that is not even. Zero stays. */
 static void challenge(scalar *out, const uint8_t *digest) {
     scalar negated;
     ecc_ed25519_reduce(out, digest);
-    words_sub(ORDER25519.words, &negated, &ORDER25519.value, out);
-    scalar_reduce_once(&ORDER25519, &negated, &negated, 0);
+    negate(&negated, out);
     const uint64_t odd = mask_from_bit(out->word[0] & 1);
     for (int i = 0; i < ORDER25519.words; i++) {
         out->word[i] = select_word(odd, out->word[i], negated.word[i]);

@@ -1,5 +1,6 @@
 //! qDSA, against a model on curve25519-dalek's Montgomery ladder.
 
+use curve25519_dalek::constants::EIGHT_TORSION;
 use curve25519_dalek::scalar::clamp_integer;
 use curve25519_dalek::{EdwardsPoint, MontgomeryPoint, Scalar};
 use eccd_ffi::{Eddsa, EddsaInput, EddsaMode, Engine, Error, Field, Key, SignJob, VerifyJob};
@@ -46,10 +47,13 @@ impl ModelKey {
     }
 
     fn sign(&self, message: &[u8]) -> Vec<u8> {
+        self.sign_as(&self.public_key(Eddsa::Qdsa25519), message)
+    }
+
+    fn sign_as(&self, key: &[u8], message: &[u8]) -> Vec<u8> {
         let r = Scalar::from_bytes_mod_order_wide(&hash(&[&self.nonce_key, message]));
         let commitment = MontgomeryPoint::mul_base(&r).0;
-        let key = self.public_key(Eddsa::Qdsa25519);
-        let h = Scalar::from_bytes_mod_order_wide(&hash(&[&commitment, &key, message]));
+        let h = Scalar::from_bytes_mod_order_wide(&hash(&[&commitment, key, message]));
         let h = if h.as_bytes()[0] & 1 == 1 { -h } else { h };
         [commitment, (r - h * self.scalar).to_bytes()].concat()
     }
@@ -158,6 +162,30 @@ fn only_the_strict_form_tells_s_from_minus_s() {
             &odd,
             verify(form),
         );
+    }
+}
+
+/// The paper's h is even, so it removes a part of order two from the key.
+#[test]
+fn a_part_of_order_two_in_the_key_changes_no_verdict() {
+    let signed = |rng: &mut Rng| {
+        let key = ModelKey::from_seed(&random(rng, 32));
+        let point = EdwardsPoint::mul_base(&key.scalar) + EIGHT_TORSION[4];
+        let mut public_key = point.to_montgomery().0.to_vec();
+        let message = random_up_to(rng, 40);
+        let signature = key.sign_as(&public_key, &message);
+        public_key[31] |= point.compress().0[31] & 0x80;
+        let job = Signed {
+            public_key,
+            message,
+            signature,
+        };
+        Case::ok(job, [1])
+    };
+    let mut rng = Rng::with_seed(2);
+    let cases: Vec<_> = (0..9).map(|_| signed(&mut rng)).collect();
+    for form in FORMS {
+        check_cases(&cases, verify(form));
     }
 }
 

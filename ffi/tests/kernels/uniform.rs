@@ -152,7 +152,17 @@ fn encoding_inverts_the_model_in_every_lane() {
         let twist = (2u8..).map(BigUint::from).find(|u| curve.v_of(u).is_none());
         let refused = wrong_lengths(Field::Point, curve.len)
             .chain([(curve.bytes(&twist.unwrap()), Error::InvalidPoint)]);
-        check_lanes(good, &refused_points(refused), encode(codec));
+        let mut refused = refused_points(refused);
+        // Both have small order, but on Curve448 the second lies on the twist.
+        for u in [BigUint::ZERO, BigUint::from(1u8)] {
+            let job = Encode {
+                point: curve.bytes(&u),
+                seed: vec![1; Codec::SEED_LEN],
+                add_torsion: true,
+            };
+            refused.push(Case::err(job, Error::InvalidPoint));
+        }
+        check_lanes(good, &refused, encode(codec));
     }
 }
 

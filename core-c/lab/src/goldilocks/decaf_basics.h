@@ -54,9 +54,35 @@ NOINLINE bool load_s(fe *s, const uint8_t *encoded) {
     return memcmp(canonical, encoded, FE_BYTES) == 0 && !(encoded[0] & 1) && !fe_is_zero(s);
 }
 
+/* The paper's encoding of any point, by one square root. For either root W of ZZ + XX,
+ * s = (W - Z) / X and 2 s / t = T / W. */
 NOINLINE void encode_element(uint8_t *encoded, const edwards_point *p) {
+    fe c[4];
+    fe ww;
+    fe one;
+    fe product;
+    fe over_wx;
+    vmask was_square;
+    quad_unpack(1, c, p, 4);
+    fe_sqr(&product, &c[COORDINATE_X]);
+    fe_sqr(&ww, &c[COORDINATE_Z]);
+    fe_add(&ww, &ww, &product);
+    fe_mul(&product, &product, &ww);
+    fe_small(&one, 1);
+    fe_sqrt_ratio(&over_wx, &was_square, &one, &product, 1);
+
+    fe w;
+    fe ratio;
+    fe over_x;
     fe s;
-    element_encode(&s, p, 1);
+    fe_mul(&w, &over_wx, &c[COORDINATE_X]);
+    fe_mul(&ratio, &w, &c[COORDINATE_T]);
+    fe_mul(&w, &w, &ww);
+    fe_mul(&over_x, &over_wx, &w);
+    fe_negate_if(&w, is_negative_ratio(&ratio), &w);
+    fe_sub(&s, &w, &c[COORDINATE_Z]);
+    fe_mul(&s, &s, &over_x);
+    fe_abs(&s, &s);
     store_s(encoded, &s);
 }
 

@@ -33,6 +33,11 @@ const torsion_basis *ecc_lab_sidh_basis(ecc_lab_sidh_start start, ecc_lab_sidh_p
 void ecc_lab_sidh_kernel(xz_point *r, ecc_lab_sidh_ladder ladder, const torsion_basis *basis,
                          const uint8_t *secret);
 
+INLINE void xz_from_affine(xz_point *r, const fe *u) {
+    r->x = *u;
+    fe_small(&r->z, 1);
+}
+
 /* ((x_p x_q - z_p z_q)^2 : (x_p z_q - z_p x_q)^2), which is u(P + Q) u(P - Q). Q is given as
  * (x + z, x - z). */
 NOINLINE void xz_sum_times_difference(xz_point *r, const xz_point *p, const xz_point *mixed_q) {
