@@ -11,6 +11,17 @@ pub(crate) fn wipe(bytes: &mut [u8]) {
     zeroize::optimization_barrier(bytes);
 }
 
+/// Runs `body`, then zeroes `BYTES` of the stack that it used.
+pub(crate) fn wiping_stack<const BYTES: usize, T>(body: impl FnOnce() -> T) -> T {
+    #[inline(never)]
+    fn in_own_frame<T>(body: impl FnOnce() -> T) -> T {
+        body()
+    }
+    let result = in_own_frame(body);
+    zeroize::zeroize_stack::<BYTES>();
+    result
+}
+
 /// Up to `N` public bytes, stored inline. Derefs to `[u8]`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Bytes<const N: usize> {

@@ -52,10 +52,12 @@ impl<K> RawKeys<K> {
             _ => None,
         });
         let (owners, raw): (Vec<_>, Vec<_>) = raw.unzip();
-        Self {
-            owners,
-            loaded: load(&raw),
-        }
+        // Even an empty call may wipe a deep stack.
+        let loaded = match raw.is_empty() {
+            true => Vec::new(),
+            false => load(&raw),
+        };
+        Self { owners, loaded }
     }
 
     /// The loaded form of `key`, which is that of job `index`.

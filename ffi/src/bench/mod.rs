@@ -14,6 +14,7 @@
 //! ```
 
 mod encoded;
+mod groups;
 pub mod inputs;
 mod timer;
 mod workloads;

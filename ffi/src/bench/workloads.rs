@@ -1,12 +1,12 @@
 //! The table of workloads.
 
 use super::inputs::{DST, INFO, each, message, other_private_key, private_key};
-use super::{Runner, Workload, encoded, xmss};
+use super::{Runner, Workload, encoded, groups, xmss};
 use crate::{
     Batch, Codec, DecapJob, DhCurve, Ecdsa, EcdsaInput, EcdsaSignJob, EcdsaSignature,
     EcdsaVerifyJob, Eddsa, EddsaInput, EncapJob, Engine, ExchangeJob, Group, Hash, HashToCurveJob,
-    HpkeOptions, Kem, KemKeyPair, KeyPair, Multiplicand, MultiplyJob, OpenJob, SealJob, Sealed,
-    SignJob, Signature, SignatureFormat, SigningKey, Suite, VerifyJob,
+    HpkeOptions, Kem, KemKeyPair, KeyPair, OpenJob, Oprf, SealJob, Sealed, SignJob, Signature,
+    SignatureFormat, SigningKey, Suite, VerifyJob,
 };
 
 /// Every kernel that can be measured.
@@ -21,7 +21,11 @@ pub static WORKLOADS: &[Workload] = &[
     Workload::new("ed25519_verify", |e, n| verify(e, n, Eddsa::Ed25519)),
     Workload::new("h2c_edwards25519", |e, n| hash_to_curve(e, n, Suite::Edwards25519Ro)),
     Workload::new("h2c_ristretto255", |e, n| hash_to_curve(e, n, Suite::Ristretto255Ro)),
-    Workload::new("ristretto255_hash_mul", |e, n| hash_multiply(e, n, Group::Ristretto255)),
+    Workload::new("ristretto255_hash_mul", |e, n| groups::hash_multiply(e, n, Group::Ristretto255)),
+    Workload::new("oprf_ristretto255", |e, n| groups::blind_evaluate(e, n, Oprf::BaseRistretto255)),
+    Workload::new("voprf_ristretto255", |e, n| groups::blind_evaluate(e, n, Oprf::VerifiableRistretto255)),
+    Workload::new("qdsa_sign", |e, n| sign(e, n, Eddsa::Qdsa25519)),
+    Workload::new("qdsa_verify", |e, n| verify(e, n, Eddsa::Qdsa25519)),
     Workload::new("hpke_encap", |e, n| Hpke::base(e, n, Kem::X25519).encap()),
     Workload::new("hpke_seal", |e, n| Hpke::base(e, n, Kem::X25519).seal()),
     Workload::new("hpke_open", |e, n| Hpke::base(e, n, Kem::X25519).open()),
@@ -83,7 +87,7 @@ pub(super) fn runner<T>(
     })
 }
 
-fn as_is(_: usize, value: &impl AsRef<[u8]>) -> Vec<u8> {
+pub(super) fn as_is(_: usize, value: &impl AsRef<[u8]>) -> Vec<u8> {
     value.as_ref().to_vec()
 }
 
@@ -101,18 +105,6 @@ fn hash_to_curve(engine: Engine, n: usize, suite: Suite) -> Runner {
             uncompressed: false,
         };
         engine.hash_to_curve(suite, &each(n, job))
-    };
-    runner(run, as_is)
-}
-
-fn hash_multiply(engine: Engine, n: usize, group: Group) -> Runner {
-    let inputs = each(n, |i| (private_key(i, group.scalar_len()), message(i)));
-    let run = move || {
-        let jobs = inputs.iter().map(|(private_key, message)| MultiplyJob {
-            private_key,
-            input: Multiplicand::Message { message, dst: DST },
-        });
-        engine.multiply(group, &jobs.collect::<Vec<_>>())
     };
     runner(run, as_is)
 }

@@ -3,6 +3,7 @@
 
 use ring::aead::{self, Aad, LessSafeKey, Nonce, UnboundKey};
 
+use crate::bytes::wiping_stack;
 use crate::named::named_enum;
 use crate::{Error, Field, Result, SecretVec};
 
@@ -124,14 +125,4 @@ impl CipherInputs<'_> {
 /// Runs `body`, then wipes the stack that it used, where ring leaves its expanded keys.
 pub(super) fn wiping_keys<T>(body: impl FnOnce() -> T) -> T {
     wiping_stack::<CIPHER_STACK_BYTES, _>(body)
-}
-
-pub(super) fn wiping_stack<const BYTES: usize, T>(body: impl FnOnce() -> T) -> T {
-    #[inline(never)]
-    fn in_own_frame<T>(body: impl FnOnce() -> T) -> T {
-        body()
-    }
-    let result = in_own_frame(body);
-    zeroize::zeroize_stack::<BYTES>();
-    result
 }

@@ -7,7 +7,7 @@ use sha3::{Digest, Sha3_256};
 use shake::{ExtendableOutput, Shake256, Update, XofReader};
 
 use super::Enc;
-use super::aead::wiping_stack;
+use crate::bytes::wiping_stack;
 use crate::call::{Call, peek};
 use crate::key::{RawKeys, same_algorithm};
 use crate::{
