@@ -1,17 +1,20 @@
 //! Signing and verification with ECDSA.
 
-use eccd_ffi::{Ecdsa, EcdsaInput, EcdsaSignJob, EcdsaVerifyJob, Hash, SignatureFormat};
+use eccd_ffi::{
+    Batch, Ecdsa, EcdsaInput, EcdsaSignJob, EcdsaVerifyJob, Engine, Hash, SignatureFormat,
+};
 use eccd_proto::v1::SignResponse;
 
 use super::Context;
 use super::fields::{optional_name, unused};
-use super::key::{Candidates, JobKey};
-use super::signature::{Content, SignedFields, verify_with_each_key};
+use super::key::JobKey;
+use super::signature::{Content, SignedFields};
+use super::verify::{Signed, Verify};
 use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::scheduler::{Lanes, Slot, Task, Work};
 
-struct Input {
+pub struct Input {
     curve: Ecdsa,
     message: Vec<u8>,
     is_digest: bool,
@@ -20,7 +23,7 @@ struct Input {
 }
 
 impl Input {
-    fn new(curve: Ecdsa, mut fields: SignedFields, cx: &Context<'_>) -> Result<Self> {
+    pub fn new(curve: Ecdsa, mut fields: SignedFields, cx: &Context<'_>) -> Result<Self> {
         unused("context", fields.context.is_some(), curve)?;
         unused("prehash", fields.prehash, curve)?;
         let (message, is_digest) = match fields.take_content(cx)? {
@@ -80,51 +83,22 @@ impl Task for Sign {
     }
 }
 
-struct Verify {
-    keys: Candidates,
-    input: Input,
-    signature: Vec<u8>,
-}
-
-pub fn verify(
-    curve: Ecdsa,
-    keys: Candidates,
-    signature: Vec<u8>,
-    fields: SignedFields,
-    cx: &Context<'_>,
-) -> Result<Work> {
-    let input = Input::new(curve, fields, cx)?;
-    Ok(Verify {
-        keys,
-        input,
-        signature,
-    }
-    .into())
-}
-
-impl Task for Verify {
-    fn kernel(&self) -> Kernel {
-        Kernel::new(self.input.curve.name(), "verify")
+impl Signed for Input {
+    fn algorithm(&self) -> &'static str {
+        self.curve.name()
     }
 
     fn weight(&self) -> usize {
-        self.keys.weight(self.input.message.len())
+        self.message.len()
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        verify_with_each_key(
-            lanes,
-            slots,
-            |task| &mut task.keys,
-            |engine, slots| {
-                let jobs = slots.iter().map(|slot| EcdsaVerifyJob {
-                    public_key: slot.task.keys.key.public(),
-                    input: slot.task.input.borrowed(),
-                    signature: &slot.task.signature,
-                    format: slot.task.input.format,
-                });
-                engine.ecdsa_verify(slots[0].task.input.curve, &jobs.collect::<Vec<_>>())
-            },
-        );
+    fn verify(engine: &Engine, jobs: &[&Verify<Self>]) -> Batch<bool> {
+        let borrowed = jobs.iter().map(|job| EcdsaVerifyJob {
+            public_key: job.keys.key.public(),
+            input: job.signed.borrowed(),
+            signature: &job.signature,
+            format: job.signed.format,
+        });
+        engine.ecdsa_verify(jobs[0].signed.curve, &borrowed.collect::<Vec<_>>())
     }
 }

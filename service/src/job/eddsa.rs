@@ -1,18 +1,20 @@
 //! Signing and verification with EdDSA.
 
-use eccd_ffi::{Eddsa, EddsaInput, EddsaMode, SignJob, VerifyJob};
+use eccd_ffi::{Batch, Eddsa, EddsaInput, EddsaMode, Engine, SignJob, VerifyJob};
 use eccd_proto::v1::SignResponse;
 
 use super::Context;
 use super::fields::unused;
-use super::key::{Candidates, JobKey};
-use super::signature::{Content, SignedFields, verify_with_each_key};
+use super::key::JobKey;
+use super::signature::{Content, SignedFields};
+use super::verify::{Signed, Verify};
 use crate::algorithm::PrivateKey;
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::scheduler::{Lanes, Slot, Task, Work};
 
-struct Input {
+pub struct Input {
+    curve: Eddsa,
     message: Vec<u8>,
     context: Vec<u8>,
     mode: EddsaMode,
@@ -20,7 +22,7 @@ struct Input {
 
 impl Input {
     #[inline]
-    fn new(curve: Eddsa, mut fields: SignedFields, cx: &Context<'_>) -> Result<Self> {
+    pub fn new(curve: Eddsa, mut fields: SignedFields, cx: &Context<'_>) -> Result<Self> {
         unused("hash", !fields.hash.is_empty(), curve)?;
         unused("format", !fields.format.is_empty(), curve)?;
         let (message, mode) = match (fields.take_content(cx)?, fields.prehash) {
@@ -35,6 +37,7 @@ impl Input {
             }
         };
         Ok(Self {
+            curve,
             message,
             context: fields.context.unwrap_or_default(),
             mode,
@@ -51,7 +54,6 @@ impl Input {
 }
 
 struct Sign {
-    curve: Eddsa,
     key: JobKey,
     input: Input,
 }
@@ -59,7 +61,7 @@ struct Sign {
 #[inline]
 pub fn sign(curve: Eddsa, key: JobKey, fields: SignedFields, cx: &Context<'_>) -> Result<Work> {
     let input = Input::new(curve, fields, cx)?;
-    Ok(Sign { curve, key, input }.into())
+    Ok(Sign { key, input }.into())
 }
 
 impl Sign {
@@ -77,7 +79,7 @@ impl Sign {
 
 impl Task for Sign {
     fn kernel(&self) -> Kernel {
-        Kernel::new(self.curve.name(), "sign")
+        Kernel::new(self.input.curve.name(), "sign")
     }
 
     /// The message is hashed twice.
@@ -87,7 +89,7 @@ impl Task for Sign {
 
     fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
         let jobs: Vec<_> = slots.iter().map(|slot| slot.task.job()).collect();
-        let signatures = lanes.engine.sign(slots[0].task.curve, &jobs);
+        let signatures = lanes.engine.sign(slots[0].task.input.curve, &jobs);
         lanes.answer(slots, signatures, |task, signature| SignResponse {
             signature: signature.to_vec(),
             key_version: task.key.version(),
@@ -96,58 +98,21 @@ impl Task for Sign {
     }
 }
 
-struct Verify {
-    curve: Eddsa,
-    keys: Candidates,
-    input: Input,
-    signature: Vec<u8>,
-}
-
-pub fn verify(
-    curve: Eddsa,
-    keys: Candidates,
-    signature: Vec<u8>,
-    fields: SignedFields,
-    cx: &Context<'_>,
-) -> Result<Work> {
-    let input = Input::new(curve, fields, cx)?;
-    Ok(Verify {
-        curve,
-        keys,
-        input,
-        signature,
-    }
-    .into())
-}
-
-impl Verify {
-    fn job(&self) -> VerifyJob<'_> {
-        VerifyJob {
-            public_key: self.keys.key.public(),
-            input: self.input.borrowed(),
-            signature: &self.signature,
-        }
-    }
-}
-
-impl Task for Verify {
-    fn kernel(&self) -> Kernel {
-        Kernel::new(self.curve.name(), "verify")
+impl Signed for Input {
+    fn algorithm(&self) -> &'static str {
+        self.curve.name()
     }
 
     fn weight(&self) -> usize {
-        self.keys.weight(self.input.message.len())
+        self.message.len()
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        verify_with_each_key(
-            lanes,
-            slots,
-            |task| &mut task.keys,
-            |engine, slots| {
-                let jobs: Vec<_> = slots.iter().map(|slot| slot.task.job()).collect();
-                engine.verify(slots[0].task.curve, &jobs)
-            },
-        );
+    fn verify(engine: &Engine, jobs: &[&Verify<Self>]) -> Batch<bool> {
+        let borrowed = jobs.iter().map(|job| VerifyJob {
+            public_key: job.keys.key.public(),
+            input: job.signed.borrowed(),
+            signature: &job.signature,
+        });
+        engine.verify(jobs[0].signed.curve, &borrowed.collect::<Vec<_>>())
     }
 }

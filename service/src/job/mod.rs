@@ -15,6 +15,7 @@ mod multiply;
 mod oprf;
 mod point;
 mod signature;
+mod verify;
 mod xmss;
 
 use std::pin::Pin;

@@ -1,14 +1,13 @@
 //! The `sign` and `verify` jobs: what all signature schemes share.
 
-use eccd_ffi::{Batch, Engine};
-use eccd_proto::v1::{SignRequest, VerifyRequest, VerifyResponse};
+use eccd_proto::v1::{SignRequest, VerifyRequest};
 
 use super::fields::required;
-use super::key::{Candidates, key_fields};
+use super::key::key_fields;
 use super::{Context, Prepared, ecdsa, eddsa, xmss};
 use crate::algorithm::{Algorithm, Purpose};
 use crate::error::{Error, Result};
-use crate::scheduler::{Lanes, Slot, Task, Work, unanswered};
+use crate::scheduler::Work;
 
 /// The fields that say what is signed, and how. Each scheme refuses those that it has no use for.
 pub struct SignedFields {
@@ -65,37 +64,13 @@ pub fn prepare_verify(request: VerifyRequest, cx: &mut Context<'_>) -> Result<Wo
     let (algorithm, keys) = key_fields!(request.public_key).candidates(cx)?;
     let signature = required("signature", request.signature)?;
     let fields = signed_fields!(request);
-    match algorithm {
-        Algorithm::Eddsa(curve) => eddsa::verify(curve, keys, signature, fields, cx),
-        Algorithm::Ecdsa(curve) => ecdsa::verify(curve, keys, signature, fields, cx),
-        Algorithm::Xmss(set) => xmss::verify(set, keys, signature, fields, cx),
-        _ => Err(algorithm.wrong_purpose(Purpose::Sign)),
-    }
-}
-
-/// Runs `verify` in rounds, until each signature is accepted or has met all its candidate keys.
-pub fn verify_with_each_key<T: Task>(
-    lanes: &mut Lanes,
-    slots: &mut [&mut Slot<T>],
-    keys: impl Fn(&mut T) -> &mut Candidates,
-    verify: impl Fn(&Engine, &[&mut Slot<T>]) -> Batch<bool>,
-) {
-    for round in 0.. {
-        let mut slots = unanswered(slots, |_| true);
-        let Some(first) = slots.first() else { return };
-        let (kernel, verdicts) = (first.task.kernel(), verify(&lanes.engine, &slots));
-        lanes.deliver(kernel, &mut slots, verdicts, |slot, verdict| {
-            let keys = keys(&mut slot.task);
-            if matches!(verdict, Ok(false)) && keys.advance() {
-                return;
-            }
-            // When several versions have refused a signature, none of them served it.
-            let version = keys.key.version();
-            let key_version = |valid| version.filter(|_| valid || round == 0);
-            slot.answer(verdict.map(|valid| VerifyResponse {
-                valid,
-                key_version: key_version(valid),
-            }));
-        });
-    }
+    Ok(match algorithm {
+        Algorithm::Eddsa(curve) => keys.verify(signature, eddsa::Input::new(curve, fields, cx)?),
+        Algorithm::Ecdsa(curve) => keys.verify(signature, ecdsa::Input::new(curve, fields, cx)?),
+        Algorithm::Xmss(set) => {
+            let input = xmss::Input::new(set, fields, cx)?;
+            xmss::generated(keys)?.verify(signature, input)
+        }
+        _ => return Err(algorithm.wrong_purpose(Purpose::Sign)),
+    })
 }

@@ -1,36 +1,39 @@
 //! Signing and verification with XMSS and XMSS^MT.
 
-use eccd_ffi::{Xmss, XmssSignJob, XmssVerifyJob};
+use eccd_ffi::{Batch, Engine, Xmss, XmssSignJob, XmssVerifyJob};
 use eccd_proto::v1::SignResponse;
 
 use super::fields::unused;
 use super::key::{Candidates, JobKey};
-use super::signature::{SignedFields, verify_with_each_key};
+use super::signature::SignedFields;
+use super::verify::{Signed, Verify};
 use super::{Context, Prepared};
 use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::keys::xmss::{Leaf, not_generated, stored_only};
-use crate::scheduler::{Lanes, OPERATION_WEIGHT, Slot, Task, Work};
+use crate::scheduler::{Lanes, OPERATION_WEIGHT, Slot, Task};
 
-fn message(set: Xmss, fields: SignedFields, cx: &Context<'_>) -> Result<Vec<u8>> {
-    unused("digest", fields.digest.is_some(), set)?;
-    unused("hash", !fields.hash.is_empty(), set)?;
-    unused("context", fields.context.is_some(), set)?;
-    unused("prehash", fields.prehash, set)?;
-    unused("format", !fields.format.is_empty(), set)?;
-    cx.message("message", fields.message)
+pub struct Input {
+    set: Xmss,
+    message: Vec<u8>,
 }
 
-/// A layer takes about as long as ten curve operations, so every job counts as long work.
-fn weight(set: Xmss, message: &[u8]) -> usize {
-    message.len() + 10 * OPERATION_WEIGHT * set.layers() as usize
+impl Input {
+    pub fn new(set: Xmss, fields: SignedFields, cx: &Context<'_>) -> Result<Self> {
+        unused("digest", fields.digest.is_some(), set)?;
+        unused("hash", !fields.hash.is_empty(), set)?;
+        unused("context", fields.context.is_some(), set)?;
+        unused("prehash", fields.prehash, set)?;
+        unused("format", !fields.format.is_empty(), set)?;
+        let message = cx.message("message", fields.message)?;
+        Ok(Self { set, message })
+    }
 }
 
 struct Sign {
-    set: Xmss,
     version: u32,
     leaf: Leaf,
-    message: Vec<u8>,
+    input: Input,
 }
 
 /// Everything is checked before a leaf is taken.
@@ -38,15 +41,14 @@ pub fn sign(set: Xmss, key: JobKey, fields: SignedFields, cx: &Context<'_>) -> R
     let JobKey::Stored(version) = key else {
         return Err(stored_only(set));
     };
-    let message = message(set, fields, cx)?;
+    let input = Input::new(set, fields, cx)?;
     let signer = cx.xmss_signer(&version)?;
     cx.expect_output(set.signature_len())?;
     Ok(Prepared::Waiting(Box::pin(async move {
         let task = Sign {
-            set,
             version: version.number,
             leaf: signer.next_leaf().await?,
-            message,
+            input,
         };
         Ok(task.into())
     })))
@@ -54,79 +56,55 @@ pub fn sign(set: Xmss, key: JobKey, fields: SignedFields, cx: &Context<'_>) -> R
 
 impl Task for Sign {
     fn kernel(&self) -> Kernel {
-        Kernel::new(self.set.name(), "sign")
+        Kernel::new(self.input.set.name(), "sign")
     }
 
     fn weight(&self) -> usize {
-        weight(self.set, &self.message)
+        self.input.weight()
     }
 
     fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
+        let set = slots[0].task.input.set;
         let nodes: Vec<_> = slots.iter().map(|slot| slot.task.leaf.nodes()).collect();
         let jobs = slots.iter().zip(&nodes).map(|(slot, nodes)| XmssSignJob {
             key: slot.task.leaf.key(),
             index: slot.task.leaf.index(),
             nodes,
-            message: &slot.task.message,
+            message: &slot.task.input.message,
         });
-        let signatures = (lanes.engine).xmss_sign(slots[0].task.set, &jobs.collect::<Vec<_>>());
+        let signatures = lanes.engine.xmss_sign(set, &jobs.collect::<Vec<_>>());
         lanes.answer(slots, signatures, |task, signature| SignResponse {
             signature,
             key_version: Some(task.version),
-            signatures_left: Some(task.set.capacity() - task.leaf.index() - 1),
+            signatures_left: Some(set.capacity() - task.leaf.index() - 1),
         });
     }
 }
 
-struct Verify {
-    set: Xmss,
-    keys: Candidates,
-    message: Vec<u8>,
-    signature: Vec<u8>,
-}
-
-pub fn verify(
-    set: Xmss,
-    mut keys: Candidates,
-    signature: Vec<u8>,
-    fields: SignedFields,
-    cx: &Context<'_>,
-) -> Result<Work> {
-    let message = message(set, fields, cx)?;
+/// Passes over a version that has no public key yet.
+pub fn generated(mut keys: Candidates) -> Result<Candidates> {
     if matches!(&keys.key, JobKey::Stored(version) if !version.is_generated()) && !keys.advance() {
         return Err(not_generated());
     }
-    Ok(Verify {
-        set,
-        keys,
-        message,
-        signature,
-    }
-    .into())
+    Ok(keys)
 }
 
-impl Task for Verify {
-    fn kernel(&self) -> Kernel {
-        Kernel::new(self.set.name(), "verify")
+impl Signed for Input {
+    fn algorithm(&self) -> &'static str {
+        self.set.name()
     }
 
+    /// A layer takes about as long as ten curve operations, so every job counts as long work.
     fn weight(&self) -> usize {
-        self.keys.weight(weight(self.set, &self.message))
+        self.message.len() + 10 * OPERATION_WEIGHT * self.set.layers() as usize
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        verify_with_each_key(
-            lanes,
-            slots,
-            |task| &mut task.keys,
-            |engine, slots| {
-                let jobs = slots.iter().map(|slot| XmssVerifyJob {
-                    public_key: slot.task.keys.key.public(),
-                    message: &slot.task.message,
-                    signature: &slot.task.signature,
-                });
-                engine.xmss_verify(slots[0].task.set, &jobs.collect::<Vec<_>>())
-            },
-        );
+    fn verify(engine: &Engine, jobs: &[&Verify<Self>]) -> Batch<bool> {
+        let borrowed = jobs.iter().map(|job| XmssVerifyJob {
+            public_key: job.keys.key.public(),
+            message: &job.signed.message,
+            signature: &job.signature,
+        });
+        engine.xmss_verify(jobs[0].signed.set, &borrowed.collect::<Vec<_>>())
     }
 }
