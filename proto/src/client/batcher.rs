@@ -17,7 +17,7 @@ use crate::v1::{Job, JobResult};
 pub struct Batching {
     pub max_batch_jobs: usize,
     pub max_batch_bytes: usize,
-    /// Batches sent and not yet answered.
+    /// Batches, and calls too large for one, that are sent and not yet answered.
     pub max_in_flight: usize,
     /// Calls not yet sent. Further callers wait for room.
     pub max_queued_calls: usize,

@@ -9,6 +9,7 @@ use std::time::Duration;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
 use super::{Batching, Client, Error, one_for_each};
@@ -88,6 +89,8 @@ pub(super) struct Driver<L> {
     calls: mpsc::Receiver<Call>,
     /// Taken from the queue and not yet sent.
     held: Option<Call>,
+    /// The outsized calls in flight.
+    alone: JoinSet<()>,
     batching: Batching,
     knows_limits: bool,
     timeout: Option<Duration>,
@@ -104,6 +107,7 @@ impl<L: Link> Driver<L> {
             link,
             calls,
             held: None,
+            alone: JoinSet::new(),
             batching,
             knows_limits: false,
             timeout,
@@ -116,6 +120,7 @@ impl<L: Link> Driver<L> {
                 self.held = self.calls.recv().await;
             }
             if self.held.is_none() {
+                self.alone.detach_all();
                 return;
             }
             if let Err(error) = self.learn_limits().await {
@@ -153,11 +158,11 @@ impl<L: Link> Driver<L> {
         let mut answers = self.link.open(outgoing);
         let mut callers_remain = true;
         while callers_remain || !in_flight.is_empty() {
-            let has_room = in_flight.len() < self.batching.max_in_flight.max(1);
+            let has_room = self.has_room(in_flight.len());
             if has_room && self.held.is_some() {
                 // Lets the callers that were woken together queue their next calls.
                 tokio::task::yield_now().await;
-                let (jobs, sent) = self.fill_batch();
+                let (jobs, sent) = self.fill_batch(in_flight.len());
                 if !sent.callers.is_empty() {
                     in_flight.push_back(sent);
                     // If this fails, `answers` is about to say why.
@@ -177,6 +182,7 @@ impl<L: Link> Driver<L> {
                     let unasked = || Error::bad_answer("results came for no batch");
                     in_flight.pop_front().ok_or_else(unasked)?.deliver(results)?;
                 }
+                Some(_) = self.alone.join_next() => {}
                 call = self.calls.recv(), if has_room && callers_remain => {
                     callers_remain = call.is_some();
                     self.held = call;
@@ -189,11 +195,15 @@ impl<L: Link> Driver<L> {
         Ok(())
     }
 
+    fn has_room(&self, on_the_stream: usize) -> bool {
+        on_the_stream + self.alone.len() < self.batching.max_in_flight.max(1)
+    }
+
     fn next_queued(&mut self) -> Option<Call> {
         self.held.take().or_else(|| self.calls.try_recv().ok())
     }
 
-    fn fill_batch(&mut self) -> (Vec<Job>, Sent) {
+    fn fill_batch(&mut self, on_the_stream: usize) -> (Vec<Job>, Sent) {
         let bounds = self.batching;
         let fits = |jobs, bytes| jobs <= bounds.max_batch_jobs && bytes <= bounds.max_batch_bytes;
         let (mut jobs, mut bytes, mut callers) = (Vec::new(), 0, Vec::new());
@@ -201,11 +211,14 @@ impl<L: Link> Driver<L> {
             if call.reply.is_closed() {
                 continue;
             }
+            let is_outsized = !fits(call.jobs.len(), call.bytes);
             if call.jobs.is_empty() {
                 let _ = call.reply.send(Ok(Vec::new()));
-            } else if !fits(call.jobs.len(), call.bytes) {
+            } else if is_outsized && self.has_room(on_the_stream + callers.len().min(1)) {
                 self.send_alone(call);
-            } else if fits(jobs.len() + call.jobs.len(), bytes + call.bytes) {
+            } else if fits(jobs.len() + call.jobs.len(), bytes + call.bytes)
+                && self.has_room(on_the_stream)
+            {
                 callers.push((call.jobs.len(), call.reply));
                 jobs.append(&mut call.jobs);
                 bytes += call.bytes;
@@ -219,9 +232,9 @@ impl<L: Link> Driver<L> {
     }
 
     /// The server may refuse an outsized call, and on the stream that would fail its neighbours.
-    fn send_alone(&self, call: Call) {
+    fn send_alone(&mut self, call: Call) {
         let (link, mut reply) = (self.link.clone(), call.reply);
-        tokio::spawn(async move {
+        self.alone.spawn(async move {
             tokio::select! {
                 results = link.alone(call.jobs) => drop(reply.send(results)),
                 () = reply.closed() => {}

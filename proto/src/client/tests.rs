@@ -11,6 +11,7 @@ use crate::v1::job::Request;
 use crate::v1::{BatchResponse, HashRequest, HashResponse, Limits};
 
 const SERVER_BATCH_JOBS: usize = 5;
+const ALONE_TIME: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 struct Fake(UnboundedSender<Opened>);
@@ -49,6 +50,7 @@ impl Link for Fake {
     }
 
     async fn alone(&self, jobs: Vec<Job>) -> Result<Vec<JobResult>, Error> {
+        tokio::time::sleep(ALONE_TIME).await;
         Ok(echo(jobs))
     }
 }
@@ -172,7 +174,23 @@ async fn a_failed_stream_fails_what_was_in_flight_and_is_replaced() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
+async fn outsized_calls_count_as_in_flight() {
+    let (batcher, _streams) = start(2, 1);
+    let outsized = || vec![request([7; 1000]).into()];
+    let mut pending = Vec::new();
+    // Two in flight and one queued; the driver may hold one more.
+    while let Ok(call) = tokio::time::timeout(ALONE_TIME / 100, batcher.submit(outsized())).await {
+        pending.push(call);
+        assert!(pending.len() <= 4);
+    }
+    drop(batcher);
+    for call in pending {
+        assert_eq!(call.await, Ok(echo(outsized())));
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_outsized_call_stays_off_the_stream() {
     let (batcher, mut streams) = start(1, 16);
     let answer = batcher.call(request([7; 1000])).await.unwrap();
