@@ -86,8 +86,11 @@ impl Pipeline<'_> {
 
     /// Checks a window of jobs and queues those that pass.
     pub async fn start(&mut self, jobs: impl IntoIterator<Item = Decoded>) {
+        let mut standing = Ok(());
         if std::mem::replace(&mut self.started, true) {
             tokio::task::yield_now().await;
+            // A batch may run for minutes, and its token end meanwhile.
+            standing = self.caller.confirm();
         }
         let jobs = jobs.into_iter();
         let count = jobs.size_hint().0;
@@ -97,6 +100,7 @@ impl Pipeline<'_> {
         let mut cx = Context::new(&self.service.limits, self.caller, self.share);
         for Decoded { kind, request } in jobs {
             kinds.push(kind);
+            let request = standing.clone().and(request);
             match request.and_then(|request| job::prepare(request, &mut cx)) {
                 Ok(prepared) => {
                     match prepared {

@@ -117,11 +117,6 @@ impl Metrics {
         }
     }
 
-    /// For metrics that other parts of the server add.
-    pub fn registry(&self) -> &Registry {
-        &self.registry
-    }
-
     pub(crate) fn count_jobs(&self, kind: Option<JobKind>, code: Code, count: usize) {
         let row = kind.map_or(JobKind::ALL.len(), |kind| kind as usize);
         let labels = || [kind.map_or("unknown", JobKind::name), code.name()];

@@ -56,18 +56,10 @@ impl Server {
         let (lifecycle, metrics) = (Lifecycle::new(), &service.0.metrics);
 
         let gate = Gate::new(Some(custody.clone()), address.ip(), config.require_token);
-        let routes = transport::standard_routes(&lifecycle)
-            .await
-            .merge(admin::routes())
-            .merge(crate::openapi::routes());
+        let routes = admin::routes().merge(crate::openapi::routes());
+        let handler = ApiPort::new(config, service.clone(), gate, routes, lifecycle.clone());
         let api_port = Listener {
-            handler: Arc::new(ApiPort::new(
-                config,
-                service.clone(),
-                gate,
-                routes,
-                lifecycle.clone(),
-            )),
+            handler: Arc::new(handler.await),
             tls: tls.clone(),
             lifecycle: lifecycle.clone(),
             timeouts: config.timeouts,

@@ -59,7 +59,7 @@ impl Gate {
         Ok(caller)
     }
 
-    pub fn identify(&self, token: Option<&str>) -> Result<Caller> {
+    fn identify(&self, token: Option<&str>) -> Result<Caller> {
         match (token, &self.custody) {
             (None, _) => Ok(Caller::anonymous()),
             (Some(token), Some(custody)) => Caller::authenticate(custody, token),
@@ -68,7 +68,7 @@ impl Gate {
     }
 }
 
-pub fn bearer_token(headers: &HeaderMap) -> Result<Option<&str>> {
+fn bearer_token(headers: &HeaderMap) -> Result<Option<&str>> {
     let Some(value) = headers.get(AUTHORIZATION) else {
         return Ok(None);
     };

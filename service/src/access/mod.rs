@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use eccd_proto::JobKind;
 
-pub(crate) use self::gate::{Gate, bearer_token};
+pub(crate) use self::gate::Gate;
 use crate::error::{Error, Reason, Result};
 use crate::keys::xmss::StoredSigner;
 use crate::keys::{Bearer, Custody, StoredKey, Version};

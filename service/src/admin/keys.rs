@@ -201,7 +201,7 @@ pub async fn list_keys(caller: Caller, request: ListKeysRequest) -> Result<ListK
             .keys(request.page_token, size + 1, page)
             .await)
     };
-    action.run(no_details, work).await
+    action.run_here(no_details, work).await
 }
 
 // Applications poll the reads below, so only their failures are recorded.

@@ -49,27 +49,28 @@ impl Action {
     /// Does `work` on a task of its own: a caller who hangs up must not part a change from its
     /// record. `describe` adds what the work made or chose.
     async fn run<T: Send + 'static>(
-        mut self,
+        self,
         describe: fn(&T, &mut Details),
         work: impl Future<Output = Result<T>> + Send + 'static,
     ) -> Result<T> {
-        let work = async move {
-            let outcome = work.await;
-            if let Ok(answer) = &outcome {
-                describe(answer, &mut self.details);
-            }
-            audit::admin(
-                self.action,
-                &self.caller,
-                &self.name,
-                self.details,
-                outcome.as_ref().err(),
-            );
-            outcome
-        };
-        let task = tokio::spawn(work.in_current_span());
+        let task = tokio::spawn(self.run_here(describe, work).in_current_span());
         task.await
             .unwrap_or_else(|_| Err(Error::new(Reason::Internal, "the call was cut off")))
+    }
+
+    /// For a listing, which must end with its request or the abandoned ones would pile up.
+    async fn run_here<T>(
+        mut self,
+        describe: fn(&T, &mut Details),
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let outcome = work.await;
+        if let Ok(answer) = &outcome {
+            describe(answer, &mut self.details);
+        }
+        let error = outcome.as_ref().err();
+        audit::admin(self.action, &self.caller, &self.name, self.details, error);
+        outcome
     }
 }
 

@@ -60,7 +60,7 @@ pub async fn list_tokens(caller: Caller, request: ListTokensRequest) -> Result<L
         }
     };
     let work = async move { Ok(caller.grant()?.admin()?.scan(page).await) };
-    action.run(no_details, work).await
+    action.run_here(no_details, work).await
 }
 
 pub async fn delete_token(

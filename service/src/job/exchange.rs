@@ -35,8 +35,9 @@ pub fn prepare(request: ExchangeRequest, cx: &mut Context<'_>) -> Result<Work> {
     };
     let peer_public_key = required("peer_public_key", request.peer_public_key)?;
     let codec = optional_codec(algorithm, &request.encoding)?;
-    if let Some(codec) = codec {
-        check_encoded_peer(codec, peer_public_key.len())?;
+    match codec {
+        Some(codec) => check_encoded_peer(codec, peer_public_key.len())?,
+        None => check_plain_peer(curve, peer_public_key.len())?,
     }
     Ok(Exchange {
         curve,
@@ -55,6 +56,20 @@ fn check_encoded_peer(codec: Codec, actual: usize) -> Result<()> {
     }
     let message = format!(
         "with {encoding}, peer_public_key must be encoded too: {expected} bytes long, not {actual}"
+    );
+    Err(Error::new(Reason::InvalidLength, message))
+}
+
+/// Names the encoding that a length betrays. The kernel refuses other wrong lengths.
+fn check_plain_peer(curve: DhCurve, actual: usize) -> Result<()> {
+    let expected = curve.public_key_len();
+    let fits = |codec: &&Codec| codec.curve() == curve && codec.representative_len() == actual;
+    let Some(codec) = Codec::ALL.iter().find(fits).filter(|_| actual != expected) else {
+        return Ok(());
+    };
+    let message = format!(
+        "peer_public_key must be {expected} bytes long, not {actual}; if it is encoded, give the `encoding` {}",
+        codec.encoding()
     );
     Err(Error::new(Reason::InvalidLength, message))
 }

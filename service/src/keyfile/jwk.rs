@@ -154,8 +154,3 @@ impl Jwk {
 pub fn public_key_jwk(key_type: KeyType, public_key: &[u8]) -> Result<String, KeyFileError> {
     Ok(Jwk::new(key_type, public_key)?.to_json())
 }
-
-/// The RFC 7638 thumbprint under SHA-256, in base64url.
-pub fn thumbprint(key_type: KeyType, public_key: &[u8]) -> Result<String, KeyFileError> {
-    Ok(Jwk::new(key_type, public_key)?.thumbprint())
-}

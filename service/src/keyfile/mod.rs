@@ -18,7 +18,7 @@ use zeroize::Zeroizing;
 
 pub use asn1::{private_key_pem, public_key_pem};
 pub use error::KeyFileError;
-pub use jwk::{Jwk, public_key_jwk, thumbprint};
+pub use jwk::{Jwk, public_key_jwk};
 pub use key_type::KeyType;
 pub use load::choose_algorithm;
 pub use openssh::public_key_ssh;
@@ -139,6 +139,7 @@ fn read(file: &[u8], passphrase: Option<&[u8]>) -> Result<Found, KeyFileError> {
         [word] => return openssh::read_public(word).map(Found::Public),
         _ => return Err(KeyFileError::SeveralKeys),
     }
+    let file = text::without_comments(&file);
     if let Some(start) = file.find('{') {
         return jwk::read(&file[start..]);
     }

@@ -35,6 +35,24 @@ pub fn content_lines(text: &str) -> impl Iterator<Item = &str> {
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
+/// The [`content_lines`] as one text, in a buffer that never moves.
+pub fn without_comments(text: &str) -> Zeroizing<String> {
+    let mut kept = Zeroizing::new(String::with_capacity(text.len() + 1));
+    kept.extend(content_lines(text).flat_map(|line| [line, "\n"]));
+    kept
+}
+
+/// The one word of a client's token file, which may stand in quotes or after `Bearer`.
+pub fn token(file: &[u8]) -> Option<Zeroizing<String>> {
+    let text = to_ascii(file);
+    let words = content_lines(&text).flat_map(str::split_ascii_whitespace);
+    let mut words = words.peekable();
+    words.next_if(|word| word.eq_ignore_ascii_case("bearer"));
+    let word = words.next()?.trim_matches(['"', '\'']);
+    let is_token = words.next().is_none() && word.bytes().all(|byte| byte.is_ascii_graphic());
+    is_token.then(|| Zeroizing::new(word.into()))
+}
+
 /// Joins the pieces without their white space, in a buffer that never moves.
 fn squeeze<'a>(pieces: impl Iterator<Item = &'a str>, capacity: usize) -> Zeroizing<String> {
     let mut joined = Zeroizing::new(String::with_capacity(capacity));
@@ -58,6 +76,7 @@ pub fn decode_hex(text: &str) -> Option<Secret> {
 /// Base64 in either alphabet, padded or not, wrapped at any width. A written-out `\n`, as in an
 /// environment variable or a JSON string, counts as a line break.
 pub fn decode_base64(text: &str) -> Option<Secret> {
+    let text = without_comments(text);
     let pieces = text
         .split('\\')
         .enumerate()

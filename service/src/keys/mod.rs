@@ -28,7 +28,7 @@ use snapshot::Snapshot;
 
 use crate::error::{Error, Reason, Result};
 use crate::store::{Db, Paths, StoreConfig, StoreError};
-use crate::tokens::{self, AdminTokenFile, Digest, Token};
+use crate::tokens::{AdminTokenFile, Digest, Token};
 
 /// Well inside the promise that a change holds on every replica within 2 seconds.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -43,7 +43,6 @@ pub enum Bearer {
 pub struct Custody {
     snapshot: ArcSwap<Snapshot>,
     admin_token: ArcSwap<Digest>,
-
     link: Mutex<Link>,
     scanning: Arc<Mutex<()>>,
     closed: watch::Sender<bool>,
@@ -88,7 +87,6 @@ impl Custody {
         let custody = Arc::new(Self {
             snapshot: ArcSwap::default(),
             admin_token: ArcSwap::from_pointee(admin_token),
-
             link: Mutex::new(Link::new(db, head, data_key)),
             scanning: Arc::default(),
             closed: watch::Sender::new(false),
@@ -164,8 +162,9 @@ impl Custody {
             .first_by_name(limit, wanted)
     }
 
-    pub fn authenticate(&self, token: &[u8]) -> Result<Bearer> {
-        self.bearer(&tokens::digest(token))
+    #[cfg(test)]
+    fn authenticate(&self, token: &[u8]) -> Result<Bearer> {
+        self.bearer(&crate::tokens::digest(token))
     }
 
     pub(crate) fn bearer(&self, digest: &Digest) -> Result<Bearer> {
@@ -185,7 +184,6 @@ impl Custody {
         let digest = blocking(move || file.read()).await?;
         if **self.admin_token.load() != digest {
             self.admin_token.store(Arc::new(digest));
-
             tracing::info!("a new admin token is in use");
         }
         Ok(())

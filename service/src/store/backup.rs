@@ -1,7 +1,9 @@
 //! A backup is an SQLite store in one file, whichever database it came from. It stays sealed:
 //! neither direction needs the master key.
 
+use std::fs::Permissions;
 use std::io::ErrorKind;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use eccd_ffi::Xmss;
@@ -34,7 +36,10 @@ pub async fn backup(config: &StoreConfig, file: &Path) -> Result<Contents, Store
 /// Fills an empty data directory or database from a backup, wholly or not at all.
 pub async fn restore(config: &StoreConfig, file: &Path) -> Result<Contents, StoreError> {
     // Opening may migrate, and the backup may be read-only: work on a copy.
-    let scratch = tempfile::tempdir().map_err(StoreError::file("copy", file))?;
+    let scratch = tempfile::Builder::new()
+        .permissions(Permissions::from_mode(0o700))
+        .tempdir()
+        .map_err(StoreError::file("copy", file))?;
     let copied = scratch.path().join("backup.db");
     std::fs::File::open(file)
         .and_then(|mut from| std::io::copy(&mut from, &mut std::fs::File::create(&copied)?))

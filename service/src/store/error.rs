@@ -49,6 +49,13 @@ pub enum StoreError {
     #[error("{} holds the master key that is already in use", .0.display())]
     SameMasterKey(PathBuf),
     #[error(
+        "{}. The store may already be encrypted under the new master key in {}: \
+         keep both that file and the old one",
+        .1,
+        .0.display()
+    )]
+    UnfinishedRotation(PathBuf, Box<StoreError>),
+    #[error(
         "{} is not an admin token: expected one line of at least 16 printable characters \
          without spaces (`eccd replace-admin-token` makes one)",
         .0.display()

@@ -53,7 +53,13 @@ pub(crate) struct MasterKeyFile(pub PathBuf);
 impl MasterKeyFile {
     /// Where a rotation keeps the new key until the database has committed to it.
     fn pending(&self) -> PathBuf {
-        self.0.with_added_extension("new")
+        self.resolved().with_added_extension("new")
+    }
+
+    /// A link is followed, so that a new key lands where the old one was kept.
+    fn resolved(&self) -> PathBuf {
+        let target = self.0.is_symlink().then(|| self.0.canonicalize().ok());
+        target.flatten().unwrap_or_else(|| self.0.clone())
     }
 
     /// Gives a new database its data key. A master key is made only here, so never over keys.
@@ -83,13 +89,12 @@ impl MasterKeyFile {
         let now = SystemTime::now()
             .duration_since(UNIX_EPOCH)
             .unwrap_or_default();
-        let old = self
-            .0
-            .with_added_extension(format!("until-{}", now.as_millis()));
-        if let Some(bytes) = files::read_secret(&self.0)? {
+        let path = self.resolved();
+        let old = path.with_added_extension(format!("until-{}", now.as_millis()));
+        if let Some(bytes) = files::read_secret(&path)? {
             files::create_if_missing(&old, &bytes)?;
         }
-        files::rename(&self.pending(), &self.0)?;
+        files::rename(&self.pending(), &path)?;
         Ok(old)
     }
 }
@@ -146,19 +151,34 @@ pub async fn rotate_master_key(
     reseal(&mut db, &head, (&old, &new), &mut rotation).await?;
     db.execute(query("UPDATE store SET data_key = $1").bind(sealed_data_key))
         .await?;
+    let replaced = new_key_file.is_none().then_some(file);
+    match finish(db, replaced, &mut rotation).await {
+        Ok(()) => Ok(rotation),
+        Err(cause) => Err(StoreError::UnfinishedRotation(
+            rotation.new_key_file,
+            Box::new(cause),
+        )),
+    }
+}
+
+/// From here on the store may open only with the key in `rotation.new_key_file`.
+async fn finish(
+    mut db: Db,
+    replaced: Option<MasterKeyFile>,
+    rotation: &mut Rotation,
+) -> Result<(), StoreError> {
     db.commit().await?;
-    if new_key_file.is_none() {
+    if let Some(file) = replaced {
         // Under the write lock, so that another rotation cannot swap the pending key meanwhile.
         let head = db.begin_write().await?;
         if unlock_with(&file.pending(), &head).is_ok() {
             rotation.old_key_file = file.promote_pending()?;
         }
-        db.rollback().await?;
         rotation.new_key_file = file.0;
+        db.rollback().await?;
     }
     db.scrub().await?;
-    db.close().await?;
-    Ok(rotation)
+    db.close().await
 }
 
 async fn reseal(

@@ -180,14 +180,27 @@ impl Db {
             .bind(low)
             .bind(high);
         let keys = keys_of(&self.fetch(keys).await?)?;
-        let tokens = self
-            .fetch(tokens)
-            .await?
-            .iter()
-            .map(token_of)
-            .collect::<Result<_, _>>()?;
-        *after = high;
+        let tokens = self.fetch(tokens).await?;
+        let tokens: Vec<_> = tokens.iter().map(token_of).collect::<Result<_, _>>()?;
+        *after = match keys.is_empty() && tokens.is_empty() {
+            true => self.end_of_gap(high, last).await?,
+            false => high,
+        };
         Ok(Some(Page { keys, tokens }))
+    }
+
+    /// The revision before the next one that a record has, or `last`. Every XMSS reservation uses
+    /// up a revision, so gaps can be millions long.
+    async fn end_of_gap(&mut self, after: i64, last: i64) -> Result<i64, StoreError> {
+        let next = query(
+            "SELECT COALESCE((SELECT MIN(revision) - 1 FROM keys WHERE revision > $1), $2),
+                    COALESCE((SELECT MIN(revision) - 1 FROM tokens WHERE revision > $1), $2)",
+        );
+        let mut end = last;
+        for row in self.fetch(next.bind(after).bind(last)).await? {
+            end = end.min(row.try_get(0)?).min(row.try_get(1)?);
+        }
+        Ok(end)
     }
 
     /// A name that was never used gives a record without versions, as a deleted one does.

@@ -8,7 +8,6 @@ use crate::keys::name;
 /// Each job tries the patterns in turn, so their number is bounded.
 const MAX_PATTERNS: usize = 256;
 
-/// Kept as the store keeps it: the patterns, separated by spaces.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scope(Box<[Pattern]>);
 

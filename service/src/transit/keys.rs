@@ -90,7 +90,9 @@ pub(super) async fn list(caller: &Caller) -> Result<Value> {
             .map(|key| &*key.name);
         json!({"keys": names.collect::<Vec<_>>()})
     };
-    Ok(caller.grant()?.keys(String::new(), usize::MAX, names).await)
+    let listed = caller.grant()?.keys(String::new(), usize::MAX, names).await;
+    crate::audit::admin("list_keys", caller, "", Default::default(), None);
+    Ok(listed)
 }
 
 #[derive(Default, Deserialize)]

@@ -9,7 +9,6 @@ use http::header::{ALLOW, CONNECTION, CONTENT_ENCODING, EXPECT};
 use http::request::Parts;
 use http::{HeaderValue, Request, Version};
 use hyper::body::Incoming;
-use tokio::sync::OwnedSemaphorePermit;
 
 use super::codec::{self, BatchWriter};
 use super::deadline::{caller_timeout, within};
@@ -17,7 +16,7 @@ use super::inbound::Inbound;
 use super::lifecycle::Stage;
 use super::link::Link;
 use super::route::{Protocol, Route};
-use super::{ApiPort, outbound, router, stream};
+use super::{ApiPort, grpc_meta, outbound, router, stream};
 use crate::access::Caller;
 use crate::budget::Share;
 use crate::error::{Code, Error, Reason, Result};
@@ -122,8 +121,8 @@ impl Call {
         let share = self.port.service.0.budget.share();
         match self.route {
             Route::Probe { readiness } => Ok(self.port.lifecycle.probe(readiness)),
-            Route::Stream => stream::open(self.clone(), &request, body, allowed),
-            Route::GrpcMeta => Box::pin(router::forward_stream(self, request, body)).await,
+            Route::Stream => stream::open(self.clone(), body, allowed),
+            Route::GrpcMeta => Box::pin(grpc_meta::serve(self, request, body)).await,
             Route::Schema => Ok(Box::pin(router::forward_without_body(self, request)).await),
             Route::Transit | Route::Other => {
                 // Admin calls have no limit of the server's: making a key may take long.
@@ -185,17 +184,6 @@ impl Call {
         let answers = codec::run_batches(service, &self.caller, share, jobs, writer).await;
         *tally = answers.tally;
         Ok(answers.chunks)
-    }
-
-    /// A place among the streams that may be open at once.
-    pub fn stream_permit(&self) -> Result<OwnedSemaphorePermit> {
-        let full = |_| {
-            Error::new(
-                Reason::TooManyStreams,
-                "the server has too many open streams; try again shortly",
-            )
-        };
-        self.port.streams.clone().try_acquire_owned().map_err(full)
     }
 
     fn failure(&self, error: Error) -> Response {

@@ -8,10 +8,12 @@ mod call;
 mod codec;
 mod deadline;
 mod gather;
+mod grpc_meta;
 mod inbound;
 mod lifecycle;
 mod link;
 mod listener;
+mod metrics_port;
 mod outbound;
 mod route;
 mod router;
@@ -30,8 +32,8 @@ use self::inbound::Discards;
 pub use self::lifecycle::{Lifecycle, Stage};
 use self::link::Link;
 pub use self::listener::{Handler, Listener, bind};
+pub use self::metrics_port::MetricsPort;
 use self::route::Route;
-pub use self::router::{MetricsPort, standard_routes};
 pub use self::tls::Tls;
 use crate::access::Gate;
 use crate::config::{Config, Timeouts};
@@ -46,6 +48,10 @@ pub struct ApiPort {
     timeouts: Timeouts,
     audit_requests: bool,
     streams: Arc<Semaphore>,
+    /// Apart from the other routes, whose answers are collected whole.
+    meta_routes: Router,
+    /// Apart from `streams`, which callers with no token must not use up.
+    meta_streams: Arc<Semaphore>,
     discards: Discards,
     /// By protocol, then by route.
     durations: [[OnceLock<Histogram>; Route::COUNT]; 2],
@@ -54,7 +60,7 @@ pub struct ApiPort {
 impl ApiPort {
     /// `routes` gets every request that is not a job, with its body read and its
     /// [`Caller`](crate::Caller) among its extensions.
-    pub fn new(
+    pub async fn new(
         config: &Config,
         service: Service,
         gate: Gate,
@@ -65,6 +71,8 @@ impl ApiPort {
             service,
             gate,
             routes: router::with_fallbacks(routes),
+            meta_routes: router::with_fallbacks(grpc_meta::routes(&lifecycle).await),
+            meta_streams: Arc::new(Semaphore::new(config.limits.max_streams)),
             lifecycle,
             timeouts: config.timeouts,
             audit_requests: config.audit_requests,

@@ -11,11 +11,9 @@ use axum::body::Body;
 use axum::response::Response;
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
-use http::request::Parts;
 use http_body::Frame;
 use http_body_util::StreamBody;
-use tokio::sync::OwnedSemaphorePermit;
-use zeroize::Zeroizing;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::call::{Call, Tally};
 use super::codec::{self, BatchWriter, STEP_BYTES};
@@ -24,10 +22,9 @@ use super::lifecycle::{Stage, shutting_down};
 use super::link::Activity;
 use super::route::Protocol;
 use super::{deadline, outbound};
-use crate::access::bearer_token;
 use crate::batch::WINDOW_JOBS;
 use crate::budget::Share;
-use crate::error::{Error, Result};
+use crate::error::{Error, Reason, Result};
 
 /// One group runs while the next is read. Each spreads over the workers by itself.
 const GROUPS_IN_FLIGHT: usize = 2;
@@ -50,22 +47,23 @@ struct End(Option<Error>);
 struct Reader {
     call: Call,
     body: Inbound,
-    token: Option<Zeroizing<String>>,
     deadline: Option<Instant>,
     /// A fault in a later message, which waits until the earlier ones are answered.
     fault: Option<Error>,
 }
 
-pub fn open(
-    call: Call,
-    request: &Parts,
-    body: &mut Inbound,
-    allowed: Option<Duration>,
-) -> Result<Response> {
-    let guards: (OwnedSemaphorePermit, Activity) = (call.stream_permit()?, call.link.busy());
+/// A place among the streams that may be open at once.
+pub fn permit(places: &Arc<Semaphore>) -> Result<OwnedSemaphorePermit> {
+    let message = "the server has too many open streams; try again shortly";
+    let full = |_| Error::new(Reason::TooManyStreams, message);
+    places.clone().try_acquire_owned().map_err(full)
+}
+
+pub fn open(call: Call, body: &mut Inbound, allowed: Option<Duration>) -> Result<Response> {
+    let guards: (OwnedSemaphorePermit, Activity) = (permit(&call.port.streams)?, call.link.busy());
     let deadline = allowed.and_then(|allowed| Instant::now().checked_add(allowed));
+    let link = call.link.clone();
     let reader = Reader {
-        token: bearer_token(&request.headers)?.map(|token| Zeroizing::new(token.to_owned())),
         deadline,
         body: body.take(),
         call,
@@ -82,8 +80,16 @@ pub fn open(
     let frames = groups
         .map(move |group| answer(group, deadline))
         .buffered(GROUPS_IN_FLIGHT)
-        .flat_map(move |frames| {
+        .flat_map(move |answered| {
             let _held_to_the_end = &guards;
+            // The peer's time to read starts only now: an earlier group may have held this one up.
+            let frames = match answered {
+                Ok((chunks, share)) => {
+                    let chunks = link.send(chunks, Some(share));
+                    chunks.into_iter().map(Frame::data).collect()
+                }
+                Err(End(error)) => vec![Frame::trailers(outbound::grpc_trailers(error))],
+            };
             stream::iter(frames).map(Ok::<_, Infallible>)
         });
     Ok(outbound::response(
@@ -92,17 +98,17 @@ pub fn open(
     ))
 }
 
-async fn answer(group: Result<Group, End>, deadline: Option<Instant>) -> Vec<Frame<Bytes>> {
+async fn answer(
+    group: Result<Group, End>,
+    deadline: Option<Instant>,
+) -> Result<(Vec<Vec<u8>>, Arc<Share>), End> {
     let Group {
         call,
         started,
         share,
         jobs,
         batches,
-    } = match group {
-        Ok(group) => group,
-        Err(End(error)) => return vec![Frame::trailers(outbound::grpc_trailers(error))],
-    };
+    } = group?;
     let writer = BatchWriter::new(Protocol::Grpc, batches);
     let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
     let run = codec::run_batches(&call.port.service, &call.caller, &share, jobs, writer);
@@ -110,15 +116,11 @@ async fn answer(group: Result<Group, End>, deadline: Option<Instant>) -> Vec<Fra
         Ok(answers) => answers,
         Err(error) => {
             call.record(started, Tally::default(), Some(&error));
-            return vec![Frame::trailers(outbound::grpc_trailers(Some(error)))];
+            return Err(End(Some(error)));
         }
     };
     call.record(started, answers.tally, None);
-    call.link
-        .send(answers.chunks, Some(share))
-        .into_iter()
-        .map(Frame::data)
-        .collect()
+    Ok((answers.chunks, share))
 }
 
 impl Reader {
@@ -130,7 +132,7 @@ impl Reader {
     }
 
     /// Whether the stream may go on. Its token may have expired or been revoked.
-    fn renew(&mut self) -> Result<()> {
+    fn confirm(&self) -> Result<()> {
         if self.call.port.lifecycle.stage() == Stage::Closing {
             return Err(shutting_down());
         }
@@ -140,12 +142,7 @@ impl Reader {
         {
             return Err(deadline::exceeded());
         }
-        self.call.caller = self
-            .call
-            .port
-            .gate
-            .identify(self.token.as_deref().map(String::as_str))?;
-        Ok(())
+        self.call.caller.confirm()
     }
 
     /// False when the peer has ended its side.
@@ -157,7 +154,7 @@ impl Reader {
                 () = self.call.port.lifecycle.reached(Stage::Closing) => {}
                 () = tokio::time::sleep(TOKEN_CHECK) => {}
             }
-            self.renew()?;
+            self.confirm()?;
         }
     }
 
@@ -179,8 +176,7 @@ impl Reader {
         let bytes = self.add_message(&mut group).await?;
         self.fault = self.add_waiting_messages(&mut group, bytes).await.err();
         // Last, because the first message may have been long in coming.
-        self.renew()?;
-        group.call.caller = self.call.caller.clone();
+        self.confirm()?;
         Ok(Some(group))
     }
 

@@ -4,6 +4,7 @@ use eccd::testing::TestServer;
 use prost::Message;
 use serde_json::{Value, json};
 
+use crate::client::Client;
 use crate::http::{Http, head, metric, until};
 use crate::protocols::{framed, hash_batch, raw_answer, raw_call};
 use crate::ways::{base64, grpc};
@@ -185,6 +186,41 @@ async fn deadlines_and_disconnects_cancel_queued_jobs() {
 
     assert_eq!(http.post("/v1/batch", batch(8)).await.status, 200);
     assert_eq!(value(&server, "eccd_lane_jobs_total"), 8.0);
+}
+
+#[tokio::test]
+async fn a_token_revoked_during_a_batch_runs_none_of_its_later_windows() {
+    let Some(server) = stuck_server(&["--workers", "1"]).await else {
+        return;
+    };
+    let admin = Client {
+        url: server.url(),
+        token: Some(server.admin_token().into()),
+    };
+    let app = admin.create_token("app", &[], &["hash"]).await;
+    // Only the first job is queued, and it waits for company.
+    let mut jobs = vec![json!({"hash": {}}); 2000];
+    jobs[0] = batch(1)["jobs"][0].clone();
+    let run = async move { app.ok("POST /v1/batch", json!({"jobs": jobs})).await };
+    let answer = tokio::spawn(run);
+    until_value(&server, "eccd_queued_jobs", |jobs| jobs > 0.0).await;
+    admin.ok("DELETE /v1/tokens/app", Value::Null).await;
+    admin.ok("POST /v1/batch", batch(7)).await;
+    let answer = answer.await.unwrap();
+    assert_eq!(answer["results"][1999]["error"]["reason"], "INVALID_TOKEN");
+}
+
+#[tokio::test]
+async fn an_answer_that_waits_behind_a_slow_one_is_not_the_readers_fault() {
+    let server = TestServer::start(&["--max-wait", "3s", "--io-timeout", "1s"]).await;
+    let (response, mut sender) = raw_call(&server, "Stream").await;
+    let slow = framed(&hash_batch(1).encode_to_vec());
+    sender.send_data(slow.into(), false).unwrap();
+    let begun = |series| value(&server, series) > 0.0;
+    until(async || begun("eccd_queued_jobs") || begun("eccd_jobs_total")).await;
+    sender.send_data(framed(b"").into(), true).unwrap();
+    let (answers, reason) = raw_answer(response).await;
+    assert!(answers.ends_with(&framed(b"")) && reason.is_none());
 }
 
 #[tokio::test]

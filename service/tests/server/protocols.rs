@@ -18,6 +18,8 @@ use tonic_reflection::pb::v1::{
 use crate::http::{Http, metric};
 use crate::ways::{grpc, typed};
 
+const HEALTH_WATCH: &str = "/grpc.health.v1.Health/Watch";
+
 pub fn framed(message: &[u8]) -> Vec<u8> {
     [&[0], &(message.len() as u32).to_be_bytes()[..], message].concat()
 }
@@ -28,7 +30,8 @@ pub fn hash_batch(jobs: usize) -> BatchRequest {
     }
 }
 
-/// Starts a call on a connection of its own, whose window lets in 64 KiB of unread answers.
+/// Starts a call on a connection of its own, whose window lets in 64 KiB of unread answers. `rpc` is
+/// a method of `Ecc`, or a whole path.
 pub async fn raw_call(
     server: &TestServer,
     rpc: &str,
@@ -39,7 +42,12 @@ pub async fn raw_call(
     socket.set_nodelay(true).unwrap();
     let (client, connection) = h2::client::handshake(socket).await.unwrap();
     tokio::spawn(connection);
-    let request = http::Request::post(format!("{}/ecc.v1.Ecc/{rpc}", server.url()))
+    let service = if rpc.contains('/') {
+        ""
+    } else {
+        "/ecc.v1.Ecc/"
+    };
+    let request = http::Request::post(format!("{}{service}{rpc}", server.url()))
         .header("content-type", "application/grpc");
     client
         .ready()
@@ -124,6 +132,10 @@ async fn faulty_grpc_messages() {
         "UNKNOWN_METHOD"
     );
 
+    let name_is_not_utf8 = framed(b"\x0a\x01\xff");
+    let answer = exchange(&server, "/ecc.v1.Admin/GetKey", &[&name_is_not_utf8]).await;
+    assert_eq!(answer.1.unwrap(), "INVALID_PROTOBUF");
+
     // A job whose algorithm is not UTF-8, an empty job, then a good one.
     let mixed = [b"\x0a\x05\x12\x03\x0a\x01\xff\x0a\x00", &good[5..]].concat();
     let (answer, _) = exchange(&server, "Batch", &[&framed(&mixed)]).await;
@@ -201,6 +213,33 @@ async fn reflection_lists_the_services() {
             .any(|service| service.name == "ecc.v1.Ecc")
     );
     assert!(answers.message().await.unwrap().is_none());
+}
+
+/// Their answers have no bound, and plain HTTP's are collected whole.
+#[tokio::test]
+async fn health_and_reflection_are_for_grpc_alone() {
+    let server = TestServer::start(&[]).await;
+    let mut http = Http::connect(server.address()).await;
+    for path in [
+        HEALTH_WATCH,
+        "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo",
+    ] {
+        let reply = http.request("POST", path, "", framed(b"")).await;
+        reply.assert_error(404, "UNKNOWN_ROUTE");
+    }
+}
+
+#[tokio::test]
+async fn health_watches_use_up_neither_streams_nor_health_checks() {
+    let server = TestServer::start(&["--max-streams", "1"]).await;
+    let (watch, mut sender) = raw_call(&server, HEALTH_WATCH).await;
+    sender.send_data(framed(b"").into(), true).unwrap();
+    let _watch = watch.await.unwrap();
+    let (second, _sender) = raw_call(&server, HEALTH_WATCH).await;
+    assert_eq!(raw_answer(second).await.1.unwrap(), "TOO_MANY_STREAMS");
+    for rpc in ["Stream", "/grpc.health.v1.Health/Check"] {
+        assert_eq!(exchange(&server, rpc, &[&framed(b"")]).await.1, None);
+    }
 }
 
 #[tokio::test]

@@ -65,7 +65,7 @@ fn as_editors_save(text: &str) -> Vec<Vec<u8>> {
         text.replace('\n', "\r").into(),
         text.replace('\n', " \t\n\n    ").into(),
         text.trim_end().into(),
-        format!("\n# clé de test\n{text}\n\n").into(),
+        format!("\n# clé de {{test}}\n{text}\n\n").into(),
         [b"# cl\xe9\n", text.as_bytes()].concat(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
@@ -76,7 +76,12 @@ fn as_editors_save(text: &str) -> Vec<Vec<u8>> {
 
 #[test]
 fn reads_files_as_editors_save_them() {
-    for text in [pem_file(), jwk_file(), format!("{SEED}\n")] {
+    for text in [
+        pem_file(),
+        jwk_file(),
+        format!("{SEED}\n"),
+        Base64::encode_string(&pkcs8(0, &[])) + "\n",
+    ] {
         for file in as_editors_save(&text) {
             assert_eq!(*read_private(&file, None).unwrap().secret, hex(SEED));
         }
@@ -173,7 +178,9 @@ fn brings_numbers_to_their_fixed_width() {
 #[test]
 fn thumbprint_is_the_rfcs() {
     assert_eq!(
-        thumbprint(KeyType::Ed25519, &hex(PUBLIC)).unwrap(),
+        Jwk::new(KeyType::Ed25519, &hex(PUBLIC))
+            .unwrap()
+            .thumbprint(),
         THUMBPRINT
     );
 }

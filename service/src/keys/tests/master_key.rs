@@ -134,6 +134,37 @@ async fn a_rotation_that_was_cut_off_leaves_a_store_that_opens() {
 }
 
 #[tokio::test]
+async fn a_rotation_that_fails_after_its_commit_names_the_new_key() {
+    let mut store = Store::sqlite();
+    // A name may have 255 bytes, which leaves room for `.new` and none for `.until-TIME`.
+    let path = store.file(&"k".repeat(250));
+    store.config.master_key_file = Some(path.clone());
+    let custody = store.open().await;
+    fill(&custody).await;
+    let before = contents(&custody);
+    let outcome = rotate_master_key(&store.config, None).await;
+    let Err(StoreError::UnfinishedRotation(new_key_file, _)) = outcome else {
+        panic!("the old key cannot have been kept");
+    };
+    fs::rename(new_key_file, path).unwrap();
+    assert_eq!(contents(&*store.open().await), before);
+}
+
+#[tokio::test]
+async fn rotation_follows_a_link_to_the_master_key() {
+    let (store, elsewhere) = (Store::sqlite(), TempDir::new().unwrap());
+    let (link, target) = (store.file("master.key"), elsewhere.path().join("key"));
+    fs::write(&target, "ab".repeat(32)).unwrap();
+    std::os::unix::fs::symlink(&target, &link).unwrap();
+    fill(&*store.open().await).await;
+    let rotation = rotate_master_key(&store.config, None).await.unwrap();
+    assert!(link.is_symlink());
+    assert_ne!(fs::read_to_string(target).unwrap(), "ab".repeat(32));
+    assert!(!rotation.old_key_file.starts_with(store.directory.path()));
+    assert_eq!(contents(&*store.open().await).len(), 6);
+}
+
+#[tokio::test]
 async fn a_replica_without_the_new_master_key_serves_on_and_honours_revocations() {
     let mut store = Store::sqlite();
     let stale = store.open().await;

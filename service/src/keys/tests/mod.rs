@@ -128,7 +128,11 @@ async fn fill(custody: &Custody) {
 
 async fn replicas_agree(store: &Store) {
     let (first, second) = (store.open().await, store.open().await);
+    // No load could walk these gaps page by page.
+    let leap = "UPDATE store SET revision = revision + 1000000000000000";
+    store.db().await.run(leap).await.unwrap();
     fill(&first).await;
+    store.db().await.run(leap).await.unwrap();
     second.refresh().await.unwrap();
     assert_eq!(contents(&second).len(), 6);
     assert_eq!(contents(&second), contents(&first));

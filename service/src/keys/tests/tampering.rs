@@ -30,7 +30,7 @@ async fn the_files_hold_no_secret_and_forget_a_deleted_key() {
             .any(|window| window == bytes)
     };
     assert!(on_disk(&sealed));
-    assert!(!on_disk(key.secret()) && !on_disk(&token) && !on_disk(&tokens::digest(&token)));
+    assert!(!on_disk(key.secret()) && !on_disk(&token) && !on_disk(&crate::tokens::digest(&token)));
     custody.delete_key("a", None).await.unwrap();
     assert!(!on_disk(&sealed));
 }

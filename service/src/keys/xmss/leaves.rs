@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use eccd_ffi::{XmssKey, XmssNodes, XmssPlace};
 use tokio::sync::watch;
+use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout_at};
 
 use super::generation::build_failed;
@@ -62,6 +63,8 @@ struct Build {
 #[derive(Default)]
 pub(super) struct State {
     reserved: Range<u64>,
+    /// The write of the next range. It is a task of its own, so a caller who gives up loses none.
+    reserving: Option<JoinHandle<Result<Range<u64>>>>,
     last_reservation: Option<(Instant, u64)>,
     last_failure: Option<(Instant, Error)>,
     builds: HashMap<XmssPlace, Build>,
@@ -70,7 +73,7 @@ pub(super) struct State {
 }
 
 impl StoredSigner {
-    /// Dropping the future may give up leaves, but never hands one out again.
+    /// Dropping the future gives up no leaf.
     pub async fn next_leaf(self) -> Result<Leaf> {
         let mut state = self.signer.state.lock().await;
         if let Some((at, error)) = &state.last_failure
@@ -103,12 +106,23 @@ impl StoredSigner {
     }
 
     async fn reserve(&self, state: &mut State) -> Result<()> {
-        let (name, number, capacity) = (&*self.name, self.number, self.set().capacity());
         let size = match state.last_reservation {
             Some((at, size)) if at.elapsed() < BUSY => 2 * size,
             _ => 1,
         };
-        let size = size.min(MOST_RESERVED).min(capacity / MOST_RESERVED_SHARE);
+        let most = MOST_RESERVED.min(self.set().capacity() / MOST_RESERVED_SHARE);
+        let start = || tokio::spawn(self.clone().take_range(size.min(most), state.reserved.end));
+        let range = state.reserving.get_or_insert_with(start).await;
+        state.reserving = None;
+        let cut_off = || Error::new(Reason::Internal, "the reservation of leaves was cut off");
+        state.reserved = range.unwrap_or_else(|_| Err(cut_off()))?;
+        state.last_reservation = Some((Instant::now(), state.reserved.end - state.reserved.start));
+        Ok(())
+    }
+
+    /// Moves the store's counter on by up to `size`. This process has seen it at `seen`.
+    async fn take_range(self, size: u64, seen: u64) -> Result<Range<u64>> {
+        let (name, number, capacity) = (&*self.name, self.number, self.set().capacity());
         let mut range = 0..0;
         let write = self.custody.edit_key(name, |record, _| {
             let version = record.version_mut(number)?;
@@ -116,7 +130,7 @@ impl StoredSigner {
                 return Err(retired(name, number));
             }
             let start = version.next_leaf;
-            if start < state.reserved.end {
+            if start < seen {
                 self.custody.note_rollback();
             }
             // Beginning this write may itself have been the first sight of a rollback.
@@ -133,9 +147,7 @@ impl StoredSigner {
             Ok(())
         });
         write.await?;
-        state.reserved = range;
-        state.last_reservation = Some((Instant::now(), size));
-        Ok(())
+        Ok(range)
     }
 
     /// The tops of what `index` needs: in each layer a branch if trees are tall, then a crown.

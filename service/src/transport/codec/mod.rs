@@ -16,6 +16,7 @@ use crate::access::Caller;
 use crate::batch::{Decoded, WINDOW_JOBS};
 use crate::budget::Share;
 use crate::error::{Error, Result};
+use crate::keys::blocking;
 use crate::service::Service;
 
 /// Reading or writing this much takes up to 0.1 ms. More is done in steps, or on another thread.
@@ -23,17 +24,9 @@ pub const STEP_BYTES: usize = 64 << 10;
 
 /// Runs `work`, which handles `bytes` bytes, where it holds up no other request.
 async fn sized<T: Send + 'static>(bytes: usize, work: impl FnOnce() -> T + Send + 'static) -> T {
-    if bytes <= STEP_BYTES {
-        return work();
-    }
-    match tokio::task::spawn_blocking(work)
-        .await
-        .map_err(|error| error.try_into_panic())
-    {
-        Ok(output) => output,
-        Err(Ok(panic)) => std::panic::resume_unwind(panic),
-        // The runtime is stopping, and drops this task next.
-        Err(Err(_)) => std::future::pending().await,
+    match bytes <= STEP_BYTES {
+        true => work(),
+        false => blocking(work).await,
     }
 }
 

@@ -22,6 +22,7 @@ async fn admin_actions_and_refusals_are_recorded_without_secrets() {
     .await;
     app.send("POST /v1/transit/sign/x", json!({"input": message}))
         .await;
+    app.get("/v1/transit/keys?list=true").await;
     admin.with(None).send("GET /v1/tokens", Value::Null).await;
     admin
         .send(&format!("DELETE /v1/tokens/{token}"), Value::Null)
@@ -68,6 +69,7 @@ async fn admin_actions_and_refusals_are_recorded_without_secrets() {
         ["refusal", "token:app", 0, "ADMIN_REQUIRED"],
         ["refusal", "token:app", 2],
         ["refusal", "token:app", 0, "KEY_FORBIDDEN"],
+        ["list_keys", "token:app"],
         ["refusal", "anonymous", 0, "TOKEN_REQUIRED"],
         ["delete_token", "admin", "TOKEN_NOT_FOUND"],
         ["delete_key", "admin", "INVALID_FIELD"],

@@ -9,6 +9,7 @@ use sqlx::{Connection, Executor, SqliteConnection};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use super::support::*;
+use crate::http::Http;
 
 const ALLOW: &str = "--allow-xmss-signing";
 const SMALL: &str = "xmss-sha2-10-256";
@@ -171,6 +172,26 @@ async fn a_server_that_sees_its_store_go_back_stops_signing() {
         assert_valid_and_distinct(admin, &[signed]).await;
         assert!(process.kill().concat().contains("gone back in time"));
     }
+}
+
+#[tokio::test]
+async fn a_reservation_outlives_the_job_that_began_it() {
+    let home = Home::new(&[ALLOW]);
+    let process = home.start();
+    let admin = &process.admin;
+    let capacity = left(&admin.create_key("k", LAYERED).await["versions"][0]);
+    let url = format!("sqlite:{}", home.path().join("keys.db").display());
+    let mut db = SqliteConnection::connect(&url).await.unwrap();
+    db.execute("BEGIN IMMEDIATE").await.unwrap();
+    let token = admin.token.as_ref().unwrap();
+    let headers = format!("Authorization: Bearer {token}\r\ngrpc-timeout: 300m\r\n");
+    let mut http = Http::connect(admin.url.trim_start_matches("http://").parse().unwrap()).await;
+    let job = r#"{"key": "k", "message": ""}"#;
+    let reply = http.request("POST", "/v1/sign", &headers, job).await;
+    reply.assert_error(504, "DEADLINE_EXCEEDED");
+    db.execute("ROLLBACK").await.unwrap();
+    eventually(async || left(&first_version(admin).await) < capacity).await;
+    assert_eq!(index_of(&admin.sign("k").await), 0);
 }
 
 #[tokio::test]
