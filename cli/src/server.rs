@@ -80,19 +80,10 @@ impl Token {
     }
 
     fn parse(text: &[u8], source: String) -> Result<Self> {
-        let text = eccd::keyfile::text::to_ascii(text);
-        let lines = eccd::keyfile::text::content_lines(&text);
-        let mut words = lines.flat_map(str::split_ascii_whitespace).peekable();
-        words.next_if(|word| word.eq_ignore_ascii_case("bearer"));
-        let secret = match (words.next(), words.next()) {
-            (Some(word), None) => Zeroizing::new(word.trim_matches(['"', '\'']).into()),
-            _ => {
-                return Err(Failure::usage(format!(
-                    "{source} must hold one token and nothing else"
-                ))
-                .hint("`eccctl tokens create --out FILE` writes such a file"));
-            }
-        };
+        let secret = eccd::keyfile::text::token(text).ok_or_else(|| {
+            Failure::usage(format!("{source} must hold one token and nothing else"))
+                .hint("`eccctl tokens create --out FILE` writes such a file")
+        })?;
         Ok(Self { secret, source })
     }
 }

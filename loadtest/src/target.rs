@@ -58,15 +58,9 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn read_token(path: &Path) -> Result<String> {
-    let text = String::from_utf8(read(path)?).unwrap_or_default();
-    let token = text.trim_start_matches('\u{feff}').trim();
-    let printable = !token.is_empty() && token.bytes().all(|byte| (b' '..=b'~').contains(&byte));
-    anyhow::ensure!(
-        printable,
-        "{} must hold a token: one line of ASCII",
-        path.display()
-    );
-    Ok(token.to_owned())
+    let token = eccd::keyfile::text::token(&read(path)?);
+    let problem = || format!("{} must hold one token and nothing else", path.display());
+    Ok(token.with_context(problem)?.to_string())
 }
 
 impl RemoteFlags {

@@ -15,7 +15,7 @@ use crate::args::{Globals, algorithms, encodings};
 use crate::failure::{Failure, Result, job_error};
 use crate::files;
 use crate::key_args::{JobKey, PassphraseArgs, StoredArgs, key_failure};
-use crate::output::{OutArgs, Privacy, SecretFile, is_owner_only, print};
+use crate::output::{OutArgs, Privacy, SecretFile, print};
 use crate::runner::Runner;
 
 #[derive(Args)]
@@ -238,9 +238,6 @@ impl Pubkey {
             ));
         }
         let file = self.passphrase.unlock(path, &bytes)?;
-        if file.key_type().is_none() && !is_owner_only(path) {
-            eprintln!("{name} is taken for a private key, though others can read it");
-        }
         let key = file.load(&globals.engine()?, algorithm(file.key_type())?);
         Ok(JobKey::Private(Box::new(
             key.map_err(|error| key_failure(error, &name))?,

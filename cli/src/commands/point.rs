@@ -12,7 +12,7 @@ use eccd_proto::v1::{PointDecodeRequest, PointEncodeRequest};
 
 use super::multiply::read_point;
 use crate::args::{Globals, encodings};
-use crate::failure::{Failure, Result};
+use crate::failure::{Exit, Failure, Result};
 use crate::files::Encoded;
 use crate::key_args::GivenPublic;
 use crate::lines::LinesArgs;
@@ -115,7 +115,11 @@ impl Conversion {
             let run = self.lines.map(globals, runner, &self.out, request, value);
             return run.await;
         };
-        let answer = runner.run(request(given.bytes)).await?;
+        let answer = runner.run(request(given.bytes)).await;
+        let answer = answer.map_err(|failure| match failure.exit {
+            Exit::Usage | Exit::Failed if self.file.is_some() => failure.about(given.name),
+            _ => failure,
+        })?;
         let parts = [(R::KIND.name(), value(&answer))];
         self.out.show(globals, &answer, Privacy::Public, &parts)
     }

@@ -72,9 +72,7 @@ pub fn read_pem(path: &Path, label: &str) -> Result<Zeroizing<String>> {
             name_of(path)
         )));
     }
-    let mut pem = Zeroizing::new(String::with_capacity(file.len() + 1));
-    pem.extend(text::content_lines(&file).flat_map(|line| [line, "\n"]));
-    Ok(pem)
+    Ok(text::without_comments(&file))
 }
 
 /// Reads a secret in hex. Other forms are not guessed at, since any text is also a valid secret.

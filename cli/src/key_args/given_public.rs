@@ -12,7 +12,7 @@ use crate::files::{self, Encoded};
 pub struct GivenPublic {
     key_type: Option<KeyType>,
     pub bytes: Vec<u8>,
-    name: String,
+    pub name: String,
 }
 
 impl GivenPublic {

@@ -10,8 +10,9 @@ use zeroize::Zeroizing;
 
 use super::key_failure;
 use crate::args::Globals;
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, note};
 use crate::files;
+use crate::output::is_owner_only;
 
 #[derive(Args)]
 pub struct PassphraseArgs {
@@ -43,7 +44,14 @@ impl PassphraseArgs {
             Err(KeyFileError::PassphraseNeeded) => decrypt(file, &self.read(&name)?),
             key => key,
         };
-        key.map_err(|error| Failure::from(error).about(name))
+        let key = key.map_err(|error| Failure::from(error).about(&name))?;
+        // Only its mode tells a private key in hex from a public one.
+        if key.key_type().is_none() && path.is_file() && !is_owner_only(path) {
+            note(format_args!(
+                "warning: {name} is taken for a private key, though others can read it"
+            ));
+        }
+        Ok(key)
     }
 
     /// Reads a private key and derives its public key.

@@ -117,6 +117,7 @@ fn mistakes_are_named() {
     desk.keygen("x", "x25519");
     desk.keygen("ed", "ed25519");
     desk.write("prose", "my key?");
+    desk.write("short", "abcd");
     let exchange = "exchange --key-file x.key -e elligator2 --peer-public-key-file";
     let point = point_options(Codec::Curve25519Elligator2);
     #[rustfmt::skip]
@@ -130,6 +131,8 @@ fn mistakes_are_named() {
         (&format!("{exchange} prose"), "no key found"),
         (&format!("point decode {point} --file x.pub"), "a plain X25519 key"),
         (&format!("point encode {point} --file ed.pub"), "Ed25519"),
+        (&format!("point decode {point} --file short"), "short: "),
+        (&format!("exchange --key-file x.key --peer-public-key {}", "ab".repeat(64)), "`encoding` elligator-squared"),
         ("point encode -c p256 -e elligator2 00", "only with curve25519, curve448"),
     ];
     for (command, words) in rows {
@@ -153,12 +156,14 @@ fn the_halves_of_a_pair_in_hex_are_not_mistaken_for_each_other() {
     desk.write("public.hex", &public_key);
     let readable = std::fs::Permissions::from_mode(0o644);
     std::fs::set_permissions(desk.path("public.hex"), readable).unwrap();
-    let stderr = |file| {
-        let output = desk
-            .command(&format!("pubkey -a qdsa25519 {file}"))
-            .output();
-        String::from_utf8(output.unwrap().stderr).unwrap()
-    };
-    assert!(stderr("public.hex").contains("taken for a private key"));
-    assert_eq!(stderr("key.key"), "");
+    for command in ["pubkey", "sign public.hex --key-file"] {
+        let stderr = |file| {
+            let output = desk
+                .command(&format!("{command} {file} -a qdsa25519"))
+                .output();
+            String::from_utf8(output.unwrap().stderr).unwrap()
+        };
+        assert!(stderr("public.hex").contains("taken for a private key"));
+        assert_eq!(stderr("key.key"), "");
+    }
 }
