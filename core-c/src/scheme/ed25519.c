@@ -1,14 +1,16 @@
-#include "generated/curve25519.h"
+#include "field/order25519.h"
 #include "scheme/eddsa.h"
 
 static const char DOMAIN[] = "SigEd25519 no Ed25519 collisions";
 
 void ecc_ed25519_reduce(scalar *out, const uint8_t *digest) {
-    scalar_reduce_bytes(&ORDER25519, out, digest, 64);
+    scalar wide;
+    memcpy(wide.word, digest, 64);
+    order25519_reduce(out, &wide);
 }
 
 void ecc_ed25519_mul_add(scalar *out, const scalar *a, const scalar *b, const scalar *c) {
-    scalar_mul_add(&ORDER25519, out, a, b, c);
+    order25519_mul_add(out, a, b, c);
 }
 
 const eddsa_scheme ecc_ed25519 = {

@@ -48,6 +48,7 @@ static void expect(scalar_test *t, scalar_op op) {
         mpz_mul(r, r, t->r_inverse);
         break;
     case SCALAR_MUL_ADD:
+    case SCALAR_SIGN:
         mpz_mul(r, a, b);
         mpz_add(r, r, c);
         break;
@@ -60,6 +61,10 @@ static void expect(scalar_test *t, scalar_op op) {
             mpz_mul_2exp(r, r, word_start(t->words));
             mpz_add(r, r, b);
         }
+        break;
+    case SCALAR_REDUCE_DIGEST:
+        mpz_mul_2exp(r, b, word_start(t->words));
+        mpz_add(r, r, c);
         break;
     case SCALAR_IS_REDUCED:
         mpz_set_ui(r, mpz_cmp(b, m) < 0);

@@ -2,6 +2,7 @@
 #include "subject.h"
 
 #if SUBJECT_BITS == 255
+#include "field/order25519.h"
 #include "field/p25519.h"
 #define ORDER ORDER25519
 #elif SUBJECT_BITS == 448
@@ -158,6 +159,19 @@ static void add_scalars_losing_a_carry(scalar *r, const scalar *a, const scalar 
     scalar_reduce_once(&ORDER, r, r, carry);
 }
 
+static void reduce_digest(scalar *r, const scalar *low, const scalar *high) {
+    uint64_t words[2 * SCALAR_MAX_WORDS] = {0};
+    memcpy(words, low->word, sizeof low->word);
+    memcpy(words + ORDER.words, high->word, sizeof high->word);
+#if SUBJECT_BITS == 255
+    scalar wide;
+    memcpy(wide.word, words, sizeof wide.word);
+    order25519_reduce(r, &wide);
+#else
+    reduce_bytes(r, words, 2 * ORDER.words);
+#endif
+}
+
 static void run_scalar(scalar_op op, scalar *r, const scalar operands[3]) {
     const scalar *a = &operands[0];
     const scalar *b = &operands[1];
@@ -180,6 +194,16 @@ static void run_scalar(scalar_op op, scalar *r, const scalar operands[3]) {
         break;
     case SCALAR_REDUCE_WIDE:
         reduce_wide(r, a, b);
+        break;
+    case SCALAR_REDUCE_DIGEST:
+        reduce_digest(r, c, b);
+        break;
+    case SCALAR_SIGN:
+#if SUBJECT_BITS == 255
+        order25519_mul_add(r, a, b, c);
+#else
+        scalar_mul_add(&ORDER, r, a, b, c);
+#endif
         break;
     case SCALAR_IS_REDUCED:
         *r = (scalar){{scalar_mask_if_reduced(&ORDER, b) & 1}};

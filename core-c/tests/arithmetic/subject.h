@@ -41,6 +41,8 @@ typedef enum {
     SCALAR_MUL_ADD,        /* a b + c */
     SCALAR_REDUCE,         /* b */
     SCALAR_REDUCE_WIDE,    /* b + b R + a R^2 */
+    SCALAR_REDUCE_DIGEST,  /* c + b R, as EdDSA does it */
+    SCALAR_SIGN,           /* a b + c, as EdDSA does it */
     SCALAR_IS_REDUCED,     /* b < m */
     SCALAR_INVERT,         /* 1 / a */
     SCALAR_PLANTED,        /* a + c, with a carry lost as above */
