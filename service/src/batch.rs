@@ -16,9 +16,6 @@ use crate::job::{self, Context, Prepared};
 use crate::scheduler::{Class, Outcome, Ticket};
 use crate::service::{Service, Shared};
 
-/// Enough to fill the lanes from a mix of kernels, and few enough to decode in about 0.1 ms.
-pub const WINDOW_JOBS: usize = 256;
-
 /// A request of up to this many jobs is scheduled like a single one.
 const PROMPT_JOBS: usize = 16;
 
@@ -79,28 +76,28 @@ impl Service {
 }
 
 impl Pipeline<'_> {
-    /// A window for each worker, and one to read or write meanwhile.
+    /// A window for each worker, and one to read or write meanwhile. A batch waits for its turn
+    /// only when it has no answers to collect.
     pub fn has_room(&self) -> bool {
-        self.windows.len() <= self.service.workers
+        self.windows.is_empty()
+            || (self.windows.len() <= self.service.workers && self.service.scheduler.wants_window())
     }
 
     /// Checks a window of jobs and queues those that pass.
     pub async fn start(&mut self, jobs: impl IntoIterator<Item = Decoded>) {
-        let mut standing = Ok(());
-        if std::mem::replace(&mut self.started, true) {
-            tokio::task::yield_now().await;
-            // A batch may run for minutes, and its token end meanwhile.
-            standing = self.caller.confirm();
-        }
         let jobs = jobs.into_iter();
         let count = jobs.size_hint().0;
+        let standing = self.take_turn(count).await;
         let (mut kinds, mut outcomes) = (Vec::with_capacity(count), Vec::with_capacity(count));
         let mut works = Vec::with_capacity(count);
         let mut waiting = Vec::new();
         let mut cx = Context::new(&self.service.limits, self.caller, self.share);
         for Decoded { kind, request } in jobs {
             kinds.push(kind);
-            let request = standing.clone().and(request);
+            if let Err(error) = &standing {
+                outcomes.push(Err(error.clone()));
+                continue;
+            }
             match request.and_then(|request| job::prepare(request, &mut cx)) {
                 Ok(prepared) => {
                     match prepared {
@@ -134,6 +131,20 @@ impl Pipeline<'_> {
             outcomes,
             tickets,
         });
+    }
+
+    /// Fails if the caller's token has ended meanwhile: a batch may run for minutes.
+    async fn take_turn(&mut self, jobs: usize) -> Result<()> {
+        let has_started = std::mem::replace(&mut self.started, true);
+        if has_started {
+            tokio::task::yield_now().await;
+        } else if self.class == Class::Prompt {
+            return Ok(());
+        }
+        if self.class == Class::Bulk && self.windows.is_empty() {
+            self.service.scheduler.turn(jobs).await;
+        }
+        self.caller.confirm()
     }
 
     /// The answers of the oldest window that was started.

@@ -8,12 +8,12 @@ use eccd_proto::{JobKind, JobRequest};
 
 use crate::access::Caller;
 use crate::algorithm::Algorithm;
-use crate::batch::{Decoded, WINDOW_JOBS};
+use crate::batch::Decoded;
 use crate::budget::{Budget, Share};
 use crate::config::{Config, Limits};
 use crate::error::{Error, Reason, Result, StartError};
 use crate::metrics::Metrics;
-use crate::scheduler::{Outcome, Scheduler};
+use crate::scheduler::{Outcome, Scheduler, WINDOW_JOBS};
 use crate::self_test;
 
 /// Checks, schedules and runs jobs. Clones share one scheduler, so their jobs share lanes.

@@ -7,6 +7,7 @@ mod queue;
 mod task;
 #[cfg(test)]
 mod tests;
+mod turnstile;
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -21,6 +22,10 @@ pub use self::task::{
 };
 use crate::budget::Share;
 use crate::metrics::Metrics;
+
+/// How many jobs of a batch enter together: enough to fill the lanes from a mix of kernels, and few
+/// enough to decode in about 0.1 ms.
+pub(crate) const WINDOW_JOBS: usize = 256;
 
 pub(crate) struct Scheduler {
     short: Arc<Pool>,
@@ -37,7 +42,7 @@ impl Scheduler {
         max_wait: Duration,
         metrics: Arc<Metrics>,
     ) -> Self {
-        let short = Pool::new(engine, max_wait, metrics);
+        let short = Pool::new(engine, workers, max_wait, metrics);
         for _ in 0..workers {
             tokio::spawn(short.clone().drain());
         }
@@ -45,6 +50,19 @@ impl Scheduler {
             short,
             long: OnceLock::new(),
             workers,
+        }
+    }
+
+    /// Whether a batch may decode a window now.
+    pub fn wants_window(&self) -> bool {
+        self.short.wants_window()
+    }
+
+    /// Waits until a batch may decode a window of `jobs`.
+    pub async fn turn(&self, jobs: usize) {
+        if !self.wants_window() {
+            // If the scheduler has stopped, the window's jobs will say so.
+            let _ = self.short.join_turnstile(jobs).await;
         }
     }
 

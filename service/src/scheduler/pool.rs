@@ -10,13 +10,16 @@ use eccd_ffi::Engine;
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 
+use super::WINDOW_JOBS;
 use super::queue::{Call, Class, Parcel, Queue, SLICE, Ticket};
 use super::task::{Lanes, Work};
+use super::turnstile::{Turn, Turnstile};
 use crate::budget::Share;
 use crate::metrics::{LaneRecorder, Metrics};
 
 pub struct Pool {
     queue: Mutex<Queue>,
+    turnstile: Mutex<Turnstile>,
     arrival: Notify,
     /// Some parcel has lost its caller since the last purge.
     abandoned: AtomicBool,
@@ -26,9 +29,15 @@ pub struct Pool {
 }
 
 impl Pool {
-    pub fn new(engine: Engine, max_wait: Duration, metrics: Arc<Metrics>) -> Arc<Self> {
+    pub fn new(
+        engine: Engine,
+        workers: usize,
+        max_wait: Duration,
+        metrics: Arc<Metrics>,
+    ) -> Arc<Self> {
         Arc::new(Self {
             queue: Mutex::new(Queue::new(engine.lanes() as usize, max_wait)),
+            turnstile: Mutex::new(Turnstile::new(workers * WINDOW_JOBS)),
             arrival: Notify::new(),
             abandoned: AtomicBool::new(false),
             closed: AtomicBool::new(false),
@@ -39,7 +48,7 @@ impl Pool {
 
     /// A second pool, drained by threads of its own that give way to the runtime's.
     pub fn on_own_threads(&self, threads: usize) -> Arc<Self> {
-        let pool = Self::new(self.engine, Duration::ZERO, self.metrics.clone());
+        let pool = Self::new(self.engine, threads, Duration::ZERO, self.metrics.clone());
         for _ in 0..threads {
             let pool = pool.clone();
             let drain = move || {
@@ -61,6 +70,37 @@ impl Pool {
 
     fn queue(&self) -> MutexGuard<'_, Queue> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn turnstile(&self) -> MutexGuard<'_, Turnstile> {
+        self.turnstile
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn wants_window(&self) -> bool {
+        let queued = self.queue().jobs(Class::Bulk);
+        self.turnstile().is_open(queued)
+    }
+
+    pub fn join_turnstile(&self, jobs: usize) -> Turn {
+        let turn = self.turnstile().join(jobs);
+        self.arrival.notify_one();
+        turn
+    }
+
+    /// Says whether batches were waiting. Jobs that are not due must not keep their company out.
+    fn admit_windows(&self, is_due: bool) -> bool {
+        let mut turnstile = self.turnstile();
+        let had_waiting = turnstile.has_waiting();
+        if had_waiting {
+            turnstile.admit(if is_due {
+                self.queue().jobs(Class::Bulk)
+            } else {
+                0
+            });
+        }
+        had_waiting
     }
 
     pub fn push(
@@ -111,9 +151,12 @@ impl Pool {
                 self.queue().purge();
             }
             let due = self.queue().due();
+            let is_due = due.is_some_and(|due| due <= Instant::now());
+            if self.admit_windows(is_due) || is_due {
+                return true;
+            }
             match due {
                 None => self.arrival.notified().await,
-                Some(due) if due <= Instant::now() => return true,
                 Some(due) => drop(timeout_at(due, self.arrival.notified()).await),
             }
         }

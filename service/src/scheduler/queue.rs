@@ -208,6 +208,14 @@ impl Queue {
             .min()
     }
 
+    pub fn jobs(&self, class: Class) -> usize {
+        let parcels = self
+            .lines
+            .iter()
+            .flat_map(|line| &line.parcels[class as usize]);
+        parcels.map(|parcel| parcel.works.len()).sum()
+    }
+
     pub fn has(&self, class: Class) -> bool {
         self.lines.iter().any(|line| line.oldest(class).is_some())
     }

@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use eccd_ffi::Engine;
 use eccd_proto::v1::{HashResponse, job_result::Response};
+use futures_util::FutureExt;
 use tokio::time::Instant;
 
 use super::queue::{Queue, SLICE};
@@ -302,6 +303,20 @@ async fn every_caller_gets_exactly_its_own_answers() {
         }
     });
     tokio::task::JoinSet::from_iter(callers).join_all().await;
+}
+
+#[tokio::test]
+async fn a_turn_that_is_never_used_holds_up_no_other_batch() {
+    let (scheduler, log) = (scheduler(1, Duration::ZERO), Log::default());
+    let ahead = echoes(&log, "a", 0..2 * WINDOW_JOBS as u32, 0);
+    let _tickets = scheduler.submit(ahead, Class::Bulk, &share());
+    let mut stalled: Vec<_> = (0..9)
+        .map(|_| Box::pin(scheduler.turn(WINDOW_JOBS)))
+        .collect();
+    assert!(stalled.iter_mut().all(|turn| turn.now_or_never().is_none()));
+    scheduler.turn(WINDOW_JOBS).await;
+    let ran: usize = log.lock().unwrap().iter().map(|call| call.1.len()).sum();
+    assert!(ran >= WINDOW_JOBS);
 }
 
 #[tokio::test(start_paused = true)]

@@ -22,9 +22,9 @@ use super::lifecycle::{Stage, shutting_down};
 use super::link::Activity;
 use super::route::Protocol;
 use super::{deadline, outbound};
-use crate::batch::WINDOW_JOBS;
 use crate::budget::Share;
 use crate::error::{Error, Reason, Result};
+use crate::scheduler::WINDOW_JOBS;
 
 /// One group runs while the next is read. Each spreads over the workers by itself.
 const GROUPS_IN_FLIGHT: usize = 2;

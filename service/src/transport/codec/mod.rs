@@ -13,10 +13,11 @@ pub use self::write::{BatchWriter, write_message};
 use super::call::Tally;
 use super::route::Protocol;
 use crate::access::Caller;
-use crate::batch::{Decoded, WINDOW_JOBS};
+use crate::batch::Decoded;
 use crate::budget::Share;
 use crate::error::{Error, Result};
 use crate::keys::blocking;
+use crate::scheduler::WINDOW_JOBS;
 use crate::service::Service;
 
 /// Reading or writing this much takes up to 0.1 ms. More is done in steps, or on another thread.
