@@ -28,5 +28,5 @@ FLAGS_neon := -DECC_VARIANT=neon -DECC_NEON
 ISA_portable :=
 ISA_mulx := -mbmi -mbmi2 -madx
 ISA_avx2 := -mbmi -mbmi2 -mavx2
-ISA_avx512ifma := -mbmi -mbmi2 -madx -mavx512f -mavx512vl -mavx512bw -mavx512dq -mavx512vbmi -mavx512ifma
+ISA_avx512ifma := -mbmi -mbmi2 -madx -mavx512f -mavx512vl -mavx512bw -mavx512dq -mavx512vbmi -mavx512ifma -mtune=icelake-server -mprefer-vector-width=512
 ISA_neon :=

@@ -27,6 +27,9 @@
 /* Makes the optimiser forget what it knows of a public integer or pointer. */
 #define HIDE(variable) __asm__("" : "+r"(variable))
 
+/* Keeps gcc's scheduler from moving instructions past this point. */
+#define KEEP_ORDER() __asm__ volatile("")
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 #define PASTE_(a, b) a##b

@@ -3,11 +3,14 @@
 #ifndef ECC_FIELD_NIST_MADD52_H
 #define ECC_FIELD_NIST_MADD52_H
 
-/* A call costs little beside a longer product, and inlining those takes minutes to compile. */
+/* A call costs little beside a longer product, and inlining those takes minutes to compile.
+ * Inlined products run a twentieth faster when gcc does not mix their rows. */
 #if FE_LIMBS <= 5
 #define PRODUCT INLINE
+#define END_OF_ROW() KEEP_ORDER()
 #else
 #define PRODUCT NOINLINE
+#define END_OF_ROW()
 #endif
 
 /* a + b c, where b c is below 2^52. */
@@ -70,6 +73,7 @@ PRODUCT void loose_mul(fe_loose *r, const fe_loose *a, const fe_loose *b) {
             add_product(columns + i + j, a->limb[i], b->limb[j]);
         }
         clear_column(columns + i);
+        END_OF_ROW();
     }
     FOR_LIMBS (i) {
         r->limb[i] = columns[FE_LIMBS + i];
@@ -97,6 +101,7 @@ PRODUCT void loose_sqr(fe_loose *r, const fe_loose *a) {
     }
     FOR_LIMBS (i) {
         clear_column(columns + i);
+        END_OF_ROW();
     }
     FOR_LIMBS (i) {
         r->limb[i] = columns[FE_LIMBS + i];

@@ -58,16 +58,17 @@ INLINE void limbs_freeze(fe_loose *r, const fe_loose *a) {
     }
 }
 
-/* The factors of L, H or M. A square takes each pair of distinct limbs once, with one doubled. */
+/* Two numbers of HALF limbs to multiply. A square takes each pair of distinct limbs once, with one
+ * doubled. */
 typedef struct {
     const vec *left;
     const vec *right;
     bool square;
 } half_product;
 
-INLINE void add_halves(vec sum[HALF], const fe_loose *a) {
+INLINE void add_halves(vec sum[HALF], const vec left[HALF], const vec right[HALF]) {
     FOR_RANGE (i, HALF) {
-        sum[i] = vec_add(a->limb[i], a->limb[HALF + i]);
+        sum[i] = vec_add(left[i], right[i]);
     }
 }
 
@@ -86,24 +87,6 @@ INLINE vec partner_limb(half_product factors, int k, int i) {
 #else
 #include "field/p448_wide.h"
 #endif
-
-INLINE void multiply(fe_loose *r, const fe_loose *a, const fe_loose *b, bool square) {
-    vec a_sum[HALF];
-    vec b_sum[HALF];
-    add_halves(a_sum, a);
-    add_halves(b_sum, b);
-    golden_product(r, (half_product){a->limb, b->limb, square},
-                   (half_product){a->limb + HALF, b->limb + HALF, square},
-                   (half_product){a_sum, b_sum, square});
-}
-
-NOINLINE void limbs_mul(fe_loose *r, const fe_loose *a, const fe_loose *b) {
-    multiply(r, a, b, false);
-}
-
-NOINLINE void limbs_sqr(fe_loose *r, const fe_loose *a) {
-    multiply(r, a, a, true);
-}
 
 #include "field/fe.h"
 

@@ -7,41 +7,166 @@
 #define ECC_FIELD_P448_MADD52_H
 
 #define SPARE_BITS 7
-/* p 2^13 covers twice a column of L. */
+/* p 2^13 covers what a limb subtracts. */
 #define COLUMN_BIAS_BITS 13
 
-/* Column k of a half product, plus bias 2^SPARE_BITS. */
-INLINE vec column(half_product factors, int k, uint64_t bias) {
-    vec sum = vec_splat(bias);
+/* The columns of a half product that lie below phi, or from there up. */
+enum { LOWER = 0, UPPER = HALF };
+
+/* The loops take one step of each sum in turn, as a sum alone would wait for the multiplier. */
+INLINE void add_lows(vec sums[HALF], half_product factors, int first) {
     FOR_RANGE (i, HALF) {
-        if (has_term(factors, k - 1, i)) {
-            sum = vec_madd52_high(sum, factors.left[i], partner_limb(factors, k - 1, i));
+        KEEP_ORDER();
+        FOR_RANGE (k, HALF) {
+            if (has_term(factors, first + k, i)) {
+                sums[k] =
+                    vec_madd52_low(sums[k], factors.left[i], partner_limb(factors, first + k, i));
+            }
         }
     }
-    sum = k == 0 ? vec_splat(bias << SPARE_BITS) : vec_scale(sum, SPARE_BITS);
+}
+
+INLINE vec add_high(vec sum, half_product factors, int column, int i) {
+    return has_term(factors, column, i)
+               ? vec_madd52_high(sum, factors.left[i], partner_limb(factors, column, i))
+               : sum;
+}
+
+INLINE void add_highs(vec sums[HALF], half_product factors, int first) {
     FOR_RANGE (i, HALF) {
-        if (has_term(factors, k, i)) {
-            sum = vec_madd52_low(sum, factors.left[i], partner_limb(factors, k, i));
+        KEEP_ORDER();
+        FOR_RANGE (k, HALF - 1) {
+            sums[k + 1] = add_high(sums[k + 1], factors, first + k, i);
         }
     }
-    return sum;
 }
 
-INLINE uint64_t column_bias(int i) {
-    return limb_of(&P448.value, i) << (COLUMN_BIAS_BITS - SPARE_BITS);
+/* The high halves of the last lower column, in units of phi 2^SPARE_BITS. They must come from the
+ * very products whose low halves are used, so add_highs leaves them out. */
+INLINE vec crossing(half_product factors) {
+    vec sum = vec_zero();
+    FOR_RANGE (i, HALF) {
+        sum = add_high(sum, factors, HALF - 1, i);
+    }
+    return vec_double(sum);
 }
 
-/* With L = L0 + 2 phi L1 and so on: (L0 + H0 + 2 (M1 - L1)) + (M0 - L0 + 2 (H1 + M1)) phi. */
-INLINE void golden_product(fe_loose *r, half_product l, half_product h, half_product m) {
-    fe_loose sums;
+INLINE void scale_highs(vec sums[HALF]) {
     FOR_RANGE (k, HALF) {
-        const vec l0 = column(l, k, 0);
-        const vec m1 = column(m, HALF + k, 0);
-        sums.limb[k] = vec_add(vec_add(l0, column(h, k, column_bias(k))),
-                               vec_double(vec_sub(m1, column(l, HALF + k, 0))));
-        sums.limb[HALF + k] = vec_add(vec_sub(column(m, k, column_bias(HALF + k)), l0),
-                                      vec_double(vec_add(m1, column(h, HALF + k, 0))));
+        sums[k] = vec_scale(sums[k], SPARE_BITS);
     }
+}
+
+/* sums 2^SPARE_BITS, plus the lower columns of one half product and the upper ones of another. */
+INLINE void add_wrapped(vec sums[HALF], half_product lower, half_product upper) {
+    add_highs(sums, lower, LOWER);
+    add_highs(sums, upper, UPPER);
+    scale_highs(sums);
+    add_lows(sums, lower, LOWER);
+    add_lows(sums, upper, UPPER);
+}
+
+INLINE vec column_bias(int i) {
+    return vec_splat(limb_of(&P448.value, i) << (COLUMN_BIAS_BITS - SPARE_BITS));
+}
+
+INLINE void double_half(vec twice[HALF], const vec half[HALF]) {
+    FOR_RANGE (i, HALF) {
+        twice[i] = vec_double(half[i]);
+    }
+}
+
+/* Hamburg's three sums, each of one product's lower columns and another's upper ones:
+ *
+ *   Z = a0 b0, 2 a0 b1    X = a1 b1, 2 a1 (b0 + b1)    Y = M, 2 (a0 + a1)(b0 + 2 b1)
+ *
+ * The product is (X + Z) + (Y - Z) phi. */
+NOINLINE void limbs_mul(fe_loose *r, const fe_loose *a, const fe_loose *b) {
+    const vec *a0 = a->limb;
+    const vec *a1 = a->limb + HALF;
+    const vec *b0 = b->limb;
+    const vec *b1 = b->limb + HALF;
+    vec a_sum[HALF];
+    vec b_sum[HALF];
+    vec for_x[HALF];
+    vec for_y[HALF];
+    vec for_z[HALF];
+    add_halves(a_sum, a0, a1);
+    add_halves(b_sum, b0, b1);
+    double_half(for_z, b1);
+    double_half(for_x, b_sum);
+    add_halves(for_y, for_x, for_z);
+    const half_product l = {a0, b0, false};
+    const half_product h = {a1, b1, false};
+    const half_product m = {a_sum, b_sum, false};
+
+    fe_loose sums;
+    vec z[HALF];
+    vec *x = sums.limb;
+    vec *y = sums.limb + HALF;
+    FOR_RANGE (k, HALF) {
+        x[k] = column_bias(k);
+        y[k] = column_bias(HALF + k);
+        z[k] = vec_zero();
+    }
+    const vec from_l = crossing(l);
+    add_wrapped(z, l, (half_product){a0, for_z, false});
+    const vec from_m = crossing(m);
+    y[0] = vec_add(y[0], vec_add(from_m, crossing(h)));
+    add_wrapped(y, m, (half_product){a_sum, for_y, false});
+    x[0] = vec_add(x[0], vec_sub(from_m, from_l));
+    add_wrapped(x, h, (half_product){a1, for_x, false});
+    FOR_RANGE (k, HALF) {
+        x[k] = vec_add(x[k], z[k]);
+        y[k] = vec_sub(y[k], z[k]);
+    }
+    limbs_carry(r, &sums);
+}
+
+/* S + T phi, for S = a0^2 + a1^2 and T = a1 (2 a0 + a1). Karatsuba would save ten limb products,
+ * and spend more on shifts and sums. */
+NOINLINE void limbs_sqr(fe_loose *r, const fe_loose *a) {
+    const vec *a0 = a->limb;
+    const vec *a1 = a->limb + HALF;
+    vec twice_a0[HALF];
+    vec twice_a1[HALF];
+    vec cofactor[HALF];
+    double_half(twice_a0, a0);
+    double_half(twice_a1, a1);
+    add_halves(cofactor, twice_a0, a1);
+    const half_product l = {a0, a0, true};
+    const half_product h = {a1, a1, true};
+    const half_product t = {a1, cofactor, false};
+    const half_product l2 = {twice_a0, a0, true};
+    const half_product h2 = {twice_a1, a1, true};
+    const half_product t2 = {twice_a1, cofactor, false};
+
+    fe_loose sums;
+    vec z[HALF];
+    vec *x = sums.limb;
+    vec *y = sums.limb + HALF;
+    FOR_RANGE (k, HALF) {
+        x[k] = y[k] = z[k] = vec_zero();
+    }
+    z[0] = crossing(t);
+    y[0] = vec_add(crossing(l), crossing(h));
+    add_highs(y, l2, UPPER);
+    add_highs(y, h2, UPPER);
+    add_highs(y, t, LOWER);
+    add_highs(x, l, LOWER);
+    add_highs(x, h, LOWER);
+    add_highs(z, t2, UPPER);
+    scale_highs(y);
+    scale_highs(x);
+    scale_highs(z);
+    add_lows(y, l2, UPPER);
+    add_lows(y, h2, UPPER);
+    add_lows(y, t, LOWER);
+    add_lows(x, l, LOWER);
+    add_lows(x, h, LOWER);
+    add_lows(z, t2, UPPER);
+    add_halves(x, x, z);
+    add_halves(y, y, z);
     limbs_carry(r, &sums);
 }
 

@@ -53,6 +53,24 @@ INLINE void golden_product(fe_loose *r, half_product l, half_product h, half_pro
     close_chains(r, &settled, low, high);
 }
 
+INLINE void multiply(fe_loose *r, const fe_loose *a, const fe_loose *b, bool square) {
+    vec a_sum[HALF];
+    vec b_sum[HALF];
+    add_halves(a_sum, a->limb, a->limb + HALF);
+    add_halves(b_sum, b->limb, b->limb + HALF);
+    golden_product(r, (half_product){a->limb, b->limb, square},
+                   (half_product){a->limb + HALF, b->limb + HALF, square},
+                   (half_product){a_sum, b_sum, square});
+}
+
+NOINLINE void limbs_mul(fe_loose *r, const fe_loose *a, const fe_loose *b) {
+    multiply(r, a, b, false);
+}
+
+NOINLINE void limbs_sqr(fe_loose *r, const fe_loose *a) {
+    multiply(r, a, a, true);
+}
+
 INLINE void limbs_mul_small(fe_loose *r, const fe_loose *a, uint32_t small) {
     fe_loose settled;
     vec_wide carries[2] = {wide_from(vec_zero()), wide_from(vec_zero())};
