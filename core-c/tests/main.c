@@ -151,6 +151,9 @@ static void run_check(command check, const options *chosen, const table_row *con
         check_compressors(chosen);
         check_element_maps(chosen);
     }
+    if (check == PRODUCTS) {
+        print_issue_rate();
+    }
     for (size_t i = 0; i < count; i++) {
         OF_A_ROW[check](chosen, rows[i]);
     }

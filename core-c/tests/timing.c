@@ -84,7 +84,7 @@ static double largest_t(const sample *samples, size_t count, varied against) {
     return largest;
 }
 
-static double wall_seconds(void) {
+double wall_seconds(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + ((double)time.tv_nsec / 1e9);
