@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "curve/curve.h"
+#include "curve/element_ops.h"
 
 #include "checks.h"
 
@@ -45,6 +46,7 @@ static const edge DECAF[] = {
 };
 
 #define MAX_EDGES COUNT_OF(DECAF)
+#define CANCELLING 2 /* the edge of each list that gives the identity */
 
 static void read_hex(uint8_t *bytes, const char *hex) {
     for (; *hex; hex += 2) {
@@ -52,34 +54,56 @@ static void read_hex(uint8_t *bytes, const char *hex) {
     }
 }
 
-static bool maps_rightly(const rfc7748_curve *curve, const edge *edges, chunk_shape together) {
-    uint8_t uniform[MAX_EDGES * 2 * MAX_FIELD_BYTES] = {0};
-    uint8_t encoded[MAX_EDGES][MAX_FIELD_BYTES];
-    uint8_t *rows[MAX_EDGES];
-    for (size_t i = 0; i < together.n; i++) {
-        read_hex(&uniform[2 * i * curve->field_bytes], edges[i].input);
-        uniform[((2 * i) + 1) * curve->field_bytes] = 2;
-        rows[i] = encoded[i];
-    }
-    const map_chunk chunk = {.elements = 2, .uniform = uniform, .compressed = rows};
-    ops_of(curve, together)->map_to_group(together, &chunk);
+static bool starts_rightly(uint8_t *const *rows, const edge *edges, size_t count) {
     bool right = true;
-    for (size_t i = 0; i < together.n; i++) {
+    for (size_t i = 0; i < count; i++) {
         uint8_t answer[ANSWER_BYTES];
         read_hex(answer, edges[i].answer);
-        right &= memcmp(encoded[i], answer, sizeof answer) == 0;
+        right &= memcmp(rows[i], answer, sizeof answer) == 0;
     }
     return right;
 }
 
+/* Both ways to the encoding: straight, and through a multiplication by one. */
+static bool maps_rightly(const rfc7748_curve *curve, const element_ops *const *variants,
+                         const edge *edges, chunk_shape together) {
+    uint8_t uniform[MAX_EDGES * 2 * MAX_FIELD_BYTES] = {0};
+    uint8_t encoded[MAX_EDGES][MAX_FIELD_BYTES];
+    uint8_t *rows[MAX_EDGES];
+    stored_point stored[MAX_EDGES];
+    stored_point *points[MAX_EDGES];
+    scalar ones[MAX_EDGES];
+    for (size_t i = 0; i < together.n; i++) {
+        read_hex(&uniform[2 * i * curve->field_bytes], edges[i].input);
+        uniform[((2 * i) + 1) * curve->field_bytes] = 2;
+        rows[i] = encoded[i];
+        points[i] = &stored[i];
+        ones[i] = (scalar){{1}};
+    }
+    const map_chunk chunk = {.elements = 2, .uniform = uniform, .compressed = rows};
+    ops_of(curve, together)->map_to_group(together, &chunk);
+    const bool straight = starts_rightly(rows, edges, together.n);
+
+    const element_ops *ops = variants[ecc_variant_for(together)];
+    memset(encoded, 0xff, sizeof encoded);
+    ops->hash(together, uniform, points);
+    ops->multiply(together, ones, points);
+    /* Broken coordinates can encode as the identity does, but they spoil a sum. */
+    ops->add((chunk_shape){together.engine, together.lanes, 1}, points, &points[CANCELLING]);
+    ops->encode(together, points, rows);
+    return straight && starts_rightly(rows, edges, together.n);
+}
+
 void check_element_maps(const options *chosen) {
+    static const element_ops *const RISTRETTO_OPS[] = VARIANTS_OF(ristretto255_elements);
+    static const element_ops *const DECAF_OPS[] = VARIANTS_OF(decaf448_elements);
     for (size_t v = 0; v < chosen->variant_count; v++) {
         const ecc_engine engine = engine_for(chosen->variants[v], 8);
         for (unsigned lanes = ecc_lanes_for(&engine, 8); lanes > 0; lanes /= 2) {
             const chunk_shape ristretto = {&engine, lanes, COUNT_OF(RISTRETTO)};
             const chunk_shape decaf = {&engine, lanes, COUNT_OF(DECAF)};
-            if (!maps_rightly(&ecc_curve25519, RISTRETTO, ristretto) ||
-                !maps_rightly(&ecc_curve448, DECAF, decaf)) {
+            if (!maps_rightly(&ecc_curve25519, RISTRETTO_OPS, RISTRETTO, ristretto) ||
+                !maps_rightly(&ecc_curve448, DECAF_OPS, DECAF, decaf)) {
                 printf("FAILED element maps of %s in %u lanes\n", chosen->variants[v].name, lanes);
                 any_trial_failed = true;
             }

@@ -9,8 +9,8 @@
 #define ELEMENTS_SYMBOL VARIANT_SYMBOL(ristretto255_elements)
 
 #include "curve/curve_lanes.h"
-#include "curve/edwards_elements.h"
 #include "curve/ladder_kernels.h"
+#include "curve/ristretto_ladder.h"
 
 const ladder_ops VARIANT_SYMBOL(curve25519_ladder) = LADDER_OPS;
 const qdsa_ops VARIANT_SYMBOL(qdsa25519) = {qdsa_signed_base, qdsa_verify_vartime};

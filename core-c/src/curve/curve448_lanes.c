@@ -11,5 +11,9 @@
 #include "curve/edwards_elements.h"
 #include "curve/ladder_kernels.h"
 
+static void multiply_elements(chunk_shape shape, const scalar *scalars, point_list points) {
+    multiply_by_windows(shape, scalars, points);
+}
+
 const ladder_ops VARIANT_SYMBOL(curve448_ladder) = LADDER_OPS;
 const uniform_ops VARIANT_SYMBOL(curve448_elligator2) = ELLIGATOR2_OPS;

@@ -31,10 +31,10 @@ INLINE void edwards_start_add(int spread, quad *ehgf, const edwards_point *p,
     /* -q has its first two entries swapped and its last negated; T takes that sign. */
     quad_pick(spread, &signed_q, q, q, EACH(1, 0, affine ? UNUSED : 2, 3));
     quad_select(spread, &signed_q, negative, &signed_q, q, EACH(1, 1, 0, 0));
-    quad_sum(spread, &products, p, p, EACH(1, 1, 2, 3), EACH(MINUS(0), 0, NOTHING, NOTHING));
+    quad_sum(spread, &products, p, p, EACH(1, 0, 2, 3), EACH(MINUS(0), 1, NOTHING, NOTHING));
     quad_negate_if(spread, &products, COORDINATE_T, negative);
     quad_scale(spread, &products, &signed_q, EACH(3, 2, affine ? 0 : 1, 2));
-    quad_sum(spread, &sum, &products, &products, EACH(1, 1, 2, 2), EACH(MINUS(0), 0, 3, MINUS(3)));
+    quad_sum(spread, &sum, &products, &products, EACH(1, 0, 3, 2), EACH(MINUS(0), 1, 2, MINUS(3)));
     quad_ready(spread, ehgf, &sum, EACH(3, 2, 2, 3));
 }
 
@@ -55,7 +55,7 @@ INLINE void edwards_start_double(int spread, quad *ehgf, const edwards_point *p)
     quad_ready(spread, &roots, &sum, EACH(1, 1, 1, 2));
     quad_mul(spread, &squares, &roots, &roots, EACH(0, 1, 2, 3), EACH(0, 1, 2, 3));
     /* (XX + YY, XX - YY, 2 ZZ, (X + Y)^2) */
-    quad_sum(spread, &partial, &squares, &squares, EACH(0, 0, 2, 3), EACH(1, MINUS(1), 2, NOTHING));
+    quad_sum(spread, &partial, &squares, &squares, EACH(1, 0, 2, 3), EACH(0, MINUS(1), 2, NOTHING));
     quad_sum(spread, &sum, &partial, &partial, EACH(0, 0, 1, 1),
              EACH(MINUS(3), NOTHING, NOTHING, 2));
     quad_ready(spread, ehgf, &sum, EACH(4, 2, 3, 5));
@@ -105,7 +105,7 @@ INLINE void edwards_add(int spread, edwards_point *p, const edwards_addend *q) {
 INLINE void edwards_addend_at(int spread, edwards_addend *r, const edwards_point *p,
                               const quad *factors) {
     quad_loose sum;
-    quad_sum(spread, &sum, p, p, EACH(1, 1, 2, 3), EACH(MINUS(0), 0, 2, NOTHING));
+    quad_sum(spread, &sum, p, p, EACH(1, 0, 2, 3), EACH(MINUS(0), 1, 2, NOTHING));
     quad_scale(spread, &sum, factors, EACH(0, 0, 0, 3)); /* 3 covers what shares T's vector */
     FOR_VECTORS (j, spread) {
         limbs_carry(&r->ready.vector[j], &sum.vector[j]);

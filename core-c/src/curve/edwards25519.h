@@ -25,11 +25,15 @@ static void edwards_to_standard(projective_chunk *points, size_t g, const edward
 }
 
 /* u = (1 + y) / (1 - y) */
+INLINE void montgomery_u_from(fe *top, fe *bottom, const fe c[3]) {
+    fe_add(top, &c[COORDINATE_Z], &c[COORDINATE_Y]);
+    fe_sub(bottom, &c[COORDINATE_Z], &c[COORDINATE_Y]);
+}
+
 static void montgomery_u_of(fe *top, fe *bottom, const edwards_point *p) {
     fe c[3];
     quad_unpack(1, c, p, 3);
-    fe_add(top, &c[COORDINATE_Z], &c[COORDINATE_Y]);
-    fe_sub(bottom, &c[COORDINATE_Z], &c[COORDINATE_Y]);
+    montgomery_u_from(top, bottom, c);
 }
 
 /* OpenSSL takes any encoding of any point. */

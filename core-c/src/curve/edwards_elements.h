@@ -1,4 +1,4 @@
-/* The element_ops of a group of RFC 9496.
+/* The element_ops of a group of RFC 9496. The includer defines multiply_elements.
  *
  * A product is held as half of itself. Encoding a point takes a square root, but encoding its
  * double only an inversion, which the whole chunk shares. */
@@ -78,7 +78,7 @@ static void hash_to_elements(chunk_shape shape, const uint8_t *uniform, point_li
     }
 }
 
-static void multiply_elements(chunk_shape shape, const scalar *scalars, point_list points) {
+NOINLINE void multiply_by_windows(chunk_shape shape, const scalar *scalars, point_list points) {
     for (size_t g = 0; g < group_count(shape); g++) {
         const group jobs = group_at(shape, g);
         edwards_point point;

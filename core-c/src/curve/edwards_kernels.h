@@ -70,13 +70,18 @@ INLINE void halve_scalars(scalar *halved, group jobs, const scalar *scalars, int
     }
 }
 
+NOINLINE void load_halved_scalars(vec k[ORDER_WORDS], group jobs, const scalar *scalars,
+                                  int halvings) {
+    scalar halved[VEC_LANES];
+    halve_scalars(halved, jobs, scalars, halvings);
+    group_load_scalars(k, group_alone(jobs), halved, ORDER_WORDS);
+}
+
 /* Multiplies a point at the group's spread by such scalars. The product is at spread 1. */
 NOINLINE void edwards_multiply_halved(edwards_point *p, group jobs, const scalar *scalars,
                                       int halvings) {
-    scalar halved[VEC_LANES];
     vec k[ORDER_WORDS];
-    halve_scalars(halved, jobs, scalars, halvings);
-    group_load_scalars(k, group_alone(jobs), halved, ORDER_WORDS);
+    load_halved_scalars(k, jobs, scalars, halvings);
     edwards_multiply(spread_of(jobs), p, k);
     edwards_respread(p, spread_of(jobs), 1);
 }

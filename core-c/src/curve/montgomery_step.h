@@ -11,7 +11,8 @@
 #define A24_IS_SMALL false
 #endif
 
-/* Two points: x2 and x3 are coordinates 0 and 2 of one quad, z2 and z3 the first two of another. */
+/* Two points: x2 and x3, both raised, are coordinates 0 and 2 of one quad; z2 and z3 are the first
+ * two of another. */
 typedef struct {
     quad_loose x;
     quad_loose z;
@@ -19,7 +20,8 @@ typedef struct {
 
 /* The two rounds that do not involve the difference of the points. `abcd` is (x2 + z2, x2 - z2,
  * x3 + z3, x3 - z3), `doubled` starts with one of those pairs, and a24 is coordinate 1 of
- * `constants`. `out` becomes (AA BB, a24 E, (CB + DA)^2, (CB - DA)^2). */
+ * `constants`. `out` becomes (AA BB, a24 E, (CB + DA)^2, (CB - DA)^2). Coordinates 0 and 2 of `out`
+ * and of `products` are raised. */
 INLINE void ladder_rounds(int spread, quad_loose *out, quad_loose *products, quad *left,
                           const quad *abcd, const quad *doubled, const quad *constants) {
     const bool by_small = A24_IS_SMALL && spread == 1;
@@ -27,17 +29,17 @@ INLINE void ladder_rounds(int spread, quad_loose *out, quad_loose *products, qua
     quad right;
 
     /* (AA, BB, CB, DA) */
-    quad_mul(spread, products, doubled, abcd, EACH(0, 1, SECOND(2), SECOND(3)),
+    quad_mul(spread, products, doubled, abcd, EACH(RAISED(0), 1, RAISED(SECOND(2)), SECOND(3)),
              EACH(0, 1, SECOND(1), SECOND(0)));
 
     /* (AA, E, CB + DA, CB - DA) times (BB, a24, the same, the same) */
-    quad_sum(spread, &sum, products, products, EACH(0, 0, 2, 2),
-             EACH(NOTHING, MINUS(1), 3, MINUS(3)));
+    quad_sum(spread, &sum, products, products, EACH(0, RAISED(0), 3, RAISED(2)),
+             EACH(NOTHING, MINUS(1), 2, MINUS(3)));
     quad_ready(spread, left, &sum, EACH(1, 3, 2, 3));
     quad_sum(spread, &sum, products, &constants->ready, EACH(1, SECOND(1), UNUSED, UNUSED),
              EACH(NOTHING, NOTHING, UNUSED, UNUSED));
     quad_ready(spread, &right, &sum, EACH(1, !by_small, 0, 0));
-    quad_mul(spread, out, left, &right, EACH(0, by_small ? UNUSED : 1, 2, 3),
+    quad_mul(spread, out, left, &right, EACH(RAISED(0), by_small ? UNUSED : 1, RAISED(2), 3),
              EACH(SECOND(0), SECOND(1), 2, 3));
 #ifdef MONTGOMERY_A24
     if (by_small) {
@@ -57,7 +59,7 @@ INLINE void ladder_step(int spread, ladder_state *state, const quad *constants, 
     quad left;
     quad right;
 
-    quad_sum(spread, &sum, &state->x, &state->z, EACH(0, 0, 2, 2),
+    quad_sum(spread, &sum, &state->x, &state->z, EACH(0, RAISED(0), 2, RAISED(2)),
              EACH(SECOND(0), MINUS(SECOND(0)), SECOND(1), MINUS(SECOND(1))));
     quad_ready(spread, &abcd, &sum, EACH(2, 3, 2, 3));
     quad_pick(spread, &doubled, &abcd, &abcd, EACH(2, 3, UNUSED, UNUSED));

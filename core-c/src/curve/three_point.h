@@ -53,8 +53,8 @@ INLINE void three_point_step(int spread, three_point_state *state, const quad *c
     quad right;
     quad difference;
 
-    quad_sum(spread, &sum, &state->power, &state->moving, EACH(0, 0, SECOND(2), SECOND(2)),
-             EACH(1, MINUS(1), SECOND(3), MINUS(SECOND(3))));
+    quad_sum(spread, &sum, &state->power, &state->moving, EACH(1, 0, SECOND(3), SECOND(2)),
+             EACH(0, MINUS(1), SECOND(2), MINUS(SECOND(3))));
     quad_ready(spread, &abcd, &sum, EACH(2, 3, 2, 3));
     ladder_rounds(spread, &rounds, &products, &left, &abcd, &abcd, constants);
 

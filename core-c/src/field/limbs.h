@@ -11,9 +11,13 @@
  *   limbs_bias(i)                           a multiple of p that covers any value of weight 1
  *   limbs_mul_alone                         with FE_HAS_MUL_ALONE: less latency, more instructions
  *   limbs_carry_factor                      with FE_HAS_FACTOR_CARRY: a cheaper carry for a factor
+ *   limbs_mul_raised, limbs_sqr_raised      with FE_HAS_RAISED: the product plus the bias, for free
+ *   loose_raise, loose_sub_raised           with the same: adds the bias; subtracts without it
  *
  * Weight measures the size of the limbs. A sum weighs as much as its terms together, and a
- * subtracted term, which must have weight 1, counts twice. Results may alias operands. */
+ * subtracted term, which must have weight 1, counts twice. Results may alias operands. A raised
+ * value has no weight: it may be added to and carried, and is never subtracted. So only a field
+ * that carries every factor can raise. */
 #ifndef ECC_FIELD_LIMBS_H
 #define ECC_FIELD_LIMBS_H
 

@@ -2,6 +2,8 @@
 #ifndef ECC_FIELD_P25519_LIMBS_H
 #define ECC_FIELD_P25519_LIMBS_H
 
+#define BIAS_LIMB(i) (limb_of(&P25519.value, i) << BIAS_BITS)
+
 #ifdef VEC_MADD52
 #include "field/p25519_madd52.h"
 #else
@@ -9,7 +11,7 @@
 #endif
 
 INLINE uint64_t limbs_bias(int i) {
-    return limb_of(&P25519.value, i) << BIAS_BITS;
+    return BIAS_LIMB(i);
 }
 
 /* A carried value is below 2p, and at least p exactly when adding 19 carries out of bit 254. */

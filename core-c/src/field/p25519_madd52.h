@@ -2,8 +2,8 @@
  *
  * Every vector instruction costs about the same, so this takes the fewest: the halves of a limb
  * product fall on column boundaries, and a factor's limbs need no masking after a carry, since the
- * multiplier ignores their high bits. Products are left uncarried, below 2^56, as a sum needs a
- * carry before the next multiplication anyway. */
+ * multiplier ignores their high bits. Products are left uncarried, below 2^56 unless raised, as a
+ * sum needs a carry before the next multiplication anyway. */
 #ifndef ECC_FIELD_P25519_MADD52_H
 #define ECC_FIELD_P25519_MADD52_H
 
@@ -11,6 +11,7 @@
 #define FE_FREE_WEIGHT 0
 #define FE_HAS_FACTOR_CARRY
 #define FE_HAS_MUL_ALONE
+#define FE_HAS_RAISED
 #define LIMB_START(i) ((i) < FE_LIMBS ? 52 * (i) : FE_BITS)
 #define BIAS_BITS 9
 
@@ -60,11 +61,16 @@ INLINE void add_product(vec *column, vec a, vec b) {
     column[1] = vec_madd52_high(column[1], a, b);
 }
 
-INLINE void limbs_mul(fe_loose *r, const fe_loose *a, const fe_loose *b) {
-    vec column[COLUMNS];
+/* A sum starts as cheaply from a constant as from zero. A square doubles all but its first. */
+INLINE void start_columns(vec column[COLUMNS], bool raised, bool square) {
     FOR_RANGE (k, COLUMNS) {
-        column[k] = vec_zero();
+        column[k] = vec_splat(raised && k < FE_LIMBS ? BIAS_LIMB(k) >> (square && k > 0) : 0);
     }
+}
+
+INLINE void sum_products(fe_loose *r, const fe_loose *a, const fe_loose *b, bool raised) {
+    vec column[COLUMNS];
+    start_columns(column, raised, false);
     FOR_LIMBS (i) {
         FOR_LIMBS (j) {
             add_product(&column[i + j], a->limb[i], b->limb[j]);
@@ -98,11 +104,9 @@ INLINE void limbs_mul_alone(fe_loose *r, const fe_loose *a, const fe_loose *b) {
     fold_columns(r, column);
 }
 
-INLINE void limbs_sqr(fe_loose *r, const fe_loose *a) {
+INLINE void sum_square(fe_loose *r, const fe_loose *a, bool raised) {
     vec column[COLUMNS];
-    FOR_RANGE (k, COLUMNS) {
-        column[k] = vec_zero();
-    }
+    start_columns(column, raised, true);
     FOR_LIMBS (j) {
         FOR_RANGE (i, TOP) {
             if (i < j) {
@@ -117,6 +121,23 @@ INLINE void limbs_sqr(fe_loose *r, const fe_loose *a) {
         add_product(&column[i + i], a->limb[i], a->limb[i]);
     }
     fold_columns(r, column);
+}
+
+#define limbs_mul(r, a, b) sum_products(r, a, b, false)
+#define limbs_sqr(r, a) sum_square(r, a, false)
+#define limbs_mul_raised(r, a, b) sum_products(r, a, b, true)
+#define limbs_sqr_raised(r, a) sum_square(r, a, true)
+
+INLINE void loose_raise(fe_loose *a) {
+    FOR_LIMBS (i) {
+        a->limb[i] = vec_add(a->limb[i], vec_splat(BIAS_LIMB(i)));
+    }
+}
+
+INLINE void loose_sub_raised(fe_loose *r, const fe_loose *a, const fe_loose *b) {
+    FOR_LIMBS (i) {
+        r->limb[i] = vec_sub(a->limb[i], b->limb[i]);
+    }
 }
 
 INLINE void limbs_mul_small(fe_loose *r, const fe_loose *a, uint32_t small) {

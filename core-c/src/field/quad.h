@@ -29,6 +29,22 @@ typedef uint32_t pattern;
 #define NOTHING 9 /* in the right-hand terms of a sum */
 #define MINUS(pick) (16 + (pick))
 
+/* On the left of a product, this asks for a raised result (see limbs.h). On the left of a
+ * difference, it says that the term is one. It has an effect only where that saves work. */
+#define RAISED(pick) (32 + (pick))
+#define RAISED_MARKS EACH(32, 32, 32, 32)
+
+#ifdef FE_HAS_RAISED
+_Static_assert(FE_FREE_WEIGHT == 0, "a raised value must be carried whatever its stated weight");
+#define CAN_RAISE(spread) ((spread) == 1)
+#else
+#define CAN_RAISE(spread) ((void)(spread), false)
+#define loose_raise(a) ((void)(a))
+#define loose_sub_raised loose_sub
+#define limbs_mul_raised limbs_mul
+#define limbs_sqr_raised limbs_sqr
+#endif
+
 #define FOR_VECTORS(j, spread) FOR_RANGE (j, 4 / (spread))
 
 INLINE int spread_of(group jobs) {
@@ -111,9 +127,12 @@ INLINE void quad_pick(int spread, quad *r, const quad *a, const quad *b, pattern
     }
 }
 
-/* Each coordinate is its left pick plus its right pick, which may be MINUS or NOTHING. */
+/* Each coordinate is its left pick plus its right pick, which may be MINUS or NOTHING. A side whose
+ * picks stay in place needs no shuffle, so callers order the terms of a sum to that end. */
 INLINE void quad_sum(int spread, quad_loose *r, const quad_loose *a, const quad_loose *b,
                      pattern left, pattern right) {
+    const pattern raised = CAN_RAISE(spread) ? left & RAISED_MARKS : 0;
+    left &= ~RAISED_MARKS;
     FOR_VECTORS (j, spread) {
         const unsigned used = parts_within(spread, j, left, 0, 7);
         const unsigned added = parts_within(spread, j, right, 0, 7);
@@ -132,6 +151,8 @@ INLINE void quad_sum(int spread, quad_loose *r, const quad_loose *a, const quad_
         const fe_loose *y = gather(spread, j, &scratch[1], a, b, right);
         if (added == used) {
             loose_add(out, x, y);
+        } else if (AT(raised, j)) {
+            loose_sub_raised(out, x, y);
         } else if (subtracted == used) {
             loose_sub(out, x, y);
         } else {
@@ -162,8 +183,10 @@ INLINE void quad_ready(int spread, quad *r, const quad_loose *a, pattern weights
 }
 
 /* At spread 4 there is no second product to hide the latency of the first. */
-INLINE void vector_mul(int spread, fe_loose *r, const fe_loose *a, const fe_loose *b) {
-    if (spread == 4) {
+INLINE void vector_mul(int spread, fe_loose *r, const fe_loose *a, const fe_loose *b, bool raised) {
+    if (raised) {
+        limbs_mul_raised(r, a, b);
+    } else if (spread == 4) {
         limbs_mul_alone(r, a, b);
     } else {
         limbs_mul(r, a, b);
@@ -173,6 +196,8 @@ INLINE void vector_mul(int spread, fe_loose *r, const fe_loose *a, const fe_loos
 /* Each coordinate is its left pick times its right pick. */
 INLINE void quad_mul(int spread, quad_loose *r, const quad *a, const quad *b, pattern left,
                      pattern right) {
+    const pattern raised = CAN_RAISE(spread) ? left & RAISED_MARKS : 0;
+    left &= ~RAISED_MARKS;
     FOR_VECTORS (j, spread) {
         const unsigned used = parts_within(spread, j, left, 0, 7);
         if (!used) {
@@ -182,7 +207,9 @@ INLINE void quad_mul(int spread, quad_loose *r, const quad *a, const quad *b, pa
         const fe_loose *x = gather(spread, j, &scratch[0], &a->ready, &b->ready, left);
         if (used & parts_within(spread, j, left ^ right, 1, 255)) {
             vector_mul(spread, &r->vector[j], x,
-                       gather(spread, j, &scratch[1], &a->ready, &b->ready, right));
+                       gather(spread, j, &scratch[1], &a->ready, &b->ready, right), AT(raised, j));
+        } else if (AT(raised, j)) {
+            limbs_sqr_raised(&r->vector[j], x);
         } else {
             limbs_sqr(&r->vector[j], x);
         }
@@ -195,7 +222,15 @@ INLINE void quad_scale(int spread, quad_loose *a, const quad *factors, pattern w
     FOR_VECTORS (j, spread) {
         if (heaviest(spread, j, weights) > 0) {
             loose_ready(&a->vector[j], &a->vector[j], heaviest(spread, j, weights));
-            vector_mul(spread, &a->vector[j], &a->vector[j], &factors->ready.vector[j]);
+            vector_mul(spread, &a->vector[j], &a->vector[j], &factors->ready.vector[j], false);
+        }
+    }
+}
+
+INLINE void quad_raise(int spread, quad_loose *a) {
+    if (CAN_RAISE(spread)) {
+        FOR_RANGE (c, 4) {
+            loose_raise(&a->vector[c]);
         }
     }
 }

@@ -97,10 +97,20 @@ impl Oracle {
     /// The keys at both ends of the range, and those that are refused.
     fn edge_keys(&self) -> Vec<(Vec<u8>, Option<Error>)> {
         let (group, len) = (self.group, self.group.scalar_len());
-        let mut order = (self.minus_one)();
-        order[if is_sec1(group) { len - 1 } else { 0 }] += 1;
-        let valid = [scalar(group, &[1]), scalar(group, &[2]), (self.minus_one)()];
-        let out_of_range = [vec![0; len], order, vec![0xff; len]];
+        let near_order = |offset: i8| {
+            let mut key = (self.minus_one)();
+            let lowest = &mut key[if is_sec1(group) { len - 1 } else { 0 }];
+            *lowest = lowest.checked_add_signed(offset + 1).unwrap();
+            key
+        };
+        // Half of -2 is -1, which ends a ladder on the identity.
+        let valid = [
+            scalar(group, &[1]),
+            scalar(group, &[2]),
+            near_order(-2),
+            near_order(-1),
+        ];
+        let out_of_range = [vec![0; len], near_order(0), vec![0xff; len]];
         (valid.into_iter().map(|key| (key, None)))
             .chain(out_of_range.map(|key| (key, Some(Error::InvalidPrivateKey))))
             .chain(wrong_lengths(Field::PrivateKey, len).map(|(key, error)| (key, Some(error))))

@@ -50,6 +50,7 @@ NOINLINE void climb(ladder_end *end, const scalar *odd, const fe *s, const fe *u
     quad_pack(1, &constants, &a24, &a24, u, u);
     ladder_state state = {.x.vector = {[0] = one.ready, [2] = u->ready},
                           .z.vector = {zero.ready, one.ready}};
+    quad_raise(1, &state.x);
     vmask previous = 0;
     for (int bit = EDWARDS_ORDER_BITS - 1; bit >= 0; bit--) {
         if (bit == 0) {

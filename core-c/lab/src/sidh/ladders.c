@@ -56,6 +56,7 @@ static void old_ladder(xz_point *r, const torsion_basis *basis, const vec *k) {
     quad_pack(1, &constants, &basis->a24, &basis->a24, q, q);
     ladder_state state = {.x.vector = {[0] = one.ready, [2] = q->ready},
                           .z.vector = {[1] = one.ready}};
+    quad_raise(1, &state.x);
     vmask previous = vmask_from_bits(0);
     xz_from_affine(r, p);
     for (int bit = basis->bits - 1; bit >= 0; bit--) {
