@@ -93,15 +93,12 @@ impl Call {
         mut describe: impl FnMut(usize, &mut T) -> Result<Option<J>>,
     ) {
         let mut jobs = Vec::with_capacity(slots.len());
-        let mut owners = Vec::with_capacity(slots.len());
+        let mut left_out = Vec::new();
         for (index, slot) in slots.iter_mut().enumerate() {
             let Ok(output) = slot else { continue };
             match describe(index, output) {
-                Ok(Some(job)) => {
-                    jobs.push(job);
-                    owners.push(index);
-                }
-                Ok(None) => {}
+                Ok(Some(job)) => jobs.push(job),
+                Ok(None) => left_out.push(index),
                 Err(error) => *slot = Err(error),
             }
         }
@@ -111,9 +108,14 @@ impl Call {
         // SAFETY: the engine is initialised, the caller vouches for the jobs, and no slot has been
         // touched since its job was made.
         unsafe { kernel(&mut self.0, algorithm, jobs.as_mut_ptr(), jobs.len()) };
-        for (job, owner) in jobs.iter().zip(owners) {
+        if jobs.iter().all(|job| job.status() == sys::ECC_OK) {
+            return;
+        }
+        let owners = slots.iter_mut().enumerate();
+        let owners = owners.filter(|(i, slot)| slot.is_ok() && left_out.binary_search(i).is_err());
+        for (job, (_, slot)) in jobs.iter().zip(owners) {
             if let Err(error) = Error::check(job.status()) {
-                slots[owner] = Err(error);
+                *slot = Err(error);
             }
         }
     }
