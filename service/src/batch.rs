@@ -4,6 +4,7 @@
 //! its decoded form stays in the cache, and dropping it leaves little to cancel.
 
 use std::collections::VecDeque;
+use std::future::ready;
 use std::sync::Arc;
 
 use eccd_proto::JobKind;
@@ -79,15 +80,18 @@ impl Pipeline<'_> {
     /// A window for each worker, and one to read or write meanwhile. A batch waits for its turn
     /// only when it has no answers to collect.
     pub fn has_room(&self) -> bool {
-        self.windows.is_empty()
-            || (self.windows.len() <= self.service.workers && self.service.scheduler.wants_window())
+        let is_wanted = || self.class == Class::Prompt || self.service.scheduler.wants_window();
+        self.windows.is_empty() || (self.windows.len() <= self.service.workers && is_wanted())
     }
 
-    /// Checks a window of jobs and queues those that pass.
-    pub async fn start(&mut self, jobs: impl IntoIterator<Item = Decoded>) {
-        let jobs = jobs.into_iter();
-        let count = jobs.size_hint().0;
+    /// In its turn, decodes and checks a window of `count` jobs and queues those that pass.
+    pub async fn start(
+        &mut self,
+        count: usize,
+        decode: impl Future<Output = impl IntoIterator<Item = Decoded>>,
+    ) {
         let standing = self.take_turn(count).await;
+        let jobs = decode.await.into_iter();
         let (mut kinds, mut outcomes) = (Vec::with_capacity(count), Vec::with_capacity(count));
         let mut works = Vec::with_capacity(count);
         let mut waiting = Vec::new();
@@ -163,9 +167,9 @@ impl Pipeline<'_> {
         Some(outcomes)
     }
 
-    /// Runs a request that is one window long.
-    pub async fn finish_with(mut self, jobs: impl IntoIterator<Item = Decoded>) -> Vec<Outcome> {
-        self.start(jobs).await;
+    /// Runs a request of one job.
+    pub async fn finish_with(mut self, job: Decoded) -> Vec<Outcome> {
+        self.start(1, ready([job])).await;
         self.next().await.unwrap_or_default()
     }
 

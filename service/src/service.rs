@@ -76,7 +76,7 @@ impl Service {
         job: Decoded,
     ) -> Outcome {
         share.add_jobs(1)?;
-        let outcomes = self.pipeline(caller, share, 1).finish_with([job]).await;
+        let outcomes = self.pipeline(caller, share, 1).finish_with(job).await;
         outcomes.into_iter().next().expect("a job has an outcome")
     }
 
@@ -95,7 +95,10 @@ impl Service {
         let mut jobs = jobs.into_iter().map(Decoded::from);
         loop {
             while jobs.len() > 0 && pipeline.has_room() {
-                pipeline.start(jobs.by_ref().take(WINDOW_JOBS)).await;
+                let window = jobs.by_ref().take(WINDOW_JOBS);
+                pipeline
+                    .start(window.len(), std::future::ready(window))
+                    .await;
             }
             let Some(window) = pipeline.next().await else {
                 return Ok(outcomes);

@@ -61,7 +61,7 @@ impl Scheduler {
     /// Waits until a batch may decode a window of `jobs`.
     pub async fn turn(&self, jobs: usize) {
         if !self.wants_window() {
-            // If the scheduler has stopped, the window's jobs will say so.
+            // The pool holds the sender until it calls, so this cannot fail.
             let _ = self.short.join_turnstile(jobs).await;
         }
     }

@@ -177,7 +177,7 @@ impl Call {
         share: &Arc<Share>,
         tally: &mut Tally,
     ) -> Result<Vec<Vec<u8>>> {
-        let (service, mut jobs) = (&self.port.service, Vec::new());
+        let (service, mut jobs) = (&self.port.service, codec::EncodedJobs::default());
         let count = codec::split_batch(service, self.protocol, &body, share, &mut jobs).await?;
         drop(body);
         let writer = BatchWriter::new(self.protocol, vec![count]);

@@ -9,14 +9,13 @@ use std::time::{Duration, Instant};
 
 use axum::body::Body;
 use axum::response::Response;
-use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use http_body::Frame;
 use http_body_util::StreamBody;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::call::{Call, Tally};
-use super::codec::{self, BatchWriter, STEP_BYTES};
+use super::codec::{self, BatchWriter, EncodedJobs, STEP_BYTES};
 use super::inbound::Inbound;
 use super::lifecycle::{Stage, shutting_down};
 use super::link::Activity;
@@ -36,7 +35,7 @@ struct Group {
     call: Call,
     started: Instant,
     share: Arc<Share>,
-    jobs: Vec<Bytes>,
+    jobs: EncodedJobs,
     /// The number of jobs in each message.
     batches: Vec<usize>,
 }
@@ -170,7 +169,7 @@ impl Reader {
             call,
             started,
             share,
-            jobs: Vec::new(),
+            jobs: EncodedJobs::default(),
             batches: Vec::new(),
         };
         let bytes = self.add_message(&mut group).await?;

@@ -1,13 +1,17 @@
 //! Jobs from bytes and answers to bytes, in either protocol, without holding a thread for long.
 
+mod encoded;
 mod read;
 mod write;
 
+use std::future::ready;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use eccd_proto::JobKind;
 
+pub use self::encoded::EncodedJobs;
 pub use self::read::split_batch;
 pub use self::write::{BatchWriter, write_message};
 use super::call::Tally;
@@ -70,24 +74,32 @@ pub async fn run_batches(
     service: &Service,
     caller: &Caller,
     share: &Arc<Share>,
-    jobs: Vec<Bytes>,
+    jobs: EncodedJobs,
     mut writer: BatchWriter,
 ) -> Answers {
     let (protocol, max_elements) = (writer.protocol, service.0.limits.max_elements);
-    let decode = move |job: Bytes| Decoded::from(read::job(protocol, job, max_elements));
+    let decode = move |jobs: &EncodedJobs, index| {
+        Decoded::from(read::job(protocol, jobs.job(index), max_elements))
+    };
     let (count, mut denied) = (jobs.len(), 0);
     let mut pipeline = service.pipeline(caller, share, count);
-    let mut jobs = jobs.into_iter();
+    let (mut jobs, mut started) = (Arc::new(jobs), 0);
     loop {
-        while jobs.len() > 0 && pipeline.has_room() {
-            let (length, bytes) = next_window(jobs.as_slice());
-            let window = jobs.by_ref().take(length);
+        while started < count && pipeline.has_room() {
+            let (window, bytes) = next_window(&jobs, started);
+            started = window.end;
+            let length = window.len();
             if bytes <= STEP_BYTES {
-                pipeline.start(window.map(decode)).await;
+                let decoded = window.map(|index| decode(&jobs, index));
+                pipeline.start(length, ready(decoded)).await;
             } else {
-                let window: Vec<_> = window.collect();
-                let decode_all = move || window.into_iter().map(decode).collect::<Vec<_>>();
-                pipeline.start(sized(bytes, decode_all).await).await;
+                let jobs = jobs.clone();
+                let decode_all = move || Vec::from_iter(window.map(|index| decode(&jobs, index)));
+                pipeline.start(length, sized(bytes, decode_all)).await;
+            }
+            if started == count {
+                // The bodies go while the last jobs run.
+                jobs = Arc::default();
             }
         }
         let Some(outcomes) = pipeline.next().await else {
@@ -113,16 +125,18 @@ pub async fn run_batches(
 }
 
 /// The jobs and the bytes of the next window. However large its jobs, it fills the lanes.
-fn next_window(jobs: &[Bytes]) -> (usize, usize) {
+fn next_window(jobs: &EncodedJobs, start: usize) -> (Range<usize>, usize) {
     let lanes = eccd_ffi::Engine::MAX_LANES as usize;
-    let (mut length, mut bytes) = (0, 0);
-    for group in jobs.chunks(lanes).take(WINDOW_JOBS / lanes) {
-        let more: usize = group.iter().map(Bytes::len).sum();
-        if length > 0 && bytes + more > STEP_BYTES {
+    let last = jobs.len().min(start + WINDOW_JOBS);
+    let (mut end, mut bytes) = (start, 0);
+    while end < last {
+        let group = end..last.min(end + lanes);
+        let more = jobs.bytes_in(group.clone());
+        if end > start && bytes + more > STEP_BYTES {
             break;
         }
-        length += group.len();
+        end = group.end;
         bytes += more;
     }
-    (length, bytes)
+    (start..end, bytes)
 }

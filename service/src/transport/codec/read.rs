@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
 use eccd_proto::JobKind;
 use eccd_proto::json::{self, BatchSplitter};
 use eccd_proto::v1::{Job, job::Request};
@@ -10,6 +10,7 @@ use prost::Message;
 use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
 
 use super::STEP_BYTES;
+use super::encoded::{EncodedJob, EncodedJobs};
 use crate::budget::Share;
 use crate::error::{Error, Reason, Result};
 use crate::service::Service;
@@ -24,12 +25,13 @@ pub async fn split_batch(
     protocol: Protocol,
     body: &Bytes,
     share: &Share,
-    jobs: &mut Vec<Bytes>,
+    jobs: &mut EncodedJobs,
 ) -> Result<usize> {
+    jobs.begin_body(body.clone());
     match protocol {
         Protocol::Http => {
             let ranges = BatchSplitter::new(body).map(|range| Ok(Some(range?)));
-            collect_jobs(service, body, ranges, share, jobs).await
+            collect_jobs(service, ranges, share, jobs).await
         }
         Protocol::Grpc => {
             let ranges = Fields::new(body).map(|field| match field? {
@@ -40,7 +42,7 @@ pub async fn split_batch(
                 (JOBS_FIELD, range) => Ok(range),
                 _ => Ok(None),
             });
-            collect_jobs(service, body, ranges, share, jobs).await
+            collect_jobs(service, ranges, share, jobs).await
         }
     }
 }
@@ -48,10 +50,9 @@ pub async fn split_batch(
 /// `ranges` has a `None` for each unknown field, so that those cannot hold the thread either.
 async fn collect_jobs(
     service: &Service,
-    body: &Bytes,
     ranges: impl Iterator<Item = Result<Option<Range<usize>>>>,
     share: &Share,
-    jobs: &mut Vec<Bytes>,
+    jobs: &mut EncodedJobs,
 ) -> Result<usize> {
     const FIELD_WEIGHT: usize = 32;
     let (mut count, mut unpaid, mut since_pause) = (0, 0, 0);
@@ -61,7 +62,7 @@ async fn collect_jobs(
             unpaid += 1;
             service.check_batch_length(count)?;
             since_pause += range.len();
-            jobs.push(body.slice(range));
+            jobs.push(range);
         }
         since_pause += FIELD_WEIGHT;
         if since_pause > STEP_BYTES {
@@ -141,12 +142,12 @@ fn check_items(
     Ok(())
 }
 
-/// Decodes one job of a batch. prost copies a field once from `Bytes`, and twice from a slice.
+/// Decodes one job of a batch.
 #[inline]
-pub fn job(protocol: Protocol, bytes: Bytes, max_elements: usize) -> Result<Request> {
-    check_items(protocol, &bytes, true, max_elements)?;
+pub fn job(protocol: Protocol, bytes: EncodedJob<'_>, max_elements: usize) -> Result<Request> {
+    check_items(protocol, bytes.chunk(), true, max_elements)?;
     let job = match protocol {
-        Protocol::Http => json::from_slice(&bytes)?,
+        Protocol::Http => json::from_slice(bytes.chunk())?,
         Protocol::Grpc => Job::decode(bytes)?,
     };
     let message = "missing field for the job: it is empty, or of a kind that this server lacks";
