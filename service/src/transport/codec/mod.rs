@@ -86,7 +86,7 @@ pub async fn run_batches(
     let (mut jobs, mut started) = (Arc::new(jobs), 0);
     loop {
         while started < count && pipeline.has_room() {
-            let (window, bytes) = next_window(&jobs, started);
+            let (window, bytes) = next_window(protocol, &jobs, started);
             started = window.end;
             let length = window.len();
             if bytes <= STEP_BYTES {
@@ -125,14 +125,19 @@ pub async fn run_batches(
 }
 
 /// The jobs and the bytes of the next window. However large its jobs, it fills the lanes.
-fn next_window(jobs: &EncodedJobs, start: usize) -> (Range<usize>, usize) {
+fn next_window(protocol: Protocol, jobs: &EncodedJobs, start: usize) -> (Range<usize>, usize) {
     let lanes = eccd_ffi::Engine::MAX_LANES as usize;
+    let most_bytes = match protocol {
+        // Small jobs take this much longer a byte to read as JSON.
+        Protocol::Http => STEP_BYTES / 4,
+        Protocol::Grpc => STEP_BYTES,
+    };
     let last = jobs.len().min(start + WINDOW_JOBS);
     let (mut end, mut bytes) = (start, 0);
     while end < last {
         let group = end..last.min(end + lanes);
         let more = jobs.bytes_in(group.clone());
-        if end > start && bytes + more > STEP_BYTES {
+        if end > start && bytes + more > most_bytes {
             break;
         }
         end = group.end;
