@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use eccd_ffi::Engine;
 use eccd_ffi::bench::Workload;
 
-use super::rig::{Lab, Rig, server_use};
+use super::rig::{Contender, Lab, ROUNDS, Rig, run_round, server_use};
 use super::table::{Table, Unit};
 use super::{GRPC_BATCHES, HTTP_SINGLES, JSON_BATCHES, STREAM_BATCHES};
 use crate::load::{Scrape, Shape, Transport};
@@ -18,21 +18,32 @@ pub async fn measure(lab: &Lab) -> Result<Table> {
         .await?
         .context("the server has no metrics")?;
 
-    let kernel = kernel_rate(lab, &rig).await?;
-    for (name, shape, bounds) in [
-        ("gRPC batches", GRPC_BATCHES, [0.6, 0.8]),
-        ("a stream", STREAM_BATCHES, [0.6, 0.8]),
-        ("JSON batches", JSON_BATCHES, [0.45, 0.65]),
+    let mut one_lane = lab.rig(1, 1).await?;
+    let mut contenders = [
+        rig.contender("sign", GRPC_BATCHES).await?,
+        rig.contender("sign", STREAM_BATCHES).await?,
+        rig.contender("sign", JSON_BATCHES).await?,
+        rig.contender("hpke_seal", HTTP_SINGLES).await?,
+        one_lane.contender("hpke_seal", HTTP_SINGLES).await?,
+    ];
+    let mut kernel = 0.0;
+    for _ in 0..ROUNDS {
+        kernel = kernel_rate(lab, &rig).await?.max(kernel);
+        run_round(&mut contenders).await?;
+    }
+    let [grpc, stream, json, wide, narrow] = contenders.map(Contender::into_best);
+
+    for (name, rate, bounds) in [
+        ("gRPC batches", grpc.rate, [0.6, 0.8]),
+        ("a stream", stream.rate, [0.6, 0.8]),
+        ("JSON batches", json.rate, [0.45, 0.65]),
     ] {
-        let rate = rig.peak("sign", shape).await?.rate;
         let case =
             format!("`ed25519_sign`, one stored key, {name}: share of the kernel's own rate");
         let from = format!("{} of {} jobs/s", count(rate), count(kernel));
         table.add_target(&case, Unit::Share, rate / kernel, &bounds, from);
     }
 
-    let wide = rig.peak("hpke_seal", HTTP_SINGLES).await?;
-    let narrow = lab.rig(1, 1).await?.peak("hpke_seal", HTTP_SINGLES).await?;
     let case = "single `hpke_seal` requests, 64 connections: rate against `--max-lanes 1`";
     let from = format!("{} against {} jobs/s", count(wide.rate), count(narrow.rate));
     table.add_target(
@@ -83,7 +94,7 @@ async fn kernel_rate(lab: &Lab, rig: &Rig<'_>) -> Result<f64> {
     Ok(1e9
         / lab
             .cores
-            .as_server(1, || workload.nanos_per_job(engine, 64, lab.step))?)
+            .as_server(1, || workload.nanos_per_job(engine, 64, lab.step / 4))?)
 }
 
 /// In microseconds. The two requests take turns on one connection, so that drift touches both.

@@ -4,12 +4,14 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::rig::{Lab, checked, server_use};
+use super::rig::{Lab, ROUNDS, checked, run_round, server_use};
 use super::table::Table;
 use super::{GRPC_BATCHES, HTTP_SINGLES};
 use crate::load::{Shape, Transport};
 use crate::plot::{self, Panel};
 use crate::units::{count, micros, percent};
+
+const LANE_LIMITS: [u32; 4] = [1, 2, 4, 8];
 
 pub async fn lanes(lab: &Lab, path: &Path) -> Result<Table> {
     let traffic = [
@@ -29,11 +31,20 @@ pub async fn lanes(lab: &Lab, path: &Path) -> Result<Table> {
         traffic: shape.to_string(),
         runs: Vec::new(),
     });
-    for lanes in [1, 2, 4, 8] {
+    let (mut rigs, mut contenders) = (Vec::new(), Vec::new());
+    for lanes in LANE_LIMITS {
         let mut rig = lab.rig(1, lanes).await?;
-        for ((mix, _, shape), panel) in traffic.iter().zip(&mut panels) {
-            panel.runs.push((lanes, rig.peak(mix, *shape).await?));
+        for (mix, _, shape) in traffic {
+            contenders.push(rig.contender(mix, shape).await?);
         }
+        rigs.push(rig);
+    }
+    for _ in 0..ROUNDS / 2 {
+        run_round(&mut contenders).await?;
+    }
+    for (index, contender) in contenders.into_iter().enumerate() {
+        let run = (LANE_LIMITS[index / traffic.len()], contender.into_best());
+        panels[index % traffic.len()].runs.push(run);
     }
     plot::throughput(path, "Jobs a second on one core, by --max-lanes", &panels)?;
     let mut table = Table::new(

@@ -15,6 +15,8 @@ const MESSAGE_BYTES: usize = 64;
 /// Of the generator's one core.
 const SATURATED: f64 = 0.9;
 
+pub const ROUNDS: usize = 10;
+
 /// What all measurements share.
 pub struct Lab {
     pub flags: ServerFlags,
@@ -76,17 +78,54 @@ impl Rig<'_> {
         Ok(load)
     }
 
-    /// The best of three closed loops, since other work on the machine can only slow one.
-    pub async fn peak(&mut self, mix: &str, shape: Shape) -> Result<Report> {
-        let (mut load, mut runs) = (self.load(mix, shape).await?, Vec::new());
-        for _ in 0..3 {
-            runs.push(checked(load.run(None, self.lab.step / 2).await?)?);
-        }
-        let best = runs.into_iter().max_by(|a, b| a.rate.total_cmp(&b.rate));
-        let best = best.context("there was no run")?;
-        if best.generator_cores > SATURATED {
-            eprintln!("The generator may have been the limit for {mix} in {shape}.");
-        }
-        Ok(best)
+    pub async fn contender(&mut self, mix: &str, shape: Shape) -> Result<Contender> {
+        let (mut load, time) = (self.load(mix, shape).await?, self.lab.step / 4);
+        Ok(Contender {
+            name: format!("{mix} in {shape}"),
+            best: checked(load.run(None, time).await?)?,
+            load,
+            time,
+        })
     }
+
+    pub async fn peak(&mut self, mix: &str, shape: Shape) -> Result<Report> {
+        let mut contender = self.contender(mix, shape).await?;
+        for _ in 0..ROUNDS / 2 {
+            contender.run_again().await?;
+        }
+        Ok(contender.into_best())
+    }
+}
+
+/// A load and its best closed loop so far, since other work on the machine can only slow one.
+pub struct Contender {
+    name: String,
+    load: Load,
+    time: Duration,
+    best: Report,
+}
+
+impl Contender {
+    pub async fn run_again(&mut self) -> Result<()> {
+        let report = checked(self.load.run(None, self.time).await?)?;
+        if report.rate > self.best.rate {
+            self.best = report;
+        }
+        Ok(())
+    }
+
+    pub fn into_best(self) -> Report {
+        if self.best.generator_cores > SATURATED {
+            eprintln!("The generator may have been the limit for {}.", self.name);
+        }
+        self.best
+    }
+}
+
+/// Gives each another run. Loads that are compared take turns, as a shared host's speed drifts.
+pub async fn run_round(contenders: &mut [Contender]) -> Result<()> {
+    for contender in contenders {
+        contender.run_again().await?;
+    }
+    Ok(())
 }

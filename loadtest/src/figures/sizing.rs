@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::rig::{Lab, server_use};
+use super::rig::{Contender, Lab, ROUNDS, run_round, server_use};
 use super::table::{Table, Unit};
 use super::{GRPC_BATCHES, GRPC_SINGLES, HTTP_SINGLES, JSON_BATCHES, STREAM_BATCHES};
 use crate::load::{Shape, Transport};
@@ -17,7 +17,14 @@ pub async fn two_cores(lab: &Lab) -> Result<Table> {
     let (mut one, mut two) = (lab.rig(1, 8).await?, lab.rig(2, 8).await?);
     let shape = Shape::batches(Transport::Http, 1024, 8);
     for job in ["sign", "verify"] {
-        let (one, two) = (one.peak(job, shape).await?, two.peak(job, shape).await?);
+        let mut contenders = [
+            one.contender(job, shape).await?,
+            two.contender(job, shape).await?,
+        ];
+        for _ in 0..ROUNDS {
+            run_round(&mut contenders).await?;
+        }
+        let [one, two] = contenders.map(Contender::into_best);
         let mut from = format!("{} against {} jobs/s", count(two.rate), count(one.rate));
         if lab.cores.count() == 2 {
             from += &format!(
