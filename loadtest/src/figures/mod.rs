@@ -58,7 +58,7 @@ pub struct Flags {
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
 
-    /// The length of one run; the whole takes about 160 of them
+    /// Scales every run: a closed loop takes a quarter of this, and the whole about 180 times it
     #[arg(long, default_value = "1s", value_name = "TIME", value_parser = units::duration)]
     step: Duration,
 

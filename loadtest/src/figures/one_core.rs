@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use eccd_ffi::Engine;
 use eccd_ffi::bench::Workload;
 
-use super::rig::{Contender, Lab, ROUNDS, Rig, run_round, server_use};
+use super::rig::{Contender, Lab, ROUNDS, Rig, run_rounds, server_use};
 use super::table::{Table, Unit};
 use super::{GRPC_BATCHES, HTTP_SINGLES, JSON_BATCHES, STREAM_BATCHES};
 use crate::load::{Scrape, Shape, Transport};
@@ -29,7 +29,7 @@ pub async fn measure(lab: &Lab) -> Result<Table> {
     let mut kernel = 0.0;
     for _ in 0..ROUNDS {
         kernel = kernel_rate(lab, &rig).await?.max(kernel);
-        run_round(&mut contenders).await?;
+        run_rounds(&mut contenders, 1).await?;
     }
     let [grpc, stream, json, wide, narrow] = contenders.map(Contender::into_best);
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::rig::{Lab, ROUNDS, checked, run_round, server_use};
+use super::rig::{Lab, ROUNDS, checked, run_rounds, server_use};
 use super::table::Table;
 use super::{GRPC_BATCHES, HTTP_SINGLES};
 use crate::load::{Shape, Transport};
@@ -39,9 +39,7 @@ pub async fn lanes(lab: &Lab, path: &Path) -> Result<Table> {
         }
         rigs.push(rig);
     }
-    for _ in 0..ROUNDS / 2 {
-        run_round(&mut contenders).await?;
-    }
+    run_rounds(&mut contenders, ROUNDS / 2).await?;
     for (index, contender) in contenders.into_iter().enumerate() {
         let run = (LANE_LIMITS[index / traffic.len()], contender.into_best());
         panels[index % traffic.len()].runs.push(run);

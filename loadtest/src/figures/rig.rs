@@ -90,9 +90,7 @@ impl Rig<'_> {
 
     pub async fn peak(&mut self, mix: &str, shape: Shape) -> Result<Report> {
         let mut contender = self.contender(mix, shape).await?;
-        for _ in 0..ROUNDS / 2 {
-            contender.run_again().await?;
-        }
+        run_rounds(std::slice::from_mut(&mut contender), ROUNDS / 2).await?;
         Ok(contender.into_best())
     }
 }
@@ -106,7 +104,7 @@ pub struct Contender {
 }
 
 impl Contender {
-    pub async fn run_again(&mut self) -> Result<()> {
+    async fn run_again(&mut self) -> Result<()> {
         let report = checked(self.load.run(None, self.time).await?)?;
         if report.rate > self.best.rate {
             self.best = report;
@@ -122,10 +120,12 @@ impl Contender {
     }
 }
 
-/// Gives each another run. Loads that are compared take turns, as a shared host's speed drifts.
-pub async fn run_round(contenders: &mut [Contender]) -> Result<()> {
-    for contender in contenders {
-        contender.run_again().await?;
+/// Gives each that many more runs. Loads that are compared take turns, as a shared host's speed drifts.
+pub async fn run_rounds(contenders: &mut [Contender], rounds: usize) -> Result<()> {
+    for _ in 0..rounds {
+        for contender in &mut *contenders {
+            contender.run_again().await?;
+        }
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::rig::{Contender, Lab, ROUNDS, run_round, server_use};
+use super::rig::{Contender, Lab, ROUNDS, run_rounds, server_use};
 use super::table::{Table, Unit};
 use super::{GRPC_BATCHES, GRPC_SINGLES, HTTP_SINGLES, JSON_BATCHES, STREAM_BATCHES};
 use crate::load::{Shape, Transport};
@@ -21,9 +21,7 @@ pub async fn two_cores(lab: &Lab) -> Result<Table> {
             one.contender(job, shape).await?,
             two.contender(job, shape).await?,
         ];
-        for _ in 0..ROUNDS {
-            run_round(&mut contenders).await?;
-        }
+        run_rounds(&mut contenders, ROUNDS).await?;
         let [one, two] = contenders.map(Contender::into_best);
         let mut from = format!("{} against {} jobs/s", count(two.rate), count(one.rate));
         if lab.cores.count() == 2 {
