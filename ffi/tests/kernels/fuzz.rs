@@ -14,7 +14,7 @@ use p256::elliptic_curve::Curve;
 
 use crate::dh::p25519_plus;
 use crate::gls254::model as gls254;
-use crate::group::is_sec1;
+use crate::group_oracle::is_sec1;
 use crate::harness::{Rng, random};
 
 type Decoded = Option<Vec<u8>>;

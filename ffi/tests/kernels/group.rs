@@ -1,17 +1,15 @@
 //! Multiplication in the prime-order groups, against dalek, crrl and RustCrypto.
 
 use crrl::decaf448;
-use curve25519_dalek::ristretto::CompressedRistretto;
-use curve25519_dalek::{RistrettoPoint, Scalar};
+use curve25519_dalek::RistrettoPoint;
 use eccd_ffi::{Engine, Error, Field, Group, Multiplicand, MultiplyJob};
 use serde_json::Value;
 
-use crate::curve448::suites::hash_to_decaf;
+use crate::group_oracle::{Element, is_sec1, scalar, uncompressed_p256};
 use crate::harness::{
-    Case, Outcome, Rng, array, borrow, check_cases, check_lanes, random, random_up_to,
-    wrong_lengths,
+    Case, Outcome, Rng, array, borrow, check_cases, check_lanes, check_random, random,
+    random_up_to, wrong_lengths,
 };
-use crate::hash_to_curve::uniform_bytes;
 use crate::vectors::{Fields, load, select};
 
 #[derive(Clone)]
@@ -54,20 +52,6 @@ fn run_keygen(group: Group) -> impl Fn(&Engine, &[&Vec<u8>]) -> Outcome {
     }
 }
 
-pub fn is_sec1(group: Group) -> bool {
-    group.element_len() > group.scalar_len()
-}
-
-/// A little-endian integer as a scalar of the group.
-fn scalar(group: Group, little_endian: &[u8]) -> Vec<u8> {
-    let mut bytes = little_endian.to_vec();
-    bytes.resize(group.scalar_len(), 0);
-    if is_sec1(group) {
-        bytes.reverse();
-    }
-    bytes
-}
-
 /// Another library's version of a group.
 struct Oracle {
     group: Group,
@@ -77,6 +61,21 @@ struct Oracle {
 }
 
 impl Oracle {
+    fn of<E: Element>() -> Self {
+        Self {
+            group: E::GROUP,
+            minus_one: E::minus_one,
+            public_key: |key| E::base_times(key).bytes(),
+            multiply: |job| {
+                let point = match &job.dst {
+                    None => E::read(&job.input),
+                    Some(dst) => E::hash(&job.input, dst),
+                };
+                point.times(&job.key).bytes()
+            },
+        }
+    }
+
     fn key(&self, rng: &mut Rng) -> Vec<u8> {
         scalar(self.group, &random(rng, self.group.scalar_len() - 1))
     }
@@ -86,11 +85,18 @@ impl Oracle {
         Case::ok(job, product)
     }
 
+    fn keygen_case(&self, rng: &mut Rng) -> Case<Vec<u8>> {
+        let key = self.key(rng);
+        Case::ok(key.clone(), (self.public_key)(&key))
+    }
+
     fn good(&self, rng: &mut Rng) -> Case<Job> {
-        let mut job = point_job(&self.key(rng), &(self.public_key)(&self.key(rng)));
-        if rng.bool() {
-            (job.input, job.dst) = (random_up_to(rng, 300), Some(random(rng, 20)));
-        }
+        let (input, dst) = match rng.bool() {
+            true => (random_up_to(rng, 300), Some(random(rng, 20))),
+            false => ((self.public_key)(&self.key(rng)), None),
+        };
+        let key = self.key(rng);
+        let job = Job { key, input, dst };
         self.case(job)
     }
 
@@ -158,6 +164,7 @@ impl Oracle {
 
     fn check(&self) {
         self.check_keygen();
+        check_random(|rng, _| self.keygen_case(rng), &run_keygen(self.group));
         check_lanes(|rng, _| self.good(rng), &self.odd(), run(self.group));
     }
 
@@ -167,101 +174,40 @@ impl Oracle {
         let rng = &mut Rng::with_seed(7);
         let mixed = self.odd().into_iter().flat_map(|odd| [self.good(rng), odd]);
         check_cases(&mixed.collect::<Vec<_>>(), run(self.group));
+        check_random(|rng, _| self.good(rng), &run(self.group));
     }
 }
 
 const INVALID: Error = Error::InvalidElement(Field::Point);
 
-pub fn ristretto_scalar(bytes: &[u8]) -> Scalar {
-    Scalar::from_canonical_bytes(array(bytes)).unwrap()
-}
-
-pub fn ristretto_point(bytes: &[u8]) -> RistrettoPoint {
-    CompressedRistretto(array(bytes)).decompress().unwrap()
-}
-
-pub fn ristretto_bytes(point: RistrettoPoint) -> Vec<u8> {
-    point.compress().0.to_vec()
-}
-
 #[test]
 fn ristretto255() {
-    let oracle = Oracle {
-        group: Group::Ristretto255,
-        minus_one: || (-Scalar::ONE).to_bytes().to_vec(),
-        public_key: |key| ristretto_bytes(RistrettoPoint::mul_base(&ristretto_scalar(key))),
-        multiply: |job| {
-            let point = match &job.dst {
-                None => ristretto_point(&job.input),
-                Some(dst) => RistrettoPoint::from_uniform_bytes(&uniform_bytes(&job.input, dst)),
-            };
-            ristretto_bytes(point * ristretto_scalar(&job.key))
-        },
-    };
-    oracle.check();
+    Oracle::of::<RistrettoPoint>().check();
 }
 
 #[test]
 fn decaf448() {
-    use decaf448::{Point, Scalar};
-    let oracle = Oracle {
-        group: Group::Decaf448,
-        minus_one: || (-Scalar::ONE).encode().to_vec(),
-        public_key: |key| Point::mulgen(&Scalar::decode(key).unwrap()).encode().into(),
-        multiply: |job| {
-            let point = match &job.dst {
-                None => Point::decode(&job.input).unwrap(),
-                Some(dst) => hash_to_decaf(&job.input, dst),
-            };
-            (point * Scalar::decode(&job.key).unwrap()).encode().into()
-        },
-    };
-    oracle.check();
-}
-
-macro_rules! nist_oracle {
-    ($group:ident, $library:ident, $curve:ident) => {{
-        use $library::elliptic_curve::PrimeField;
-        use $library::elliptic_curve::sec1::ToSec1Point;
-        use $library::hash2curve::GroupDigest;
-        use $library::{ProjectivePoint, PublicKey, Scalar};
-        fn times(point: ProjectivePoint, key: &[u8]) -> Vec<u8> {
-            let product = point * Scalar::from_repr(key.try_into().unwrap()).unwrap();
-            product.to_affine().to_sec1_point(true).as_bytes().to_vec()
-        }
-        Oracle {
-            group: Group::$group,
-            minus_one: || (-Scalar::ONE).to_repr().to_vec(),
-            public_key: |key| times(ProjectivePoint::GENERATOR, key),
-            multiply: |job| {
-                let point = match &job.dst {
-                    None => PublicKey::from_sec1_bytes(&job.input)
-                        .unwrap()
-                        .to_projective(),
-                    Some(dst) => $library::$curve::hash_from_bytes(&[&job.input], &[dst]).unwrap(),
-                };
-                times(point, &job.key)
-            },
-        }
-    }};
+    Oracle::of::<decaf448::Point>().check();
 }
 
 #[test]
-fn nist_curves() {
-    nist_oracle!(P256, p256, NistP256).check();
-    nist_oracle!(P384, p384, NistP384).check_briefly();
-    nist_oracle!(P521, p521, NistP521).check_briefly();
+fn p256() {
+    Oracle::of::<p256::ProjectivePoint>().check();
 }
 
-pub fn uncompressed_p256(point: &[u8]) -> Vec<u8> {
-    use p256::elliptic_curve::sec1::ToSec1Point;
-    let key = p256::PublicKey::from_sec1_bytes(point).unwrap();
-    key.to_sec1_point(false).as_bytes().to_vec()
+#[test]
+fn p384() {
+    Oracle::of::<p384::ProjectivePoint>().check_briefly();
+}
+
+#[test]
+fn p521() {
+    Oracle::of::<p521::ProjectivePoint>().check_briefly();
 }
 
 #[test]
 fn sec1_points_are_read_in_both_forms_and_checked() {
-    let oracle = nist_oracle!(P256, p256, NistP256);
+    let oracle = Oracle::of::<p256::ProjectivePoint>();
     let (one, key) = (scalar(Group::P256, &[1]), scalar(Group::P256, &[9; 31]));
     let long = uncompressed_p256(&(oracle.public_key)(&key));
     let mut off_curve = long.clone();
@@ -309,7 +255,7 @@ fn rfc9496() {
 fn rfc9496_derivation_in_the_oracles() {
     for v in select("rfc9496/ristretto255_derive.json", |_| true) {
         let point = RistrettoPoint::from_uniform_bytes(&array(&v.bytes("input")));
-        assert_eq!(ristretto_bytes(point), v.bytes("output"));
+        assert_eq!(point.bytes(), v.bytes("output"));
     }
     for v in select("rfc9496/decaf448_derive.json", |_| true) {
         let point = decaf448::Point::one_way_map(&v.bytes("input"));

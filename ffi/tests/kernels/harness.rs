@@ -34,6 +34,15 @@ pub static ENGINES: LazyLock<Vec<Engine>> = LazyLock::new(|| {
     Backend::available().flat_map(engines).collect()
 });
 
+/// The engines that get the random jobs: all, or the widest of `ECC_RANDOM_BACKEND`.
+static RANDOM_ENGINES: LazyLock<Vec<Engine>> = LazyLock::new(|| {
+    let Ok(name) = std::env::var("ECC_RANDOM_BACKEND") else {
+        return ENGINES.clone();
+    };
+    let backend = name.parse().expect("ECC_RANDOM_BACKEND names a back end");
+    vec![Engine::new(backend, Engine::MAX_LANES).unwrap()]
+});
+
 /// A job, with the answer from somewhere else.
 pub struct Case<J> {
     pub job: J,
@@ -160,24 +169,33 @@ pub fn check_cases<J>(cases: &[Case<J>], run: impl Fn(&Engine, &[&J]) -> Outcome
     }
 }
 
-/// Runs [`RANDOM_JOBS`] new cases, in batches of random sizes on random engines.
-fn check_random<J>(
-    rng: &mut Rng,
-    mut good: impl FnMut(&mut Rng, usize) -> Case<J>,
-    run: &impl Run<J>,
-) {
-    let mut done = 0;
-    while done < *RANDOM_JOBS {
-        let n = rng.usize(1..=GOOD_CASES).min(*RANDOM_JOBS - done);
-        let cases: Vec<_> = (0..n).map(|i| good(rng, i)).collect();
-        let engine = &ENGINES[rng.usize(..ENGINES.len())];
-        check_call(engine, &Vec::from_iter(&cases), n, run);
-        done += n;
+/// Runs cases that all reach a lane, in one call.
+pub fn check_good<J>(engine: &Engine, cases: &[Case<J>], run: &impl Run<J>) {
+    check_call(engine, &Vec::from_iter(cases), cases.len(), run);
+}
+
+/// Cuts [`RANDOM_JOBS`] into batches of random sizes, and gives `check` an engine and a size for
+/// each. Half the batches are short, for the narrow code.
+pub fn random_batches(mut check: impl FnMut(&mut Rng, &Engine, usize)) {
+    let (rng, mut left) = (&mut Rng::with_seed(0xba7c), *RANDOM_JOBS);
+    while left > 0 {
+        let most = if rng.bool() { 17 } else { GOOD_CASES };
+        let n = rng.usize(1..=most).min(left);
+        let engine = rng.choice(RANDOM_ENGINES.iter()).unwrap();
+        check(rng, engine, n);
+        left -= n;
     }
 }
 
-/// Checks that a job's result depends on that job alone. `good` makes case `i`, which must differ
-/// from the others in its keys and lengths. `odd` cases fail, or are otherwise unusual.
+/// Runs [`RANDOM_JOBS`] new cases.
+pub fn check_random<J>(mut good: impl FnMut(&mut Rng, usize) -> Case<J>, run: &impl Run<J>) {
+    random_batches(|rng, engine, n| {
+        check_good(engine, &Vec::from_iter((0..n).map(|i| good(rng, i))), run);
+    });
+}
+
+/// Checks that a job's result depends on that job alone. `good` makes case `i` of a batch, and each
+/// call gives new keys and lengths. `odd` cases fail, or are otherwise unusual.
 pub fn check_lanes<J>(
     mut good: impl FnMut(&mut Rng, usize) -> Case<J>,
     odd: &[Case<J>],
@@ -185,8 +203,13 @@ pub fn check_lanes<J>(
 ) {
     let mut rng = Rng::with_seed(0xecc);
     let kept: Vec<_> = (0..GOOD_CASES).map(|i| good(&mut rng, i)).collect();
-    check_random(&mut rng, good, &run);
-    let (mut next_good, mut next_odd) = (kept.iter().cycle(), odd.iter().cycle());
+    check_random(good, &run);
+    check_places(&kept, odd, run);
+}
+
+/// Runs the same few cases at every batch size, with an odd one in each lane in turn.
+pub fn check_places<J>(good: &[Case<J>], odd: &[Case<J>], run: impl Fn(&Engine, &[&J]) -> Outcome) {
+    let (mut next_good, mut next_odd) = (good.iter().cycle(), odd.iter().cycle());
     for engine in ENGINES.iter() {
         let mut check = |n: usize, odd_places: &[usize]| {
             let mut cases: Vec<_> = next_good.by_ref().take(n).collect();

@@ -1,9 +1,10 @@
 use crrl::field::GF25519;
 use curve25519_dalek::{EdwardsPoint, RistrettoPoint};
 use eccd_ffi::{Engine, Error, Field, HashToCurveJob, Suite};
+use sha2::digest::common::BlockSizeUser;
 use sha2::{Digest, Sha512};
 
-use crate::harness::{Case, Outcome, Rng, borrow, check_lanes, random, random_up_to};
+use crate::harness::{Case, Outcome, Rng, array, borrow, check_lanes, random, random_up_to};
 
 pub struct Job {
     pub message: Vec<u8>,
@@ -65,12 +66,22 @@ fn short_dst(dst: &[u8]) -> Vec<u8> {
     }
 }
 
-/// expand_message_xmd with SHA-512, for 64 bytes.
+/// expand_message_xmd, for a tag of at most 255 bytes.
+pub fn expand_xmd<H: Digest + BlockSizeUser>(message: &[u8], dst: &[u8], len: usize) -> Vec<u8> {
+    let hash = |head: &[u8]| H::digest([head, dst, &[dst.len() as u8]].concat());
+    let b0 = hash(&[&vec![0; H::block_size()], message, &[0, len as u8, 0]].concat());
+    let (mut output, mut chained) = (Vec::new(), b0.to_vec());
+    for counter in 1..=len.div_ceil(b0.len()) as u8 {
+        let block = hash(&[&chained[..], &[counter]].concat());
+        chained = block.iter().zip(&b0).map(|(a, b)| a ^ b).collect();
+        output.extend(block);
+    }
+    output.truncate(len);
+    output
+}
+
 pub fn uniform_bytes(message: &[u8], dst: &[u8]) -> [u8; 64] {
-    let dst = short_dst(dst);
-    let hash = |head: &[u8]| Sha512::digest([head, &dst, &[dst.len() as u8]].concat());
-    let b0 = hash(&[&[0; 128], message, &[0, 64, 0]].concat());
-    hash(&[&b0[..], &[1]].concat()).into()
+    array(&expand_xmd::<Sha512>(message, &short_dst(dst), 64))
 }
 
 /// dalek keeps its coordinates to itself, so they are recovered from the encoding.

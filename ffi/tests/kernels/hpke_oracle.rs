@@ -10,7 +10,9 @@ use eccd_ffi::{
     SealJob,
 };
 
-use crate::harness::{Case, Outcome, Rng, borrow, random, random_up_to};
+use crate::harness::{
+    Case, Outcome, Rng, borrow, check_good, random, random_batches, random_up_to,
+};
 
 #[derive(Clone, Default)]
 pub struct Party {
@@ -249,16 +251,22 @@ fn answer_with_kdf<K: ::hpke::Kem, F: kdf::Kdf>(m: &mut Message, seeds: &Seeds) 
 
 /// Gives `m` random keys, a sender's among them if it has one, and the `hpke` crate's answers.
 pub fn complete<K: ::hpke::Kem>(kem: Kem, rng: &mut Rng, mut m: Message) -> Message {
-    let seeds = [(); 3].map(|()| random(rng, kem.private_key_len()));
-    let [mut recipient, mut sender, ephemeral] = seeds.each_ref().map(|seed| derive::<K>(seed));
-    for party in [&mut recipient, &mut sender] {
-        let loaded = Engine::default()
-            .hpke_key_pairs(kem, &[&party.private_key])
-            .into_single();
-        party.loaded = (rng.u8(..4) > 0).then_some(loaded.unwrap());
-    }
-    (m.recipient, m.sender, m.ephemeral_key) =
-        (recipient, m.sender.and(Some(sender)), ephemeral.private_key);
+    let mut seeds = [(); 3].map(|()| random(rng, kem.private_key_len()));
+    m.ephemeral_key = if kem == Kem::XWing {
+        // Its randomness is used as it is: ML-KEM's message, then an X25519 key.
+        seeds[2] = random(rng, 64);
+        seeds[2].clone()
+    } else {
+        derive::<K>(&seeds[2]).private_key
+    };
+    let mut party = |seed: &[u8]| {
+        let mut party = derive::<K>(seed);
+        let load = || Engine::default().hpke_key_pairs(kem, &[&party.private_key]);
+        party.loaded = (rng.u8(..4) > 0).then(|| load().into_single().unwrap());
+        party
+    };
+    m.recipient = party(&seeds[0]);
+    m.sender = m.sender.map(|_| party(&seeds[1]));
     match m.kdf.unwrap_or(kem.kdf()) {
         Kdf::HkdfSha256 => answer_with_kdf::<K, kdf::HkdfSha256>(&mut m, &seeds),
         Kdf::HkdfSha384 => answer_with_kdf::<K, kdf::HkdfSha384>(&mut m, &seeds),
@@ -267,7 +275,23 @@ pub fn complete<K: ::hpke::Kem>(kem: Kem, rng: &mut Rng, mut m: Message) -> Mess
     m
 }
 
-/// The inputs of message `i`. Any 64 in a row have every mode with every KDF and AEAD.
+/// Runs each of the random messages through all of `methods`.
+pub fn check_random_messages(kem: Kem, methods: &[Method], good: impl Fn(&mut Rng) -> Message) {
+    random_batches(|rng, engine, n| {
+        let messages: Vec<_> = (0..n).map(|_| good(rng)).collect();
+        for method in methods {
+            let cases: Vec<_> = messages.iter().map(|m| method.case(m.clone())).collect();
+            check_good(engine, &cases, &|engine: &Engine, messages: &[&Message]| {
+                method.run(kem, engine, messages)
+            });
+        }
+    });
+}
+
+/// So many drafts in a row have every mode with every KDF and AEAD.
+pub const DRAFT_KINDS: usize = 64;
+
+/// The inputs of message `i`.
 pub fn draft(rng: &mut Rng, i: usize) -> Message {
     let aead = Aead::ALL[i / 4 % 4];
     let max_text = if aead == Aead::ExportOnly { 0 } else { 100 };

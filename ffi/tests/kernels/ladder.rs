@@ -1,10 +1,15 @@
 //! The three-point ladder and tripling. With P = aB and Q = bB, the model gives P + kQ as
 //! (a + kb) B by the ladder of RFC 7748, which runs the other way and knows no third point.
 
+use crrl::ed448;
+use curve25519_dalek::{MontgomeryPoint, Scalar};
 use eccd_ffi::{Engine, Error, Field, LadderTable, Montgomery, ThreePointJob, TripleJob};
 use num_bigint::BigUint;
 
-use crate::harness::{Case, Outcome, Rng, borrow, check_cases, check_lanes, random, wrong_lengths};
+use crate::harness::{
+    Case, Outcome, Rng, array, borrow, check_cases, check_good, check_lanes, check_places, random,
+    random_batches, wrong_lengths,
+};
 use crate::montgomery_model::Curve;
 
 fn curves() -> [(Montgomery, Curve); 2] {
@@ -34,6 +39,28 @@ struct Sum {
 }
 
 impl Sum {
+    fn new(curve: Montgomery, [p, q, difference]: [Vec<u8>; 3]) -> Self {
+        let table = Engine::default().ladder_tables(curve, &[&q]);
+        Self {
+            scalar: vec![1; q.len()],
+            table: table.into_single().unwrap(),
+            p,
+            q,
+            difference,
+            times_cofactor: false,
+        }
+    }
+
+    /// Of the result, given those of P and Q.
+    fn logarithm(&self, model: &Curve, a: BigUint, b: BigUint) -> BigUint {
+        let factor = if self.times_cofactor {
+            model.cofactor
+        } else {
+            1
+        };
+        (BigUint::from_bytes_le(&self.scalar) * b + a) * factor
+    }
+
     fn job<Q>(&self, q: Q) -> ThreePointJob<'_, Q> {
         ThreePointJob {
             scalar: &self.scalar,
@@ -51,6 +78,16 @@ impl Sum {
     }
 }
 
+/// The ladder that reads Q's table if `fixed`, and otherwise Q.
+fn run(curve: Montgomery, fixed: bool) -> impl Fn(&Engine, &[&Sum]) -> Outcome {
+    move |engine, sums| {
+        Outcome::bytes(match fixed {
+            true => engine.three_point_fixed(curve, &borrow(sums, |sum| sum.job(&sum.table))),
+            false => engine.three_point(curve, &borrow(sums, |sum| sum.job(&sum.q[..]))),
+        })
+    }
+}
+
 /// P = aB and Q = bB.
 struct Points<'a> {
     model: &'a Curve,
@@ -62,18 +99,8 @@ struct Points<'a> {
 
 impl<'a> Points<'a> {
     fn new(curve: Montgomery, model: &'a Curve, base: BigUint, a: u64, b: u64) -> Self {
-        let [p, q, difference] = [a, b, a.abs_diff(b)].map(|n| multiple(model, &n.into(), &base));
-        let sum = Sum {
-            scalar: vec![1; model.len],
-            table: Engine::default()
-                .ladder_tables(curve, &[&q])
-                .into_single()
-                .unwrap(),
-            p,
-            q,
-            difference,
-            times_cofactor: false,
-        };
+        let points = [a, b, a.abs_diff(b)].map(|n| multiple(model, &n.into(), &base));
+        let sum = Sum::new(curve, points);
         Self {
             model,
             base,
@@ -84,17 +111,12 @@ impl<'a> Points<'a> {
     }
 
     fn case(&self, scalar: Vec<u8>, times_cofactor: bool) -> Case<Sum> {
-        let factor = if times_cofactor {
-            self.model.cofactor
-        } else {
-            1
-        };
-        let k = (BigUint::from_bytes_le(&scalar) * self.b + self.a) * factor;
         let job = Sum {
             scalar,
             times_cofactor,
             ..self.sum.clone()
         };
+        let k = job.logarithm(self.model, self.a.into(), self.b.into());
         match self.model.multiply(&k, &self.base) {
             Some(u) => Case::ok(job, self.model.bytes(&u)),
             None => Case::err(job, Error::LadderMetIdentity),
@@ -163,18 +185,44 @@ fn both_ladders_give_the_models_sums() {
         let good: Vec<_> = (0..37)
             .map(|i| points[i % 7].case(random(rng, model.len), i % 3 == 0))
             .collect();
-        let good = |_: &mut Rng, i: usize| Case {
-            job: good[i % 37].job.clone(),
-            expected: good[i % 37].expected.clone(),
-        };
         let odd = unusual_sums(curve, &points[0]);
-        check_lanes(good, &odd, |engine, sums| {
-            Outcome::bytes(engine.three_point(curve, &borrow(sums, |sum| sum.job(&sum.q[..]))))
-        });
-        check_lanes(good, &odd, |engine, sums| {
-            Outcome::bytes(
-                engine.three_point_fixed(curve, &borrow(sums, |sum| sum.job(&sum.table))),
-            )
+        for fixed in [false, true] {
+            check_places(&good, &odd, run(curve, fixed));
+        }
+    }
+}
+
+/// The u of k times a point of prime order, from dalek or crrl, which are far faster than the model.
+fn base_times(curve: Montgomery, model: &Curve, k: &BigUint) -> Vec<u8> {
+    let k = model.bytes(&(k % &model.order));
+    if curve == Montgomery::Curve25519 {
+        let k = Scalar::from_bytes_mod_order(array(&k));
+        return MontgomeryPoint::mul_base(&k).0.into();
+    }
+    let point = ed448::Point::mulgen(&ed448::Scalar::decode_reduce(&k));
+    point.to_montgomery_u().encode().into()
+}
+
+#[test]
+fn random_sums_agree_with_edwards_arithmetic() {
+    for (curve, model) in curves() {
+        let u = |k: &BigUint| base_times(curve, &model, k);
+        let case = |rng: &mut Rng| {
+            let [a, b] = [(); 2].map(|()| BigUint::from_bytes_le(&random(rng, model.len)));
+            let difference = &a + (&model.order - 1u8) * &b;
+            let sum = Sum {
+                scalar: random(rng, model.len),
+                times_cofactor: rng.bool(),
+                ..Sum::new(curve, [&a, &b, &difference].map(u))
+            };
+            let expected = u(&sum.logarithm(&model, a, b));
+            Case::ok(sum, expected)
+        };
+        random_batches(|rng, engine, n| {
+            let cases: Vec<_> = (0..n).map(|_| case(rng)).collect();
+            for fixed in [false, true] {
+                check_good(engine, &cases, &run(curve, fixed));
+            }
         });
     }
 }

@@ -1,5 +1,6 @@
 //! X448, Ed448 and the 448-bit suites, against crrl and the published vectors.
 
+mod dhkem;
 mod edges;
 pub mod suites;
 

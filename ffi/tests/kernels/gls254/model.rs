@@ -191,10 +191,18 @@ impl Point {
 }
 
 pub fn base_times(k: &BigUint) -> Point {
-    static DOUBLES: LazyLock<Vec<Point>> =
-        LazyLock::new(|| successors(Some(BASE), |&p| Some(p + p)).take(253).collect());
-    let set = (0..k.bits()).filter(|&i| k.bit(i));
-    set.fold(Point::Identity, |sum, i| sum + DOUBLES[i as usize])
+    /// Row i holds 0 to 256 times 256^i BASE.
+    static MULTIPLES: LazyLock<Vec<Vec<Point>>> = LazyLock::new(|| {
+        let row = |step| -> Vec<_> {
+            let multiples = successors(Some(Point::Identity), |&p| Some(p + step));
+            multiples.take(257).collect()
+        };
+        let rows = successors(Some(row(BASE)), |below| Some(row(below[256])));
+        rows.take(32).collect()
+    });
+    let digits = k.to_bytes_le().into_iter().enumerate();
+    let terms = digits.map(|(i, digit)| MULTIPLES[i][usize::from(digit)]);
+    terms.fold(Point::Identity, Add::add)
 }
 
 /// The three x of Theorem 1 in the paper.

@@ -187,11 +187,12 @@ fn sign_and_verify() {
         let good = Signed::new(curve, &mut Rng::with_seed(9), 0);
         let mut made = Vec::new();
         let make = |rng: &mut Rng, i| {
-            made.push(Signed::new(curve, rng, i));
-            made[i].clone().signing()
+            let signed = Signed::new(curve, rng, i);
+            made.push(signed.clone());
+            signed.signing()
         };
         check_lanes(make, &odd_signing(curve, &good), run_sign(curve.ecdsa));
-        let reuse = |_: &mut Rng, i: usize| made[i].clone().verdict(true);
+        let reuse = |_: &mut Rng, _| made.pop().unwrap().verdict(true);
         check_lanes(reuse, &odd_verifying(curve, &good), run_verify(curve.ecdsa));
     }
 }

@@ -1,20 +1,24 @@
-//! RFC 9497, against a model on dalek and against its published vectors.
+//! RFC 9497, against a model and against its published vectors.
 
 mod model;
+mod random;
 mod steps;
 
-use curve25519_dalek::{RistrettoPoint, Scalar};
+use curve25519_dalek::RistrettoPoint;
 use eccd_ffi::{BlindEvaluateJob, Engine, Error, Field, Oprf};
 use serde_json::Value;
 
+use self::model::{Model, POPRF};
 use self::steps::Step;
-use crate::group::{ristretto_bytes, uncompressed_p256};
-use crate::harness::{Case, Outcome, Rng, check_cases, check_lanes};
+use crate::group_oracle::{Element, uncompressed_p256};
+use crate::harness::{Case, Rng, check_cases, check_lanes};
 use crate::vectors::{Fields, load};
 
 /// All that passes between a client and a server, and all that each keeps.
 #[derive(Clone, Default)]
 pub struct Session {
+    seed: Vec<u8>,
+    key_info: Vec<u8>,
     private_key: Vec<u8>,
     public_key: Vec<u8>,
     info: Option<Vec<u8>>,
@@ -36,15 +40,31 @@ const MODES: [Oprf; 3] = [
 
 type Fault = (Error, fn(&mut Session));
 
+/// `identifier` is a suite's, such as `P256-SHA256`.
+fn named(identifier: &str, mode: usize) -> Oprf {
+    let group = identifier.split('-').next().unwrap();
+    let mode = ["oprf", "voprf", "poprf"][mode];
+    format!("{mode}-{group}").parse().unwrap()
+}
+
+fn ristretto_session(rng: &mut Rng, mode: u8, count: usize) -> Session {
+    Model::<RistrettoPoint>::new(mode).session(rng, count)
+}
+
+/// Of job `i`'s lists.
+fn list_len(i: usize) -> usize {
+    1 + usize::from(i.is_multiple_of(5))
+}
+
 fn cancel_key(session: &mut Session) {
-    let key = -model::tweak(session.info.as_ref().unwrap());
-    session.private_key = key.to_bytes().to_vec();
-    session.public_key = ristretto_bytes(RistrettoPoint::mul_base(&key));
+    let model = Model::<RistrettoPoint>::new(POPRF);
+    session.private_key = model.cancelled_key(session.info.as_ref().unwrap());
+    session.public_key = RistrettoPoint::base_times(&session.private_key).bytes();
 }
 
 /// The same scalar, plus the order.
 fn unreduce(scalar: &mut [u8]) {
-    crate::eddsa::add_order(scalar, &(-Scalar::ONE).to_bytes());
+    crate::eddsa::add_order(scalar, &RistrettoPoint::minus_one());
 }
 
 /// Ways to spoil a session of two elements in the partial mode.
@@ -55,6 +75,10 @@ fn faults(step: Step) -> Vec<Fault> {
     let short = |field, expected| Error::Length { field, expected, actual: 5 };
     let one_short = |field| Error::ListLength { field, expected: 2, actual: 1 };
     match step {
+        Step::Derive => vec![
+            (Error::TooShort { field: Field::Seed, min: 32, actual: 31 }, |s| s.seed.truncate(31)),
+            (too_long(Field::Info), |s| s.key_info = vec![0; 65536]),
+        ],
         Step::Blind => vec![(too_long(Field::Input), |s| s.inputs[0] = vec![0; 65536])],
         Step::Evaluate | Step::Verify => vec![
             (InvalidPrivateKey, |s| s.private_key.fill(0)),
@@ -99,7 +123,7 @@ fn faults(step: Step) -> Vec<Fault> {
 }
 
 fn spoiled(rng: &mut Rng, mode: u8, (error, spoil): Fault) -> Case<Session> {
-    let mut session = model::session(rng, mode, 2);
+    let mut session = ristretto_session(rng, mode, 2);
     spoil(&mut session);
     Case::err(session, error)
 }
@@ -109,8 +133,13 @@ fn check_step(step: Step) {
     let rng = &mut Rng::with_seed(8);
     let faults = faults(step).into_iter();
     let odd: Vec<_> = faults.map(|fault| spoiled(rng, 2, fault)).collect();
-    let good = |rng: &mut Rng, i| step.case(model::session(rng, 2, 1 + usize::from(i % 5 == 0)));
+    let good = |rng: &mut Rng, i| step.case(ristretto_session(rng, 2, list_len(i)));
     check_lanes(good, &odd, step.run(MODES[2]));
+}
+
+#[test]
+fn derive() {
+    check_step(Step::Derive);
 }
 
 #[test]
@@ -144,7 +173,7 @@ fn verify() {
     ];
     let mut cases = Vec::new();
     for change in changes {
-        let mut session = model::session(rng, 2, 1);
+        let mut session = ristretto_session(rng, 2, 1);
         cases.push(Step::Verify.case(session.clone()));
         change(&mut session);
         cases.push(Case::ok(session, [0]));
@@ -159,7 +188,7 @@ fn verify() {
 fn long_lists_share_chunks_in_every_mode() {
     let rng = &mut Rng::with_seed(10);
     for (mode, oprf) in (0..).zip(MODES) {
-        let sessions = [3, 61, 1, 130].map(|count| model::session(rng, mode, count));
+        let sessions = [3, 61, 1, 130].map(|count| ristretto_session(rng, mode, count));
         for step in [Step::BlindEvaluate, Step::Finalize] {
             let mut cases = Vec::from(sessions.clone().map(|session| step.case(session)));
             let bad: Fault = match step {
@@ -192,7 +221,7 @@ fn a_mode_refuses_what_it_has_no_use_for() {
 #[test]
 fn every_job_gets_its_own_randomness() {
     let (engine, oprf) = (Engine::default(), MODES[1]);
-    let session = model::session(&mut Rng::with_seed(12), 1, 1);
+    let session = ristretto_session(&mut Rng::with_seed(12), 1, 1);
     let job = BlindEvaluateJob {
         private_key: &session.private_key,
         blinded_elements: &[&session.blinded[0]],
@@ -217,6 +246,8 @@ fn published(suite: &Value, v: &Value) -> Session {
             .map(|item| hex::decode(item).unwrap())
     };
     Session {
+        seed: suite.bytes("seed"),
+        key_info: suite.bytes("keyInfo"),
         private_key: suite.bytes("skSm"),
         public_key: suite.optional_bytes("pkSm").unwrap_or_default(),
         info: v.optional_bytes("Info"),
@@ -236,21 +267,9 @@ fn rfc9497() {
     let file = load("rfc9497/allVectors.json");
     assert_eq!(file.list().len(), Oprf::ALL.len());
     for suite in file.list() {
-        let group = suite.text("identifier").split('-').next().unwrap();
-        let mode = ["oprf", "voprf", "poprf"][suite.number("mode")];
-        let oprf: Oprf = format!("{mode}-{group}").parse().unwrap();
+        let oprf = named(suite.text("identifier"), suite.number("mode"));
         let vectors = suite["vectors"].list().iter();
         let sessions: Vec<_> = vectors.map(|v| published(suite, v)).collect();
-
-        let keys = [&sessions[0].private_key[..], &sessions[0].public_key].concat();
-        let derivation = Case::ok((suite.bytes("seed"), suite.bytes("keyInfo")), keys);
-        check_cases(&[derivation], |engine, jobs| {
-            let pairs = engine.derive_oprf_key_pairs(oprf, &[(&jobs[0].0, &jobs[0].1)]);
-            Outcome::of(pairs, |pair| match oprf.has_proof() {
-                true => [&pair.private_key[..], &pair.public_key].concat(),
-                false => pair.private_key.to_vec(),
-            })
-        });
         for step in Step::ALL {
             let mut cases: Vec<_> = sessions.iter().map(|s| step.case(s.clone())).collect();
             if oprf == Oprf::PartialP256 {

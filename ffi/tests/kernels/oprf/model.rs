@@ -1,94 +1,176 @@
-//! RFC 9497 for ristretto255, on dalek.
+//! RFC 9497 on the other libraries' groups, with scalars as big integers.
 
-use curve25519_dalek::{RistrettoPoint, Scalar};
-use sha2::{Digest, Sha512};
+use std::marker::PhantomData;
+
+use eccd_ffi::Group;
+use num_bigint::BigUint;
+use sha2::{Digest, Sha256, Sha384, Sha512};
 
 use super::Session;
-use crate::group::{ristretto_bytes, ristretto_point, ristretto_scalar};
-use crate::harness::{Rng, array, random, random_up_to};
-use crate::hash_to_curve::uniform_bytes;
+use crate::curve448::{shake256, suites};
+use crate::group_oracle::{Element, is_sec1, scalar};
+use crate::harness::{Rng, random, random_up_to};
+use crate::hash_to_curve::expand_xmd;
 
-const POPRF: u8 = 2;
+pub const POPRF: u8 = 2;
+
+/// The parameters of section 4.
+pub struct Suite {
+    pub identifier: &'static str,
+    /// How many uniform bytes make a scalar.
+    pub wide_len: usize,
+    hash: fn(&[u8]) -> Vec<u8>,
+    expand: fn(&[u8], &[u8], usize) -> Vec<u8>,
+}
+
+macro_rules! sha2_suite {
+    ($identifier:literal, $wide_len:literal, $hash:ident) => {
+        Suite {
+            identifier: $identifier,
+            wide_len: $wide_len,
+            hash: |text| $hash::digest(text).to_vec(),
+            expand: expand_xmd::<$hash>,
+        }
+    };
+}
+
+impl Suite {
+    pub fn of(group: Group) -> Self {
+        match group {
+            Group::Ristretto255 => sha2_suite!("ristretto255-SHA512", 64, Sha512),
+            Group::Decaf448 => Self {
+                identifier: "decaf448-SHAKE256",
+                wide_len: 64,
+                hash: |text| shake256(&[text], 64),
+                expand: suites::expand,
+            },
+            Group::P256 => sha2_suite!("P256-SHA256", 48, Sha256),
+            Group::P384 => sha2_suite!("P384-SHA384", 72, Sha384),
+            Group::P521 => sha2_suite!("P521-SHA512", 98, Sha512),
+        }
+    }
+}
 
 fn framed(parts: &[&[u8]]) -> Vec<u8> {
     let frame = |part: &&[u8]| [&(part.len() as u16).to_be_bytes()[..], part].concat();
     parts.iter().flat_map(frame).collect()
 }
 
-fn dst(label: &str, mode: u8) -> Vec<u8> {
-    [
-        label.as_bytes(),
-        b"OPRFV1-",
-        &[mode],
-        b"-ristretto255-SHA512",
-    ]
-    .concat()
+/// One mode on the group of `E`.
+pub struct Model<E> {
+    suite: Suite,
+    mode: u8,
+    order: BigUint,
+    group: PhantomData<E>,
 }
 
-fn hash_to_scalar(mode: u8, parts: &[&[u8]]) -> Scalar {
-    let uniform = uniform_bytes(&parts.concat(), &dst("HashToScalar-", mode));
-    Scalar::from_bytes_mod_order_wide(&uniform)
-}
-
-/// POPRF's m.
-pub fn tweak(info: &[u8]) -> Scalar {
-    hash_to_scalar(POPRF, &[b"Info", &framed(&[info])])
-}
-
-fn prove(mode: u8, k: Scalar, r: Scalar, c: &[Vec<u8>], d: &[Vec<u8>]) -> Vec<u8> {
-    let b = ristretto_bytes(RistrettoPoint::mul_base(&k));
-    let seed = Sha512::digest(framed(&[&b, &dst("Seed-", mode)]));
-    let term = |(i, (c, d)): (u16, (&Vec<u8>, &Vec<u8>))| {
-        let (head, tail) = (framed(&[&seed]), framed(&[c, d]));
-        hash_to_scalar(mode, &[&head, &i.to_be_bytes(), &tail, b"Composite"]) * ristretto_point(c)
-    };
-    let m: RistrettoPoint = (0..).zip(c.iter().zip(d)).map(term).sum();
-    let [m, z, t2, t3] = [m, k * m, RistrettoPoint::mul_base(&r), r * m].map(ristretto_bytes);
-    let c = hash_to_scalar(mode, &[&framed(&[&b, &m, &z, &t2, &t3]), b"Challenge"]);
-    [c.to_bytes(), (r - c * k).to_bytes()].concat()
-}
-
-/// A random exchange of `count` elements.
-pub fn session(rng: &mut Rng, mode: u8, count: usize) -> Session {
-    let scalar = |rng: &mut Rng| Scalar::from_bytes_mod_order_wide(&array(&random(rng, 64)));
-    let (key, r) = (scalar(rng), scalar(rng));
-    let info = (mode == POPRF).then(|| random_up_to(rng, 200));
-    let tweaked = key + info.as_deref().map_or(Scalar::ZERO, tweak);
-    let factor = if mode == POPRF { tweaked.invert() } else { key };
-    let mut session = Session {
-        private_key: key.to_bytes().to_vec(),
-        public_key: ristretto_bytes(RistrettoPoint::mul_base(&key)),
-        nonce: r.to_bytes().to_vec(),
-        info,
-        ..Session::default()
-    };
-    for _ in 0..count {
-        let (input, blind) = (random_up_to(rng, 200), scalar(rng).to_bytes().to_vec());
-        let uniform = uniform_bytes(&input, &dst("HashToGroup-", mode));
-        let element = RistrettoPoint::from_uniform_bytes(&uniform);
-        let blinded = ristretto_scalar(&blind) * element;
-        let issued = ristretto_bytes(factor * element);
-        let text = match &session.info {
-            Some(info) => framed(&[&input, info, &issued]),
-            None => framed(&[&input, &issued]),
-        };
-        let output = Sha512::digest([&text[..], b"Finalize"].concat());
-        session.outputs.push(output.to_vec());
-        session.inputs.push(input);
-        session.blinds.push(blind);
-        session.blinded.push(ristretto_bytes(blinded));
-        session.evaluated.push(ristretto_bytes(factor * blinded));
-    }
-    session.proof = match mode {
-        0 => None,
-        POPRF => Some(prove(
+impl<E: Element> Model<E> {
+    pub fn new(mode: u8) -> Self {
+        Self {
+            suite: Suite::of(E::GROUP),
             mode,
-            tweaked,
-            r,
-            &session.evaluated,
-            &session.blinded,
-        )),
-        _ => Some(prove(mode, key, r, &session.blinded, &session.evaluated)),
-    };
-    session
+            order: Self::integer(&E::minus_one()) + 1u8,
+            group: PhantomData,
+        }
+    }
+
+    fn integer(bytes: &[u8]) -> BigUint {
+        match is_sec1(E::GROUP) {
+            true => BigUint::from_bytes_be(bytes),
+            false => BigUint::from_bytes_le(bytes),
+        }
+    }
+
+    fn scalar(&self, value: &BigUint) -> Vec<u8> {
+        scalar(E::GROUP, &(value % &self.order).to_bytes_le())
+    }
+
+    fn random_scalar(&self, rng: &mut Rng) -> Vec<u8> {
+        self.scalar(&Self::integer(&random(rng, self.suite.wide_len)))
+    }
+
+    fn dst(&self, label: &str) -> Vec<u8> {
+        let identifier = self.suite.identifier.as_bytes();
+        [label.as_bytes(), b"OPRFV1-", &[self.mode], b"-", identifier].concat()
+    }
+
+    fn hash_under(&self, label: &str, parts: &[&[u8]]) -> BigUint {
+        let uniform = (self.suite.expand)(&parts.concat(), &self.dst(label), self.suite.wide_len);
+        Self::integer(&uniform) % &self.order
+    }
+
+    fn hash_to_scalar(&self, parts: &[&[u8]]) -> BigUint {
+        self.hash_under("HashToScalar-", parts)
+    }
+
+    /// POPRF's m.
+    fn tweak(&self, info: &[u8]) -> BigUint {
+        self.hash_to_scalar(&[b"Info", &framed(&[info])])
+    }
+
+    /// The private key that this tweak turns into zero.
+    pub fn cancelled_key(&self, info: &[u8]) -> Vec<u8> {
+        self.scalar(&(&self.order - self.tweak(info)))
+    }
+
+    fn prove(&self, k: &BigUint, r: &[u8], c: &[Vec<u8>], d: &[Vec<u8>]) -> Vec<u8> {
+        let key = self.scalar(k);
+        let b = E::base_times(&key).bytes();
+        let seed = (self.suite.hash)(&framed(&[&b, &self.dst("Seed-")]));
+        let term = |(i, (c, d)): (u16, (&Vec<u8>, &Vec<u8>))| {
+            let (head, tail) = (framed(&[&seed]), framed(&[c, d]));
+            let weight = self.hash_to_scalar(&[&head, &i.to_be_bytes(), &tail, b"Composite"]);
+            E::read(c).times(&self.scalar(&weight))
+        };
+        let terms = (0..).zip(c.iter().zip(d)).map(term);
+        let m = terms.reduce(E::add).unwrap();
+        let [m, z, t2, t3] = [m, m.times(&key), E::base_times(r), m.times(r)].map(E::bytes);
+        let c = self.hash_to_scalar(&[&framed(&[&b, &m, &z, &t2, &t3]), b"Challenge"]);
+        let s = Self::integer(r) + (&self.order - &c) * k;
+        [self.scalar(&c), self.scalar(&s)].concat()
+    }
+
+    /// A random exchange of `count` elements.
+    pub fn session(&self, rng: &mut Rng, count: usize) -> Session {
+        let seed = [random(rng, 32), random_up_to(rng, 100)].concat();
+        let key_info = random_up_to(rng, 100);
+        // The counter stays at 0 unless the hash is zero.
+        let mut key = self.hash_under("DeriveKeyPair", &[&seed, &framed(&[&key_info]), &[0]]);
+        let private_key = self.scalar(&key);
+        let mut s = Session {
+            seed,
+            key_info,
+            public_key: E::base_times(&private_key).bytes(),
+            private_key,
+            nonce: self.random_scalar(rng),
+            info: (self.mode == POPRF).then(|| random_up_to(rng, 200)),
+            ..Session::default()
+        };
+        let mut factor = s.private_key.clone();
+        if let Some(info) = &s.info {
+            key += self.tweak(info);
+            factor = self.scalar(&key.modinv(&self.order).unwrap());
+        }
+        for _ in 0..count {
+            let (input, blind) = (random_up_to(rng, 200), self.random_scalar(rng));
+            let element = E::hash(&input, &self.dst("HashToGroup-"));
+            let (blinded, issued) = (element.times(&blind), element.times(&factor).bytes());
+            let text = match &s.info {
+                Some(info) => framed(&[&input, info, &issued]),
+                None => framed(&[&input, &issued]),
+            };
+            let output = (self.suite.hash)(&[&text[..], b"Finalize"].concat());
+            s.outputs.push(output);
+            s.inputs.push(input);
+            s.blinds.push(blind);
+            s.blinded.push(blinded.bytes());
+            s.evaluated.push(blinded.times(&factor).bytes());
+        }
+        s.proof = match self.mode {
+            0 => None,
+            POPRF => Some(self.prove(&key, &s.nonce, &s.evaluated, &s.blinded)),
+            _ => Some(self.prove(&key, &s.nonce, &s.blinded, &s.evaluated)),
+        };
+        s
+    }
 }

@@ -3,11 +3,13 @@
 use eccd_ffi::{BlindEvaluateJob, Engine, EvaluateJob, FinalizeJob, Group, Oprf, ProofCheck};
 
 use super::Session;
-use crate::group::is_sec1;
+use super::model::Suite;
+use crate::group_oracle::is_sec1;
 use crate::harness::{Case, Outcome, borrow};
 
 #[derive(Clone, Copy)]
 pub enum Step {
+    Derive,
     /// These three take a session's first input.
     Evaluate,
     Verify,
@@ -22,13 +24,7 @@ fn slices(list: &[Vec<u8>]) -> Vec<&[u8]> {
 
 /// The randomness that reduces to this scalar.
 fn widened(group: Group, scalar: &[u8]) -> Vec<u8> {
-    let len = match group {
-        Group::Ristretto255 | Group::Decaf448 => 64,
-        Group::P256 => 48,
-        Group::P384 => 72,
-        Group::P521 => 98,
-    };
-    let padding = vec![0; len - scalar.len()];
+    let padding = vec![0; Suite::of(group).wide_len - scalar.len()];
     match is_sec1(group) {
         true => [&padding, scalar].concat(),
         false => [scalar, &padding].concat(),
@@ -41,6 +37,18 @@ fn evaluate_job(session: &Session) -> EvaluateJob<'_> {
         input: &session.inputs[0],
         info: session.info.as_deref(),
     }
+}
+
+/// The vectors give a public key only where there is a proof.
+fn keys(private_key: &[u8], public_key: &[u8], has_proof: bool) -> Vec<u8> {
+    [private_key, if has_proof { public_key } else { &[] }].concat()
+}
+
+fn derive(oprf: Oprf, engine: &Engine, sessions: &[&Session]) -> Outcome {
+    let jobs = borrow(sessions, |s| (&s.seed[..], &s.key_info[..]));
+    Outcome::of(engine.derive_oprf_key_pairs(oprf, &jobs), |pair| {
+        keys(&pair.private_key, &pair.public_key, oprf.has_proof())
+    })
 }
 
 fn blind(oprf: Oprf, engine: &Engine, sessions: &[&Session]) -> Outcome {
@@ -91,7 +99,8 @@ fn finalize(oprf: Oprf, engine: &Engine, sessions: &[&Session]) -> Outcome {
 }
 
 impl Step {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
+        Self::Derive,
         Self::Evaluate,
         Self::Verify,
         Self::Blind,
@@ -102,6 +111,7 @@ impl Step {
     pub fn case(self, session: Session) -> Case<Session> {
         let s = &session;
         let expected = match self {
+            Self::Derive => keys(&s.private_key, &s.public_key, s.proof.is_some()),
             Self::Evaluate => s.outputs[0].clone(),
             Self::Verify => vec![1],
             Self::Blind => [&s.blinds[0][..], &s.blinded[0]].concat(),
@@ -115,6 +125,7 @@ impl Step {
 
     pub fn run(self, oprf: Oprf) -> impl Fn(&Engine, &[&Session]) -> Outcome {
         move |engine, sessions| match self {
+            Self::Derive => derive(oprf, engine, sessions),
             Self::Evaluate => {
                 Outcome::bytes(engine.oprf_evaluate(oprf, &borrow(sessions, evaluate_job)))
             }

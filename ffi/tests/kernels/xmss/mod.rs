@@ -1,4 +1,7 @@
-//! XMSS and XMSS^MT against the published vectors, and lane by lane.
+//! XMSS and XMSS^MT against the published vectors and a model, and lane by lane.
+
+mod model;
+mod random;
 
 use eccd_ffi::{
     Engine, Error, Field, Xmss, XmssKey, XmssNode, XmssNodes, XmssPlace, XmssSignJob, XmssVerifyJob,
