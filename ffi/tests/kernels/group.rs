@@ -1,4 +1,4 @@
-//! Multiplication in the prime-order groups, against dalek, crrl and RustCrypto.
+//! Multiplication in the prime-order groups, against dalek, crrl and aws-lc.
 
 use crrl::decaf448;
 use curve25519_dalek::RistrettoPoint;
@@ -192,22 +192,22 @@ fn decaf448() {
 
 #[test]
 fn p256() {
-    Oracle::of::<p256::ProjectivePoint>().check();
+    Oracle::of::<p256::AffinePoint>().check();
 }
 
 #[test]
 fn p384() {
-    Oracle::of::<p384::ProjectivePoint>().check_briefly();
+    Oracle::of::<p384::AffinePoint>().check_briefly();
 }
 
 #[test]
 fn p521() {
-    Oracle::of::<p521::ProjectivePoint>().check_briefly();
+    Oracle::of::<p521::AffinePoint>().check_briefly();
 }
 
 #[test]
 fn sec1_points_are_read_in_both_forms_and_checked() {
-    let oracle = Oracle::of::<p256::ProjectivePoint>();
+    let oracle = Oracle::of::<p256::AffinePoint>();
     let (one, key) = (scalar(Group::P256, &[1]), scalar(Group::P256, &[9; 31]));
     let long = uncompressed_p256(&(oracle.public_key)(&key));
     let mut off_curve = long.clone();

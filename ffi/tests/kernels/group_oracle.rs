@@ -1,27 +1,27 @@
-//! The prime-order groups as dalek, crrl and RustCrypto have them.
-
-use std::ops::Add;
+//! The prime-order groups as dalek, crrl, RustCrypto and aws-lc have them.
 
 use crrl::decaf448;
 use curve25519_dalek::ristretto::CompressedRistretto;
 use curve25519_dalek::{RistrettoPoint, Scalar};
 use eccd_ffi::Group;
+use p256::elliptic_curve::PrimeField;
 use p256::elliptic_curve::sec1::{FromSec1Point, ToSec1Point};
-use p256::elliptic_curve::{Group as _, PrimeField};
 use p256::hash2curve::GroupDigest;
 
 use crate::curve448::suites::hash_to_decaf;
 use crate::harness::array;
 use crate::hash_to_curve::uniform_bytes;
+use crate::nist::aws_lc;
 
 /// Scalars are bytes in the group's own form.
-pub trait Element: Copy + Add<Output = Self> {
+pub trait Element: Copy {
     const GROUP: Group;
 
     /// The largest scalar.
     fn minus_one() -> Vec<u8>;
     fn base_times(scalar: &[u8]) -> Self;
     fn times(self, scalar: &[u8]) -> Self;
+    fn plus(self, other: Self) -> Self;
     fn hash(message: &[u8], dst: &[u8]) -> Self;
     fn read(bytes: &[u8]) -> Self;
     fn bytes(self) -> Vec<u8>;
@@ -60,6 +60,10 @@ impl Element for RistrettoPoint {
         self * ristretto_scalar(scalar)
     }
 
+    fn plus(self, other: Self) -> Self {
+        self + other
+    }
+
     fn hash(message: &[u8], dst: &[u8]) -> Self {
         Self::from_uniform_bytes(&uniform_bytes(message, dst))
     }
@@ -88,6 +92,10 @@ impl Element for decaf448::Point {
         self * decaf448::Scalar::decode(scalar).unwrap()
     }
 
+    fn plus(self, other: Self) -> Self {
+        self + other
+    }
+
     fn hash(message: &[u8], dst: &[u8]) -> Self {
         hash_to_decaf(message, dst)
     }
@@ -101,15 +109,9 @@ impl Element for decaf448::Point {
     }
 }
 
-fn nist_scalar<S: PrimeField>(bytes: &[u8]) -> S {
-    let mut repr = S::Repr::default();
-    repr.as_mut().copy_from_slice(bytes);
-    S::from_repr(repr).unwrap()
-}
-
 macro_rules! nist_element {
     ($group:ident, $library:ident::$curve:ident) => {
-        impl Element for $library::ProjectivePoint {
+        impl Element for $library::AffinePoint {
             const GROUP: Group = Group::$group;
 
             fn minus_one() -> Vec<u8> {
@@ -117,15 +119,21 @@ macro_rules! nist_element {
             }
 
             fn base_times(scalar: &[u8]) -> Self {
-                Self::mul_by_generator(&nist_scalar(scalar))
+                Self::read(&aws_lc::multiply(scalar, None))
             }
 
             fn times(self, scalar: &[u8]) -> Self {
-                self.mul_vartime(&nist_scalar(scalar))
+                let point = self.to_sec1_point(false);
+                Self::read(&aws_lc::multiply(scalar, Some(point.as_bytes())))
+            }
+
+            fn plus(self, other: Self) -> Self {
+                ($library::ProjectivePoint::from(self) + other).into()
             }
 
             fn hash(message: &[u8], dst: &[u8]) -> Self {
-                $library::$curve::hash_from_bytes(&[message], &[dst]).unwrap()
+                let point = $library::$curve::hash_from_bytes(&[message], &[dst]);
+                point.unwrap().into()
             }
 
             fn read(bytes: &[u8]) -> Self {
@@ -144,6 +152,6 @@ nist_element!(P384, p384::NistP384);
 nist_element!(P521, p521::NistP521);
 
 pub fn uncompressed_p256(point: &[u8]) -> Vec<u8> {
-    let point = p256::ProjectivePoint::read(point);
+    let point = p256::AffinePoint::read(point);
     point.to_sec1_point(false).as_bytes().to_vec()
 }

@@ -174,6 +174,11 @@ pub fn check_good<J>(engine: &Engine, cases: &[Case<J>], run: &impl Run<J>) {
     check_call(engine, &Vec::from_iter(cases), cases.len(), run);
 }
 
+/// Runs cases of which any may be settled before it reaches a lane, in one call.
+pub fn check_any<J>(engine: &Engine, cases: &[Case<J>], run: &impl Run<J>) {
+    check_call(engine, &Vec::from_iter(cases), 0, run);
+}
+
 /// Cuts [`RANDOM_JOBS`] into batches of random sizes, and gives `check` an engine and a size for
 /// each. Half the batches are short, for the narrow code.
 pub fn random_batches(mut check: impl FnMut(&mut Rng, &Engine, usize)) {

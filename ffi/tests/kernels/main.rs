@@ -2,8 +2,10 @@
 
 mod api;
 mod conformance;
+mod crrl_field;
 mod curve448;
 mod dh;
+mod dhkem_random;
 mod e521;
 mod ed25519_edges;
 mod eddsa;

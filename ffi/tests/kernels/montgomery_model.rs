@@ -2,6 +2,8 @@
 
 use num_bigint::BigUint;
 
+use crate::crrl_field::{Field, P448, P25519};
+
 /// `None` is the identity.
 pub type Point = Option<(BigUint, BigUint)>;
 
@@ -12,6 +14,7 @@ pub struct Curve {
     pub len: usize,
     a: BigUint,
     non_square: BigUint,
+    field: Field,
 }
 
 fn power_of_two(exponent: u32) -> BigUint {
@@ -31,6 +34,7 @@ impl Curve {
             len: 32,
             a: 486_662u32.into(),
             non_square: 2u8.into(),
+            field: P25519,
         }
     }
 
@@ -43,6 +47,7 @@ impl Curve {
             len: 56,
             a: 156_326u32.into(),
             non_square: &p - 1u8,
+            field: P448,
             p,
         }
     }
@@ -58,25 +63,11 @@ impl Curve {
     }
 
     pub fn divide(&self, a: &BigUint, b: &BigUint) -> BigUint {
-        a * b.modinv(&self.p).unwrap_or_default() % &self.p
-    }
-
-    fn sqrt(&self, square: &BigUint) -> Option<BigUint> {
-        let p = &self.p;
-        let roots = if p.bit(1) {
-            vec![square.modpow(&((p + 1u8) / 4u8), p)]
-        } else {
-            let root = square.modpow(&((p + 3u8) / 8u8), p);
-            if &root * &root % p == *square {
-                return Some(root);
-            }
-            vec![root * BigUint::from(2u8).modpow(&(p / 4u8), p) % p]
-        };
-        roots.into_iter().find(|root| root * root % p == *square)
+        (self.field.divide)(a, b)
     }
 
     pub fn v_of(&self, u: &BigUint) -> Option<BigUint> {
-        self.sqrt(&((u * u * u + &self.a * u * u + u) % &self.p))
+        (self.field.sqrt)(&(u * u * u + &self.a * u * u + u))
     }
 
     /// The map of RFC 9380, 6.7.1, of a representative without its spare bits.

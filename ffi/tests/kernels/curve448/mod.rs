@@ -1,6 +1,5 @@
 //! X448, Ed448 and the 448-bit suites, against crrl and the published vectors.
 
-mod dhkem;
 mod edges;
 pub mod suites;
 

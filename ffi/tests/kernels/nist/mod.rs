@@ -1,10 +1,11 @@
 //! P-256, P-384 and P-521, against RustCrypto and the published vectors.
 
+pub mod aws_lc;
 mod conformance;
 mod ecdh;
 mod ecdsa;
 mod hpke;
-mod oracle;
+pub mod oracle;
 mod squared;
 
 use self::oracle::CURVES;

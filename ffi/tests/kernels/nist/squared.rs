@@ -6,6 +6,7 @@ use p256::NistP256;
 use p256::hash2curve::{ExpandMsg, ExpandMsgXmd, Expander};
 
 use super::oracle::{P256, in_form, integer};
+use crate::crrl_field;
 use crate::harness::{Case, Rng, check_cases, check_lanes, random, wrong_lengths};
 use crate::uniform::{
     Encode, decode, encode, encoded_keys, every_bit_is_fair, plausible, public_key, refused_points,
@@ -45,17 +46,15 @@ impl Model {
     }
 
     fn divide(&self, a: &BigUint, b: &BigUint) -> BigUint {
-        a * b.modinv(&self.p).unwrap_or_default() % &self.p
+        (crrl_field::P256.divide)(a, b)
     }
 
     /// The root with the parity of `like`.
     fn sqrt(&self, square: &BigUint, like: &BigUint) -> Option<BigUint> {
-        let root = square.modpow(&((&self.p + 1u8) / 4u8), &self.p);
-        let root = match root.bit(0) == like.bit(0) {
-            true => root,
-            false => self.neg(&root),
-        };
-        (&root * &root % &self.p == square % &self.p).then_some(root)
+        (crrl_field::P256.sqrt)(square).map(|even| match like.bit(0) {
+            true => self.neg(&even),
+            false => even,
+        })
     }
 
     /// RFC 9380, 6.6.2.

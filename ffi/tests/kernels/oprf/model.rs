@@ -123,7 +123,7 @@ impl<E: Element> Model<E> {
             E::read(c).times(&self.scalar(&weight))
         };
         let terms = (0..).zip(c.iter().zip(d)).map(term);
-        let m = terms.reduce(E::add).unwrap();
+        let m = terms.reduce(E::plus).unwrap();
         let [m, z, t2, t3] = [m, m.times(&key), E::base_times(r), m.times(r)].map(E::bytes);
         let c = self.hash_to_scalar(&[&framed(&[&b, &m, &z, &t2, &t3]), b"Challenge"]);
         let s = Self::integer(r) + (&self.order - &c) * k;

@@ -34,15 +34,15 @@ fn decaf448() {
 
 #[test]
 fn p256() {
-    check::<p256::ProjectivePoint>();
+    check::<p256::AffinePoint>();
 }
 
 #[test]
 fn p384() {
-    check::<p384::ProjectivePoint>();
+    check::<p384::AffinePoint>();
 }
 
 #[test]
 fn p521() {
-    check::<p521::ProjectivePoint>();
+    check::<p521::AffinePoint>();
 }

@@ -73,11 +73,53 @@ struct Layer {
     root: Node,
 }
 
-pub struct Signature {
-    pub bytes: Vec<u8>,
+/// All that signing at one index needs, whatever the message.
+pub struct Signer {
+    set: Xmss,
+    index: u64,
+    seeds: Vec<Node>,
+    layers: Vec<Layer>,
+}
+
+impl Signer {
     /// The leaf in the lowest layer.
-    pub leaf: Node,
-    pub public_key: Vec<u8>,
+    pub fn leaf(&self) -> Node {
+        self.layers[0].leaf
+    }
+
+    fn root(&self) -> Node {
+        self.layers.last().unwrap().root
+    }
+
+    pub fn public_key(&self) -> Vec<u8> {
+        [
+            &self.set.oid().to_be_bytes()[..],
+            &self.root(),
+            &self.seeds[2],
+        ]
+        .concat()
+    }
+
+    pub fn sign(&self, message: &[u8]) -> Vec<u8> {
+        let index_len = match self.set.layers() {
+            1 => 4,
+            layers => (layers * self.set.tree_height()).div_ceil(8) as usize,
+        };
+        let index = widened(self.index);
+        let r = hash(keyed(Function::Prf, &self.seeds[1]), &[&index]);
+        let mut signed = hash(
+            keyed(Function::Message, &r),
+            &[&self.root(), &index, message],
+        );
+        let mut bytes = [&index[32 - index_len..], &r].concat();
+        for layer in &self.layers {
+            let chains = layer.chains.iter().zip(digits(&signed));
+            bytes.extend(chains.flat_map(|(chain, digit)| chain[digit]));
+            bytes.extend(layer.path.as_flattened());
+            signed = layer.root;
+        }
+        bytes
+    }
 }
 
 pub struct Model<'a> {
@@ -157,34 +199,14 @@ impl<'a> Model<'a> {
     }
 
     /// Signs under the root that the siblings lead to. `sibling` takes a layer and a height.
-    pub fn sign(
-        &self,
-        index: u64,
-        message: &[u8],
-        sibling: impl Fn(u32, u32) -> Node,
-    ) -> Signature {
-        let (layers, height) = (self.set.layers(), self.set.tree_height());
-        let index_len = match layers {
-            1 => 4,
-            _ => (layers * height).div_ceil(8) as usize,
-        };
+    pub fn signer(&self, index: u64, sibling: impl Fn(u32, u32) -> Node) -> Signer {
+        let height = self.set.tree_height();
         let layer = |i| self.layer(i, index, (0..height).map(|h| sibling(i, h)).collect());
-        let layers: Vec<_> = (0..layers).map(layer).collect();
-        let (root, index) = (layers.last().unwrap().root, widened(index));
-
-        let r = hash(keyed(Function::Prf, &self.seeds[1]), &[&index]);
-        let mut signed = hash(keyed(Function::Message, &r), &[&root, &index, message]);
-        let mut bytes = [&index[32 - index_len..], &r].concat();
-        for layer in &layers {
-            let chains = layer.chains.iter().zip(digits(&signed));
-            bytes.extend(chains.flat_map(|(chain, digit)| chain[digit]));
-            bytes.extend(layer.path.as_flattened());
-            signed = layer.root;
-        }
-        Signature {
-            bytes,
-            leaf: layers[0].leaf,
-            public_key: [&self.set.oid().to_be_bytes()[..], &root, &self.seeds[2]].concat(),
+        Signer {
+            set: self.set,
+            index,
+            seeds: self.seeds.to_vec(),
+            layers: (0..self.set.layers()).map(layer).collect(),
         }
     }
 }

@@ -1,39 +1,67 @@
 //! Random keys, indices and messages, against the model.
 
-use eccd_ffi::{Engine, Xmss, XmssKey, XmssNode};
+use std::collections::HashMap;
 
-use super::model::Model;
+use eccd_ffi::{Engine, Xmss, XmssKey, XmssNode, XmssNodes};
+
+use super::model::{Model, Signer};
 use super::{Signed, nodes_on_path, sign, verify};
-use crate::harness::{Case, Outcome, Rng, array, check_good, random, random_batches, random_up_to};
+use crate::harness::{
+    Case, Outcome, Rng, array, check_any, check_good, random, random_batches, random_up_to,
+};
 
 /// The leaves of the lowest trees that any set has.
 const LONGEST_ROW: usize = 32;
 
-/// Jobs at `count` neighbouring indices of a new key. Checks their leaves and their roots.
-fn neighbours(rng: &mut Rng, engine: &Engine, set: Xmss, count: usize) -> Vec<Case<Signed>> {
-    let seeds = random(rng, Xmss::PRIVATE_KEY_LEN);
-    let (model, key) = (Model::new(set, &seeds), || {
-        XmssKey::new(set, &seeds).unwrap()
-    });
+/// A leaf costs the model as much as hundreds of signatures, so a set gets new ones only about once in
+/// so many jobs.
+const JOBS_FOR_A_ROW: usize = 256;
+
+/// One index of a key, as we and the model hold it.
+struct Leaf {
+    set: Xmss,
+    seeds: Vec<u8>,
+    index: u64,
+    nodes: Vec<XmssNodes>,
+    model: Signer,
+}
+
+impl Leaf {
+    fn case(&self, rng: &mut Rng) -> Case<Signed> {
+        let job = Signed {
+            key: XmssKey::new(self.set, &self.seeds).unwrap(),
+            index: self.index,
+            nodes: self.nodes.clone(),
+            message: random_up_to(rng, 300),
+        };
+        assert_eq!(job.public_key(), self.model.public_key(), "{}", self.set);
+        let signature = self.model.sign(&job.message);
+        Case::ok(job, signature)
+    }
+}
+
+/// Up to `most` neighbouring leaves of a new key, checked against the model.
+fn neighbours(rng: &mut Rng, engine: &Engine, set: Xmss, most: usize) -> Vec<Leaf> {
+    let (seeds, count) = (random(rng, Xmss::PRIVATE_KEY_LEN), rng.usize(1..=most));
+    let (model, key) = (Model::new(set, &seeds), XmssKey::new(set, &seeds).unwrap());
     let tree_start = rng.u64(..set.capacity()) & !(LONGEST_ROW as u64 - 1);
     let first = tree_start + rng.usize(..=LONGEST_ROW - count) as u64;
-    let row = engine.xmss_row(&key(), set.place(first, 0, 0), count);
-    let case = |(index, leaf): (u64, XmssNode)| {
+    let row = engine.xmss_row(&key, set.place(first, 0, 0), count);
+    let checked = |(index, leaf): (u64, XmssNode)| {
         let height = set.tree_height();
         let siblings = random(rng, 32 * (set.layers() * height) as usize);
         let sibling = |layer, h| array(&siblings[32 * (layer * height + h) as usize..][..32]);
-        let job = Signed {
-            nodes: nodes_on_path(&key(), index, sibling),
-            key: key(),
+        let model = model.signer(index, sibling);
+        assert_eq!(leaf, model.leaf(), "{engine:?}, {set}, {index}");
+        Leaf {
+            set,
+            seeds: seeds.clone(),
             index,
-            message: random_up_to(rng, 300),
-        };
-        let expected = model.sign(index, &job.message, sibling);
-        assert_eq!(leaf, expected.leaf, "{engine:?}, {set}, {index}");
-        assert_eq!(job.public_key(), expected.public_key, "{set}, {index}");
-        Case::ok(job, expected.bytes)
+            nodes: nodes_on_path(&key, index, sibling),
+            model,
+        }
     };
-    (first..).zip(row.unwrap()).map(case).collect()
+    (first..).zip(row.unwrap()).map(checked).collect()
 }
 
 /// Every other one has a wrong bit.
@@ -54,17 +82,22 @@ fn leaves_roots_signatures_and_verdicts_agree_with_the_model() {
         .rev()
         .flat_map(|&set| std::iter::once(set).chain([Xmss::H10; 15]))
         .cycle();
+    let mut leaves_of = HashMap::<_, Vec<_>>::new();
     random_batches(|rng, engine, n| {
-        let (set, mut signed) = (sets.next().unwrap(), Vec::new());
-        while signed.len() < n {
-            let count = rng.usize(1..=LONGEST_ROW.min(n - signed.len()));
-            signed.extend(neighbours(rng, engine, set, count));
+        let set = sets.next().unwrap();
+        let leaves = leaves_of.entry(set).or_default();
+        if leaves.is_empty() || rng.usize(..JOBS_FOR_A_ROW) < n {
+            leaves.splice(..0, neighbours(rng, engine, set, n.min(LONGEST_ROW)));
+            leaves.truncate(2 * LONGEST_ROW);
         }
+        let case = |_| leaves[rng.usize(..leaves.len())].case(rng);
+        let signed: Vec<_> = (0..n).map(case).collect();
         check_good(engine, &signed, &|engine: &Engine, jobs: &[&Signed]| {
             Outcome::bytes(sign(set, engine, jobs)).hashing()
         });
         let verdicts: Vec<_> = signed.iter().map(|case| to_verify(rng, case)).collect();
-        check_good(engine, &verdicts, &|engine: &Engine, jobs: &[&_]| {
+        // A wrong bit can put the index out of range.
+        check_any(engine, &verdicts, &|engine: &Engine, jobs: &[&_]| {
             verify(set, engine, jobs)
         });
     });
