@@ -102,3 +102,13 @@ fn leaves_roots_signatures_and_verdicts_agree_with_the_model() {
         });
     });
 }
+
+/// Here a job is a leaf, which is what key generation is made of.
+#[test]
+fn fresh_leaves_agree_with_the_model() {
+    random_batches(|rng, engine, mut left| {
+        while left > 0 {
+            left -= neighbours(rng, engine, Xmss::H10, left.min(LONGEST_ROW)).len();
+        }
+    });
+}
