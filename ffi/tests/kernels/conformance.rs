@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::eddsa::{Input, Sign, Verify};
 use crate::harness::{Case, Outcome, RANDOM_JOBS, Run, check_cases};
-use crate::hpke_oracle::{Message, Method, Party};
+use crate::hpke_message::{Message, Method, Party};
 use crate::vectors::{Fields, load, select};
 use crate::{dh, eddsa, hash, hash_to_curve};
 

@@ -1,6 +1,7 @@
-//! RFC 9180's section 4.1 on crrl and aws-lc. The `hpke` crate lacks X448, and is too slow for long
-//! runs on the NIST curves.
+//! RFC 9180's section 4.1 on crrl and aws-lc, under the `hpke` crate's key schedule. That crate
+//! lacks X448, and its own NIST curves are too slow for long runs.
 
+use ::hpke::hybrid_array::ArraySize;
 use crrl::x448::{x448, x448_base};
 use eccd_ffi::Kem;
 use hkdf::Hkdf;
@@ -8,73 +9,108 @@ use hkdf::hmac::EagerHash;
 use sha2::{Digest, Sha256, Sha384, Sha512};
 
 use crate::harness::{Rng, array, random};
-use crate::hpke_oracle::{Message, Method, Party, check_random_messages};
+use crate::hpke_crate::seal_under_secret;
+use crate::hpke_message::{Message, Method, Party, any_draft, check_random_messages};
 use crate::nist::aws_lc::multiply;
-use crate::nist::oracle::{Curve, P256, P384, P521, x_of};
+use crate::nist::oracle::{Curve, P256, P384, P521, integer, x_of};
 
-fn check<H: EagerHash>(
-    (kem, id): (Kem, u8),
+/// Sealed messages share so many recipients and senders. Each has its own ephemeral key.
+const KNOWN_PARTIES: usize = 32;
+
+#[derive(Clone, Copy)]
+enum Part {
+    Encapsulation,
+    Sealing,
+}
+
+fn check<const ID: u16, H: EagerHash<OutputSize: ArraySize>>(
+    (kem, part): (Kem, Part),
     party: impl Fn(&mut Rng) -> Party,
-    exchange: impl Fn(&[u8], &[u8]) -> Vec<u8>,
+    exchange: impl Fn(&Party, &Party) -> Vec<u8>,
 ) {
-    let suite = &[&b"HPKE-v1KEM\0"[..], &[id]].concat()[..];
-    check_random_messages(kem, &[Method::Encap, Method::Decap], |rng| {
-        let (recipient, ephemeral) = (party(rng), party(rng));
-        let sender = rng.bool().then(|| party(rng));
-        let secret = |own: &Party| exchange(&own.private_key, &recipient.public_key);
-        let mut shared_secret = vec![0; <H as Digest>::output_size()];
-        let mut ikm = [suite, b"eae_prk", &secret(&ephemeral)].concat();
-        let mut info = [&[0, shared_secret.len() as u8], suite, b"shared_secret"].concat();
-        info.extend(ephemeral.public_key.iter().chain(&recipient.public_key));
-        if let Some(sender) = &sender {
-            ikm.extend(secret(sender));
+    let suite = &[&b"HPKE-v1KEM"[..], &ID.to_be_bytes()].concat()[..];
+    let encap = |rng: &mut Rng, lasting: &dyn Fn(&mut Rng) -> Party| {
+        let (mut m, ephemeral) = (any_draft(rng), party(rng));
+        m.recipient = lasting(rng);
+        m.sender = m.sender.map(|_| lasting(rng));
+        m.shared_secret = vec![0; <H as Digest>::output_size()];
+        let mut ikm = [suite, b"eae_prk", &exchange(&ephemeral, &m.recipient)].concat();
+        let mut info = [&[0, m.shared_secret.len() as u8], suite, b"shared_secret"].concat();
+        info.extend(ephemeral.public_key.iter().chain(&m.recipient.public_key));
+        if let Some(sender) = &m.sender {
+            ikm.extend(exchange(sender, &m.recipient));
             info.extend(&sender.public_key);
         }
         let hkdf = Hkdf::<H>::new(None, &ikm);
-        hkdf.expand(&info, &mut shared_secret).unwrap();
+        hkdf.expand(&info, &mut m.shared_secret).unwrap();
         Message {
-            recipient,
-            sender,
             ephemeral_key: ephemeral.private_key,
             enc: ephemeral.public_key,
-            shared_secret,
-            ..Message::default()
+            ..m
         }
-    });
+    };
+    match part {
+        Part::Encapsulation => {
+            check_random_messages(kem, &[Method::Encap, Method::Decap], |rng| {
+                encap(rng, &party)
+            });
+        }
+        Part::Sealing => {
+            let rng = &mut Rng::with_seed(9180);
+            let known = [(); KNOWN_PARTIES].map(|()| party(rng).often_loaded(kem, rng));
+            check_random_messages(kem, &[Method::Seal, Method::Open], |rng| {
+                let mut m = encap(rng, &|rng| rng.choice(&known).unwrap().clone());
+                seal_under_secret::<ID, H::OutputSize>(kem, &mut m);
+                m
+            });
+        }
+    }
 }
 
-fn check_nist<H: EagerHash>(curve: &Curve, id: u8) {
+fn check_nist<const ID: u16, H: EagerHash<OutputSize: ArraySize>>(curve: &Curve, part: Part) {
     let party = |rng: &mut Rng| {
         let private_key = curve.random_key(rng);
         let public_key = multiply(&private_key, None);
         Party::new(private_key, public_key)
     };
-    let exchange = |key: &[u8], peer: &[u8]| x_of(&multiply(key, Some(peer))).to_vec();
-    check::<H>((curve.kem, id), party, exchange);
+    // A multiple of the generator takes a third of the time of any other.
+    let exchange = |a: &Party, b: &Party| {
+        let product = integer(&a.private_key) * integer(&b.private_key) % curve.order();
+        x_of(&multiply(&curve.bytes(&product), None)).to_vec()
+    };
+    check::<ID, H>((curve.kem, part), party, exchange);
 }
 
-#[test]
-fn curve448() {
+fn check_curve448(part: Part) {
     let party = |rng: &mut Rng| {
         let private_key = random(rng, 56);
         let public_key = x448_base(&array(&private_key)).into();
         Party::new(private_key, public_key)
     };
-    let exchange = |key: &[u8], peer: &[u8]| x448(&array(peer), &array(key)).into();
-    check::<Sha512>((Kem::X448, 0x21), party, exchange);
+    let exchange =
+        |a: &Party, b: &Party| x448(&array(&b.public_key), &array(&a.private_key)).into();
+    check::<0x21, Sha512>((Kem::X448, part), party, exchange);
 }
 
-#[test]
-fn p256() {
-    check_nist::<Sha256>(&P256, 0x10);
+macro_rules! both_parts {
+    ($curve:ident, $check:expr) => {
+        mod $curve {
+            use super::*;
+
+            #[test]
+            fn encap_and_decap() {
+                $check(Part::Encapsulation);
+            }
+
+            #[test]
+            fn seal_and_open() {
+                $check(Part::Sealing);
+            }
+        }
+    };
 }
 
-#[test]
-fn p384() {
-    check_nist::<Sha384>(&P384, 0x11);
-}
-
-#[test]
-fn p521() {
-    check_nist::<Sha512>(&P521, 0x12);
-}
+both_parts!(curve448, check_curve448);
+both_parts!(p256, |part| check_nist::<0x10, Sha256>(&P256, part));
+both_parts!(p384, |part| check_nist::<0x11, Sha384>(&P384, part));
+both_parts!(p521, |part| check_nist::<0x12, Sha512>(&P521, part));

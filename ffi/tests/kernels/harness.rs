@@ -13,12 +13,14 @@ pub use fastrand::Rng;
 const GOOD_CASES: usize = 131;
 
 /// How many fresh random jobs each kernel gets, beyond the cases that try every lane.
-pub static RANDOM_JOBS: LazyLock<usize> = LazyLock::new(|| {
-    let given = std::env::var("ECC_RANDOM_JOBS");
-    given.map_or(4, |count| {
-        count.parse().expect("ECC_RANDOM_JOBS is a count")
+pub static RANDOM_JOBS: LazyLock<usize> = LazyLock::new(|| setting("ECC_RANDOM_JOBS", 4));
+
+fn setting(name: &str, default: usize) -> usize {
+    std::env::var(name).map_or(default, |text| {
+        let number = text.parse();
+        number.unwrap_or_else(|_| panic!("{name} must be a whole number"))
     })
-});
+}
 
 /// Every back end that can run here, with every lane limit.
 pub static ENGINES: LazyLock<Vec<Engine>> = LazyLock::new(|| {
@@ -182,7 +184,8 @@ pub fn check_any<J>(engine: &Engine, cases: &[Case<J>], run: &impl Run<J>) {
 /// Cuts [`RANDOM_JOBS`] into batches of random sizes, and gives `check` an engine and a size for
 /// each. Half the batches are short, for the narrow code.
 pub fn random_batches(mut check: impl FnMut(&mut Rng, &Engine, usize)) {
-    let (rng, mut left) = (&mut Rng::with_seed(0xba7c), *RANDOM_JOBS);
+    let seed = setting("ECC_RANDOM_SEED", 0xba7c) as u64;
+    let (rng, mut left) = (&mut Rng::with_seed(seed), *RANDOM_JOBS);
     while left > 0 {
         let most = if rng.bool() { 17 } else { GOOD_CASES };
         let n = rng.usize(1..=most).min(left);

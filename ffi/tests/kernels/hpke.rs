@@ -7,12 +7,12 @@ use eccd_ffi::{
 
 use crate::dh::low_order_x25519_keys;
 use crate::harness::{Case, Outcome, Rng, check_lanes, random, random_up_to, wrong_lengths};
-use crate::hpke_oracle::{Message, Method, Party, complete, derive, draft};
+use crate::hpke_crate::{complete, derive};
+use crate::hpke_message::{Message, Method, Party, draft};
 
 /// A KEM, with the `hpke` crate's version of it.
 pub struct Oracle {
     pub kem: Kem,
-    pub derive: fn(&[u8]) -> Party,
     pub complete: fn(Kem, &mut Rng, Message) -> Message,
     /// Public keys of the right length that no exchange takes, and their error.
     pub bad_points: fn() -> (Vec<Vec<u8>>, Error),
@@ -174,43 +174,42 @@ impl Oracle {
             method.run(self.kem, engine, messages)
         });
     }
+}
 
-    pub fn check_derive(&self) {
-        let min = self.kem.private_key_len();
-        let good = |rng: &mut Rng, _| {
-            let seed = [random(rng, min), random_up_to(rng, 200)].concat();
-            let public_key = (self.derive)(&seed).public_key;
-            Case::ok(seed, public_key)
-        };
-        let short = |actual| {
-            Case::err(
-                vec![1; actual],
-                Error::TooShort {
-                    field: Field::Seed,
-                    min,
-                    actual,
-                },
-            )
-        };
-        // The `hpke` crate clamps the private keys that it writes. RFC 9180's vectors do not, nor
-        // do we, so a private key is checked through its public key.
-        check_lanes(good, &[short(0), short(min - 1)], |engine, seeds| {
-            let pairs = engine.derive_hpke_key_pairs(self.kem, seeds);
-            let keys: Vec<_> = pairs
-                .iter()
-                .flatten()
-                .map(|pair| pair.private_key())
-                .collect();
-            let reloaded = Engine::default().hpke_key_pairs(self.kem, &keys);
-            assert!(reloaded.iter().flatten().eq(pairs.iter().flatten()));
-            Outcome::of(pairs, |pair| pair.public_key().to_vec())
-        });
-    }
+pub fn check_derive(kem: Kem, derive: fn(&[u8]) -> Party) {
+    let min = kem.private_key_len();
+    let good = |rng: &mut Rng, _| {
+        let seed = [random(rng, min), random_up_to(rng, 200)].concat();
+        let public_key = derive(&seed).public_key;
+        Case::ok(seed, public_key)
+    };
+    let short = |actual| {
+        Case::err(
+            vec![1; actual],
+            Error::TooShort {
+                field: Field::Seed,
+                min,
+                actual,
+            },
+        )
+    };
+    // The `hpke` crate clamps the private keys that it writes. RFC 9180's vectors do not, nor
+    // do we, so a private key is checked through its public key.
+    check_lanes(good, &[short(0), short(min - 1)], |engine, seeds| {
+        let pairs = engine.derive_hpke_key_pairs(kem, seeds);
+        let keys: Vec<_> = pairs
+            .iter()
+            .flatten()
+            .map(|pair| pair.private_key())
+            .collect();
+        let reloaded = Engine::default().hpke_key_pairs(kem, &keys);
+        assert!(reloaded.iter().flatten().eq(pairs.iter().flatten()));
+        Outcome::of(pairs, |pair| pair.public_key().to_vec())
+    });
 }
 
 const X25519: Oracle = Oracle {
     kem: Kem::X25519,
-    derive: derive::<X25519HkdfSha256>,
     complete: complete::<X25519HkdfSha256>,
     bad_points: || {
         (
@@ -226,7 +225,7 @@ const X25519: Oracle = Oracle {
 
 #[test]
 fn x25519_derive() {
-    X25519.check_derive();
+    check_derive(Kem::X25519, derive::<X25519HkdfSha256>);
 }
 
 #[test]

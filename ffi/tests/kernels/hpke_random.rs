@@ -3,12 +3,12 @@
 use ::hpke::kem::{DhP256HkdfSha256, DhP384HkdfSha384, DhP521HkdfSha512, X25519HkdfSha256, XWing};
 use eccd_ffi::Kem;
 
-use crate::hpke_oracle::{DRAFT_KINDS, Method, check_random_messages, complete, draft};
+use crate::hpke_crate::complete;
+use crate::hpke_message::{Method, any_draft, check_random_messages};
 
 fn check<K: ::hpke::Kem>(kem: Kem) {
     check_random_messages(kem, &Method::ALL, |rng| {
-        let kind = rng.usize(..DRAFT_KINDS);
-        let mut draft = draft(rng, kind);
+        let mut draft = any_draft(rng);
         // X-Wing has no authenticated mode.
         draft.sender.take_if(|_| kem == Kem::XWing);
         complete::<K>(kem, rng, draft)

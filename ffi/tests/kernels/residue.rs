@@ -9,7 +9,7 @@ use shake::{ExtendableOutput, Shake256};
 
 use crate::conformance::hpke_message;
 use crate::harness::{ENGINES, array};
-use crate::hpke_oracle::Method;
+use crate::hpke_message::Method;
 use crate::vectors::{Fields, select};
 
 /// Runs `body` far enough down that reading the stack does not overwrite what it left.

@@ -8,7 +8,7 @@ use super::oracle::{CURVES, Curve, P256, P384, P521, in_form, integer};
 use crate::conformance::{check, rfc9180, rfc9380};
 use crate::dh::{run_exchange, run_keygen};
 use crate::harness::Case;
-use crate::hpke_oracle::{Message, Method, Party};
+use crate::hpke_message::{Message, Method, Party};
 use crate::vectors::{Fields, select};
 
 fn vectors(file: &str, curve: &Curve) -> Vec<Value> {

@@ -1,9 +1,10 @@
-use eccd_ffi::Error;
+use eccd_ffi::{Engine, Error};
 use num_bigint::BigUint;
 
+use super::aws_lc;
 use super::oracle::{CURVES, Curve, P256, P384, P521, in_form, integer, x_of};
 use crate::dh::{Oracle, run_exchange, run_keygen};
-use crate::harness::{Case, Outcome, Rng, check_cases};
+use crate::harness::{Case, Outcome, Rng, check_cases, check_random};
 
 macro_rules! oracle {
     ($curve:ident) => {
@@ -91,18 +92,26 @@ fn exchange() {
     }
 }
 
+fn normalize(curve: &Curve) -> impl Fn(&Engine, &[&Vec<u8>]) -> Outcome {
+    |engine, keys| Outcome::bytes(engine.normalize_public_keys(curve.dh(), keys))
+}
+
+/// Most are compressed.
+fn public_key_case(curve: &Curve, rng: &mut Rng) -> Case<Vec<u8>> {
+    let point = aws_lc::multiply(&curve.random_key(rng), None);
+    Case::ok(in_form(point.clone(), rng.u8(..4) == 0), point)
+}
+
 #[test]
 fn public_keys_are_checked_and_uncompressed() {
     for curve in CURVES {
         let rng = &mut Rng::with_seed(8);
         let mut cases = Vec::new();
         for bad in curve.bad_points() {
-            let point = (curve.public_key)(&curve.random_key(rng));
-            cases.push(Case::ok(in_form(point.clone(), rng.u8(..4) == 0), point));
+            cases.push(public_key_case(curve, rng));
             cases.push(Case::err(bad, Error::InvalidPoint));
         }
-        check_cases(&cases, |engine, keys| {
-            Outcome::bytes(engine.normalize_public_keys(curve.dh(), keys))
-        });
+        check_cases(&cases, normalize(curve));
+        check_random(|rng, _| public_key_case(curve, rng), &normalize(curve));
     }
 }

@@ -1,9 +1,11 @@
 use ::hpke::kem::{DhP256HkdfSha256, DhP384HkdfSha384, DhP521HkdfSha512};
-use eccd_ffi::Error;
+use eccd_ffi::{Error, Kem};
 
 use super::oracle::{CURVES, Curve, in_form};
 use crate::harness::{Case, Rng, check_cases};
-use crate::hpke_oracle::{Message, Method, complete, draft};
+use crate::hpke::check_derive;
+use crate::hpke_crate::{complete, derive};
+use crate::hpke_message::{Message, Method, draft};
 
 /// Every mode, with keys in both forms, and a bad point in each place that takes one.
 fn cases(curve: &Curve, method: Method, messages: &[Message]) -> Vec<Case<Message>> {
@@ -50,4 +52,9 @@ fn dhkem() {
             });
         }
     }
+}
+
+#[test]
+fn p256_derive() {
+    check_derive(Kem::P256, derive::<DhP256HkdfSha256>);
 }

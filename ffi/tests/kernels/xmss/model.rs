@@ -170,10 +170,27 @@ impl<'a> Model<'a> {
         row[0]
     }
 
-    fn layer(&self, layer: u32, index: u64, path: Vec<Node>) -> Layer {
+    /// The node at this height of a layer, above the leaf that `index` uses.
+    pub fn parent(&self, (layer, height): (u32, u32), index: u64, children: &[Node]) -> Node {
+        let (tree, own) = self.position(layer, index);
+        let address = Address {
+            layer,
+            tree,
+            kind: Kind::Tree,
+            words: [0, height - 1, own >> height],
+        };
+        self.masked_hash(Function::H, address, children)
+    }
+
+    /// The tree and the leaf that `index` uses in a layer.
+    fn position(&self, layer: u32, index: u64) -> (u64, u32) {
         let height = self.set.tree_height();
         let position = index >> (layer * height);
-        let (tree, own) = (position >> height, (position % (1 << height)) as u32);
+        (position >> height, (position % (1 << height)) as u32)
+    }
+
+    fn layer(&self, layer: u32, index: u64, path: Vec<Node>) -> Layer {
+        let (tree, own) = self.position(layer, index);
         let address = |kind, words| Address {
             layer,
             tree,
@@ -187,8 +204,7 @@ impl<'a> Model<'a> {
         let root = (0..).zip(&path).fold(leaf, |node, (height, &sibling)| {
             let mut pair = [node, sibling];
             pair.rotate_left((own >> height & 1) as usize);
-            let parent = address(Kind::Tree, [0, height, own >> (height + 1)]);
-            self.masked_hash(Function::H, parent, &pair)
+            self.parent((layer, height + 1), index, &pair)
         });
         Layer {
             chains,

@@ -112,3 +112,34 @@ fn fresh_leaves_agree_with_the_model() {
         }
     });
 }
+
+/// Joins a random row at a random place of a new key.
+fn check_join(rng: &mut Rng, engine: &Engine) {
+    let set = *rng.choice(Xmss::ALL).unwrap();
+    let seeds = random(rng, Xmss::PRIVATE_KEY_LEN);
+    let (model, key) = (Model::new(set, &seeds), XmssKey::new(set, &seeds).unwrap());
+    let (index, layer) = (rng.u64(..set.capacity()), rng.u32(..set.layers()));
+    let levels = rng.u32(1..=LONGEST_ROW.ilog2());
+    let top = rng.u32(levels..=set.tree_height());
+    let mut row = random(rng, 32 << levels).as_chunks().0.to_vec();
+    let joined = engine.xmss_join(&key, set.place(index, layer, top), row.clone());
+
+    let indices_under = |height: u32| 1u64 << (layer * set.tree_height() + height);
+    let first = index - index % indices_under(top);
+    for height in top - levels + 1..=top {
+        let parent = |(i, children): (u64, _)| {
+            model.parent((layer, height), first + i * indices_under(height), children)
+        };
+        row = (0..).zip(row.chunks(2)).map(parent).collect();
+    }
+    assert_eq!(
+        *joined.unwrap().root(),
+        row[0],
+        "{engine:?}, {set}, {index}"
+    );
+}
+
+#[test]
+fn joined_rows_agree_with_the_model() {
+    random_batches(|rng, engine, n| (0..n).for_each(|_| check_join(rng, engine)));
+}

@@ -1,10 +1,5 @@
-//! An HPKE message with everything that both sides know of it, and how we and the `hpke` crate
-//! each run it.
+//! An HPKE message with everything that both sides know of it, and how we run it.
 
-use std::convert::Infallible;
-
-use ::hpke::rand_core::{TryCryptoRng, TryRng};
-use ::hpke::{OpModeS, PskBundle, Serializable, aead, kdf};
 use eccd_ffi::{
     Aead, DecapJob, EncapJob, Engine, Export, HpkeOptions, Kdf, Kem, KemKeyPair, Key, OpenJob,
     SealJob,
@@ -29,6 +24,12 @@ impl Party {
             public_key,
             loaded: None,
         }
+    }
+
+    pub fn often_loaded(mut self, kem: Kem, rng: &mut Rng) -> Self {
+        let load = || Engine::default().hpke_key_pairs(kem, &[&self.private_key]);
+        self.loaded = (rng.u8(..4) > 0).then(|| load().into_single().unwrap());
+        self
     }
 
     fn key(&self) -> Key<'_, KemKeyPair> {
@@ -173,108 +174,6 @@ impl Method {
     }
 }
 
-/// Gives the `hpke` crate a chosen seed for its ephemeral key.
-struct Replay<'a>(&'a [u8]);
-
-impl TryRng for Replay<'_> {
-    type Error = Infallible;
-
-    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
-        unreachable!("a seed is drawn as bytes")
-    }
-
-    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
-        unreachable!("a seed is drawn as bytes")
-    }
-
-    fn try_fill_bytes(&mut self, out: &mut [u8]) -> Result<(), Infallible> {
-        out.copy_from_slice(self.0);
-        Ok(())
-    }
-}
-
-impl TryCryptoRng for Replay<'_> {}
-
-/// DeriveKeyPair.
-pub fn derive<K: ::hpke::Kem>(seed: &[u8]) -> Party {
-    let (private_key, public_key) = K::derive_keypair(seed);
-    Party::new(
-        private_key.to_bytes().to_vec(),
-        public_key.to_bytes().to_vec(),
-    )
-}
-
-/// The seeds of the recipient, the sender and the ephemeral key.
-type Seeds = [Vec<u8>; 3];
-
-fn answer<K: ::hpke::Kem, F: kdf::Kdf, A: aead::Aead>(m: &mut Message, seeds: &Seeds) {
-    let recipient = K::derive_keypair(&seeds[0]).1;
-    let sender = m.sender.is_some().then(|| K::derive_keypair(&seeds[1]));
-    let borrowed = sender
-        .as_ref()
-        .map(|(private_key, public_key)| (private_key, public_key));
-    let (secret, enc) = K::encap_with_rng(&recipient, borrowed, &mut Replay(&seeds[2])).unwrap();
-    (m.shared_secret, m.enc) = (secret.0.to_vec(), enc.to_bytes().to_vec());
-
-    let psk = m
-        .psk
-        .as_ref()
-        .zip(m.psk_id.as_ref())
-        .map(|(psk, id)| PskBundle::new(psk, id).unwrap());
-    let mode = match (sender, psk) {
-        (None, None) => OpModeS::Base,
-        (None, Some(psk)) => OpModeS::Psk(psk),
-        (Some(sender), None) => OpModeS::Auth(sender),
-        (Some(sender), Some(psk)) => OpModeS::AuthPsk(sender, psk),
-    };
-    let rng = &mut Replay(&seeds[2]);
-    let (_, mut context) =
-        ::hpke::setup_sender_with_rng::<A, F, K>(&mode, &recipient, &m.info, rng).unwrap();
-    if m.aead != Aead::ExportOnly {
-        m.ciphertext = context.seal(&m.plaintext, &m.aad).unwrap();
-    }
-    for (export_context, length) in &m.exports {
-        let mut secret = vec![0; *length];
-        context.export(export_context, &mut secret).unwrap();
-        m.exported.push(secret);
-    }
-}
-
-fn answer_with_kdf<K: ::hpke::Kem, F: kdf::Kdf>(m: &mut Message, seeds: &Seeds) {
-    match m.aead {
-        Aead::Aes128Gcm => answer::<K, F, aead::AesGcm128>(m, seeds),
-        Aead::Aes256Gcm => answer::<K, F, aead::AesGcm256>(m, seeds),
-        Aead::ChaCha20Poly1305 => answer::<K, F, aead::ChaCha20Poly1305>(m, seeds),
-        Aead::ExportOnly => answer::<K, F, aead::ExportOnlyAead>(m, seeds),
-    }
-}
-
-/// Gives `m` random keys, a sender's among them if it has one, and the `hpke` crate's answers.
-pub fn complete<K: ::hpke::Kem>(kem: Kem, rng: &mut Rng, mut m: Message) -> Message {
-    let mut seeds = [(); 3].map(|()| random(rng, kem.private_key_len()));
-    m.ephemeral_key = if kem == Kem::XWing {
-        // Its randomness is used as it is: ML-KEM's message, then an X25519 key.
-        seeds[2] = random(rng, 64);
-        seeds[2].clone()
-    } else {
-        derive::<K>(&seeds[2]).private_key
-    };
-    let mut party = |seed: &[u8]| {
-        let mut party = derive::<K>(seed);
-        let load = || Engine::default().hpke_key_pairs(kem, &[&party.private_key]);
-        party.loaded = (rng.u8(..4) > 0).then(|| load().into_single().unwrap());
-        party
-    };
-    m.recipient = party(&seeds[0]);
-    m.sender = m.sender.map(|_| party(&seeds[1]));
-    match m.kdf.unwrap_or(kem.kdf()) {
-        Kdf::HkdfSha256 => answer_with_kdf::<K, kdf::HkdfSha256>(&mut m, &seeds),
-        Kdf::HkdfSha384 => answer_with_kdf::<K, kdf::HkdfSha384>(&mut m, &seeds),
-        Kdf::HkdfSha512 => answer_with_kdf::<K, kdf::HkdfSha512>(&mut m, &seeds),
-    }
-    m
-}
-
 /// Runs each of the random messages through all of `methods`.
 pub fn check_random_messages(kem: Kem, methods: &[Method], good: impl Fn(&mut Rng) -> Message) {
     random_batches(|rng, engine, n| {
@@ -289,7 +188,12 @@ pub fn check_random_messages(kem: Kem, methods: &[Method], good: impl Fn(&mut Rn
 }
 
 /// So many drafts in a row have every mode with every KDF and AEAD.
-pub const DRAFT_KINDS: usize = 64;
+const DRAFT_KINDS: usize = 64;
+
+pub fn any_draft(rng: &mut Rng) -> Message {
+    let kind = rng.usize(..DRAFT_KINDS);
+    draft(rng, kind)
+}
 
 /// The inputs of message `i`.
 pub fn draft(rng: &mut Rng, i: usize) -> Message {
