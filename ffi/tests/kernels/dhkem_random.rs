@@ -9,6 +9,7 @@ use hkdf::hmac::EagerHash;
 use sha2::{Digest, Sha256, Sha384, Sha512};
 
 use crate::harness::{Rng, array, random};
+use crate::hpke::check_derive;
 use crate::hpke_crate::seal_under_secret;
 use crate::hpke_message::{Message, Method, Party, any_draft, check_random_messages};
 use crate::nist::aws_lc::multiply;
@@ -16,6 +17,7 @@ use crate::nist::oracle::{Curve, P256, P384, P521, integer, x_of};
 
 /// Sealed messages share so many recipients and senders. Each has its own ephemeral key.
 const KNOWN_PARTIES: usize = 32;
+const X448_ID: u16 = 0x21;
 
 #[derive(Clone, Copy)]
 enum Part {
@@ -23,12 +25,16 @@ enum Part {
     Sealing,
 }
 
+fn label_prefix(kem_id: u16) -> Vec<u8> {
+    [&b"HPKE-v1KEM"[..], &kem_id.to_be_bytes()].concat()
+}
+
 fn check<const ID: u16, H: EagerHash<OutputSize: ArraySize>>(
     (kem, part): (Kem, Part),
     party: impl Fn(&mut Rng) -> Party,
     exchange: impl Fn(&Party, &Party) -> Vec<u8>,
 ) {
-    let suite = &[&b"HPKE-v1KEM"[..], &ID.to_be_bytes()].concat()[..];
+    let suite = &label_prefix(ID)[..];
     let encap = |rng: &mut Rng, lasting: &dyn Fn(&mut Rng) -> Party| {
         let (mut m, ephemeral) = (any_draft(rng), party(rng));
         m.recipient = lasting(rng);
@@ -81,15 +87,29 @@ fn check_nist<const ID: u16, H: EagerHash<OutputSize: ArraySize>>(curve: &Curve,
     check::<ID, H>((curve.kem, part), party, exchange);
 }
 
+fn x448_party(private_key: Vec<u8>) -> Party {
+    let public_key = x448_base(&array(&private_key)).into();
+    Party::new(private_key, public_key)
+}
+
 fn check_curve448(part: Part) {
-    let party = |rng: &mut Rng| {
-        let private_key = random(rng, 56);
-        let public_key = x448_base(&array(&private_key)).into();
-        Party::new(private_key, public_key)
-    };
+    let party = |rng: &mut Rng| x448_party(random(rng, 56));
     let exchange =
         |a: &Party, b: &Party| x448(&array(&b.public_key), &array(&a.private_key)).into();
-    check::<0x21, Sha512>((Kem::X448, part), party, exchange);
+    check::<X448_ID, Sha512>((Kem::X448, part), party, exchange);
+}
+
+/// Section 7.1.3.
+#[test]
+fn x448_derive() {
+    check_derive(Kem::X448, |seed| {
+        let suite = &label_prefix(X448_ID)[..];
+        let hkdf = Hkdf::<Sha512>::new(None, &[suite, b"dkp_prk", seed].concat());
+        let mut private_key = vec![0; 56];
+        let info = [&[0, 56], suite, b"sk"].concat();
+        hkdf.expand(&info, &mut private_key).unwrap();
+        x448_party(private_key)
+    });
 }
 
 macro_rules! both_parts {

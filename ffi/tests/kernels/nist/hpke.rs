@@ -58,3 +58,13 @@ fn dhkem() {
 fn p256_derive() {
     check_derive(Kem::P256, derive::<DhP256HkdfSha256>);
 }
+
+#[test]
+fn p384_derive() {
+    check_derive(Kem::P384, derive::<DhP384HkdfSha384>);
+}
+
+#[test]
+fn p521_derive() {
+    check_derive(Kem::P521, derive::<DhP521HkdfSha512>);
+}
