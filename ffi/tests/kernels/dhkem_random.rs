@@ -25,8 +25,14 @@ enum Part {
     Sealing,
 }
 
-fn label_prefix(kem_id: u16) -> Vec<u8> {
-    [&b"HPKE-v1KEM"[..], &kem_id.to_be_bytes()].concat()
+/// Section 4's LabeledExtract without a salt, then LabeledExpand. Each input starts with its label.
+fn extract_and_expand<H: EagerHash>(kem_id: u16, ikm: &[u8], info: &[u8], len: usize) -> Vec<u8> {
+    let suite = &[&b"HPKE-v1KEM"[..], &kem_id.to_be_bytes()].concat()[..];
+    let hkdf = Hkdf::<H>::new(None, &[suite, ikm].concat());
+    let mut output = vec![0; len];
+    let info = [&[0, len as u8], suite, info].concat();
+    hkdf.expand(&info, &mut output).unwrap();
+    output
 }
 
 fn check<const ID: u16, H: EagerHash<OutputSize: ArraySize>>(
@@ -34,22 +40,19 @@ fn check<const ID: u16, H: EagerHash<OutputSize: ArraySize>>(
     party: impl Fn(&mut Rng) -> Party,
     exchange: impl Fn(&Party, &Party) -> Vec<u8>,
 ) {
-    let suite = &label_prefix(ID)[..];
     let encap = |rng: &mut Rng, lasting: &dyn Fn(&mut Rng) -> Party| {
         let (mut m, ephemeral) = (any_draft(rng), party(rng));
         m.recipient = lasting(rng);
         m.sender = m.sender.map(|_| lasting(rng));
-        m.shared_secret = vec![0; <H as Digest>::output_size()];
-        let mut ikm = [suite, b"eae_prk", &exchange(&ephemeral, &m.recipient)].concat();
-        let mut info = [&[0, m.shared_secret.len() as u8], suite, b"shared_secret"].concat();
+        let mut ikm = [&b"eae_prk"[..], &exchange(&ephemeral, &m.recipient)].concat();
+        let mut info = b"shared_secret".to_vec();
         info.extend(ephemeral.public_key.iter().chain(&m.recipient.public_key));
         if let Some(sender) = &m.sender {
             ikm.extend(exchange(sender, &m.recipient));
             info.extend(&sender.public_key);
         }
-        let hkdf = Hkdf::<H>::new(None, &ikm);
-        hkdf.expand(&info, &mut m.shared_secret).unwrap();
         Message {
+            shared_secret: extract_and_expand::<H>(ID, &ikm, &info, <H as Digest>::output_size()),
             ephemeral_key: ephemeral.private_key,
             enc: ephemeral.public_key,
             ..m
@@ -103,12 +106,8 @@ fn check_curve448(part: Part) {
 #[test]
 fn x448_derive() {
     check_derive(Kem::X448, |seed| {
-        let suite = &label_prefix(X448_ID)[..];
-        let hkdf = Hkdf::<Sha512>::new(None, &[suite, b"dkp_prk", seed].concat());
-        let mut private_key = vec![0; 56];
-        let info = [&[0, 56], suite, b"sk"].concat();
-        hkdf.expand(&info, &mut private_key).unwrap();
-        x448_party(private_key)
+        let ikm = [b"dkp_prk", seed].concat();
+        x448_party(extract_and_expand::<Sha512>(X448_ID, &ikm, b"sk", 56))
     });
 }
 

@@ -160,9 +160,6 @@ impl Oracle {
             job: key,
         }));
         check_cases(&cases, run_keygen(self.group));
-    }
-
-    fn check_random_keys(&self) {
         check_random(|rng, _| self.keygen_case(rng), &run_keygen(self.group));
     }
 
@@ -206,15 +203,6 @@ fn p384() {
 #[test]
 fn p521() {
     Oracle::of::<p521::AffinePoint>().check_briefly();
-}
-
-#[test]
-fn public_keys_of_random_private_keys() {
-    Oracle::of::<RistrettoPoint>().check_random_keys();
-    Oracle::of::<decaf448::Point>().check_random_keys();
-    Oracle::of::<p256::AffinePoint>().check_random_keys();
-    Oracle::of::<p384::AffinePoint>().check_random_keys();
-    Oracle::of::<p521::AffinePoint>().check_random_keys();
 }
 
 #[test]
