@@ -138,8 +138,8 @@ fn query_fields(query: &str) -> Result<Map<String, Value>> {
     for (name, text) in form_urlencoded::parse(query.as_bytes()) {
         let invalid = |problem| Error::new(Reason::InvalidField, format!("`{name}` {problem}"));
         let value = match &*name {
-            "page_token" => text.into(),
-            "page_size" | "version" => text
+            "page_token" | "pageToken" => text.into(),
+            "page_size" | "pageSize" | "version" => text
                 .parse::<u32>()
                 .map_err(|_| invalid("must be a whole number"))?
                 .into(),
