@@ -77,10 +77,7 @@ impl fmt::Display for Caller {
 impl Grant {
     /// `None` for the admin token, which has no scope.
     pub fn scoped(&self) -> Option<&Token> {
-        match &self.bearer {
-            Bearer::Admin => None,
-            Bearer::Scoped(token) => Some(token),
-        }
+        self.bearer.scoped()
     }
 
     fn confirm(&self) -> Result<()> {
@@ -109,11 +106,13 @@ impl Grant {
         limit: usize,
         view: impl FnOnce(Vec<Arc<StoredKey>>) -> T + Send + 'static,
     ) -> T {
-        let grant = self.clone();
-        let wanted = move |name: &str| *name > *after && grant.covers(name);
-        self.custody
-            .scan(move |custody| view(custody.keys(limit, wanted)))
-            .await
+        let listing = self.custody.list_keys(&self.bearer, after, limit, view);
+        listing.await
+    }
+
+    /// Fails if the store is too long unread for a listing to be trusted.
+    pub fn fresh(&self) -> Result<&Self> {
+        self.custody.check_fresh().map(|()| self)
     }
 
     /// `key` must have come from [`Grant::key`].

@@ -6,7 +6,7 @@ use eccd_proto::v1::*;
 use zeroize::Zeroizing;
 
 use super::{Action, end_page, no_details, page_size, required_name, view};
-use crate::access::Caller;
+use crate::access::{Caller, Grant};
 use crate::algorithm::{Algorithm, PrivateKey};
 use crate::audit::{self, Details};
 use crate::error::{Error, Reason, Result};
@@ -198,6 +198,7 @@ pub async fn list_keys(caller: Caller, request: ListKeysRequest) -> Result<ListK
     let work = async move {
         Ok(caller
             .grant()?
+            .fresh()?
             .keys(request.page_token, size + 1, page)
             .await)
     };
@@ -242,7 +243,8 @@ pub async fn get_key_jwks(caller: Caller, request: GetKeyRequest) -> Result<Jwks
 }
 
 pub async fn get_jwks(caller: Caller, _: GetJwksRequest) -> Result<Jwks> {
-    let grant = audit_failure("get_jwks", &caller, "", caller.grant())?;
+    let grant = caller.grant().and_then(Grant::fresh);
+    let grant = audit_failure("get_jwks", &caller, "", grant)?;
     let set = |keys: Vec<Arc<StoredKey>>| Jwks {
         keys: keys
             .iter()

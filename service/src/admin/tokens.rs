@@ -1,5 +1,6 @@
 //! The Admin calls on tokens.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use eccd_proto::v1::{
@@ -11,8 +12,7 @@ use super::{Action, end_page, no_details, page_size, required_name, view};
 use crate::access::Caller;
 use crate::audit::Details;
 use crate::error::{Error, Reason, Result};
-use crate::keys::Custody;
-use crate::tokens::Scope;
+use crate::tokens::{self, Scope};
 
 fn lifetime(ttl: eccd_proto::Duration) -> Result<Duration> {
     const CENTURY: Duration = Duration::from_secs(36_525 * 24 * 60 * 60);
@@ -52,14 +52,16 @@ pub async fn create_token(caller: Caller, request: CreateTokenRequest) -> Result
 pub async fn list_tokens(caller: Caller, request: ListTokensRequest) -> Result<ListTokensResponse> {
     let action = Action::new("list_tokens", &caller, "", None);
     let size = page_size(request.page_size);
-    let page = move |custody: &Custody| {
-        let mut tokens = custody.tokens(size + 1, |name| *name > *request.page_token);
-        ListTokensResponse {
-            next_page_token: end_page(&mut tokens, size, |token| &token.name),
-            tokens: tokens.iter().map(|token| view::token(token)).collect(),
-        }
+    let page = move |mut tokens: Vec<Arc<tokens::Token>>| ListTokensResponse {
+        next_page_token: end_page(&mut tokens, size, |token| &token.name),
+        tokens: tokens.iter().map(|token| view::token(token)).collect(),
     };
-    let work = async move { Ok(caller.grant()?.admin()?.scan(page).await) };
+    let work = async move {
+        let custody = caller.grant()?.fresh()?.admin()?;
+        Ok(custody
+            .list_tokens(request.page_token, size + 1, page)
+            .await)
+    };
     action.run_here(no_details, work).await
 }
 

@@ -51,25 +51,4 @@ impl<K: Clone + Eq + Hash, V: Clone> Index<K, V> {
         let shard = self.shard_of(key);
         Arc::make_mut(&mut self.shards[shard]).remove(key)
     }
-
-    /// In no particular order.
-    pub fn iter(&self) -> impl Iterator<Item = (&K, &V)> {
-        self.shards.iter().flat_map(|shard| shard.iter())
-    }
-}
-
-impl<V: Clone> Index<Arc<str>, V> {
-    /// The first `limit` of the wanted entries, by name.
-    pub fn first_by_name(&self, limit: usize, wanted: impl Fn(&str) -> bool) -> Vec<V> {
-        let mut entries: Vec<_> = self.iter().filter(|(name, _)| wanted(name)).collect();
-        if limit < entries.len() {
-            entries.select_nth_unstable_by_key(limit, |&(name, _)| name);
-            entries.truncate(limit);
-        }
-        entries.sort_unstable_by_key(|&(name, _)| name);
-        entries
-            .into_iter()
-            .map(|(_, value)| value.clone())
-            .collect()
-    }
 }

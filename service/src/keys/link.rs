@@ -1,7 +1,7 @@
 //! Keeps the snapshot in step with the database: by polling, and as part of every write.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::MutexGuard;
 
@@ -12,6 +12,21 @@ use crate::store::{Db, Head, KeyRecord, Page, SealingKey, StoreError, TokenRecor
 
 /// Longer than any one statement may take.
 const TURN_DEADLINE: Duration = Duration::from_secs(10);
+
+/// Why the link is wanted. Only one of each kind waits for it at a time, so a flood of one kind
+/// delays another by a turn or two.
+#[derive(Clone, Copy)]
+pub(super) enum Errand {
+    Revocation,
+    Poll,
+    Change,
+    LookUp,
+    Xmss,
+}
+
+impl Errand {
+    pub const COUNT: usize = Self::Xmss as usize + 1;
+}
 
 /// Whoever holds it alone talks to the database and publishes snapshots.
 pub(super) struct Link {
@@ -58,25 +73,36 @@ impl Write<'_> {
 }
 
 impl Custody {
-    async fn take_turn(&self) -> Result<(MutexGuard<'_, Link>, Db), StoreError> {
-        let turn = tokio::time::timeout(TURN_DEADLINE, self.link.lock());
+    async fn take_turn(&self, errand: Errand) -> Result<(MutexGuard<'_, Link>, Db), StoreError> {
+        let turn = tokio::time::timeout(TURN_DEADLINE, async {
+            let _first_of_its_kind = self.queues[errand as usize].lock().await;
+            self.link.lock().await
+        });
         let mut link = turn.await.map_err(|_| StoreError::Timeout)?;
         let db = match link.db.take() {
             Some(db) => db,
             None => Db::connect(&self.paths.database).await?,
         };
+        #[cfg(test)]
+        self.traps.link.pass();
         Ok((link, db))
     }
 
-    /// One small query, unless something has changed.
     pub(super) async fn refresh(&self) -> Result<(), StoreError> {
-        let (mut link, mut db) = self.take_turn().await?;
+        self.read_changes(Errand::Poll).await
+    }
+
+    /// One small query, unless something has changed.
+    pub(super) async fn read_changes(&self, errand: Errand) -> Result<(), StoreError> {
+        let (mut link, mut db) = self.take_turn(errand).await?;
+        let asked = Instant::now();
         let head = db.head().await?;
         if head.revision != link.revision || head.data_key != link.sealed_data_key {
             let head = db.begin_read().await?;
             self.catch_up(&mut link, &mut db, head).await?;
             db.rollback().await?;
         }
+        self.store_read.record(asked);
         link.db = Some(db);
         Ok(())
     }
@@ -135,8 +161,8 @@ impl Custody {
         self.snapshot.store(Arc::new(snapshot));
     }
 
-    async fn begin(&self) -> Result<Write<'_>, StoreError> {
-        let (mut link, mut db) = self.take_turn().await?;
+    async fn begin(&self, errand: Errand) -> Result<Write<'_>, StoreError> {
+        let (mut link, mut db) = self.take_turn(errand).await?;
         let mut head = db.begin_write().await?;
         let revision = head.revision;
         head.revision -= 1;
@@ -173,10 +199,11 @@ impl Custody {
     /// Changes one key as the database has it. Gives the result, unless it was deleted.
     pub(super) async fn edit_key(
         &self,
+        errand: Errand,
         name: &str,
         edit: impl FnOnce(&mut KeyRecord, &SealingKey) -> Result<()>,
     ) -> Result<Option<Arc<StoredKey>>> {
-        let mut write = self.begin().await?;
+        let mut write = self.begin(errand).await?;
         let before = write.db.key(name).await?;
         let mut key = before.clone();
         if let Err(error) = edit(&mut key, &write.link.data_key) {
@@ -190,16 +217,17 @@ impl Custody {
             tokens: Vec::new(),
         };
         let _turn = self.commit(write, page, destroys).await?;
-        Ok(self.key(name).ok())
+        Ok(self.last_known_key(name))
     }
 
     /// Replaces one token, or its absence, with what `edit` makes of it.
     pub(super) async fn edit_token(
         &self,
+        errand: Errand,
         name: &str,
         edit: impl FnOnce(Option<TokenRecord>, &SealingKey) -> Result<TokenRecord>,
     ) -> Result<()> {
-        let mut write = self.begin().await?;
+        let mut write = self.begin(errand).await?;
         let before = write.db.token(name).await?;
         let mut token = match edit(before, &write.link.data_key) {
             Ok(token) => token,
@@ -215,14 +243,14 @@ impl Custody {
     }
 
     pub(super) async fn read_tree(&self, id: TreeId<'_>) -> Result<Option<Vec<u8>>, StoreError> {
-        let (mut link, mut db) = self.take_turn().await?;
+        let (mut link, mut db) = self.take_turn(Errand::Xmss).await?;
         let sealed = db.tree(id).await?;
         link.db = Some(db);
         Ok(sealed)
     }
 
     pub(super) async fn write_tree(&self, id: TreeId<'_>, sealed: &[u8]) -> Result<(), StoreError> {
-        let (mut link, mut db) = self.take_turn().await?;
+        let (mut link, mut db) = self.take_turn(Errand::Xmss).await?;
         db.put_tree(id, sealed).await?;
         link.db = Some(db);
         Ok(())

@@ -6,7 +6,7 @@ use std::time::Duration;
 use zeroize::Zeroizing;
 
 use super::key::{no_such_version, retired, unreadable};
-use super::{Custody, StoredKey, name, no_such_key};
+use super::{Custody, Errand, StoredKey, Turns, name, no_such_key};
 use crate::algorithm::PrivateKey;
 use crate::error::{Error, Reason, Result};
 use crate::store::{KeyRecord, SealingKey, TokenRecord, VersionRecord};
@@ -65,7 +65,7 @@ impl Custody {
         edit: impl FnOnce(&mut KeyRecord, &SealingKey) -> Result<()>,
     ) -> Result<Arc<StoredKey>> {
         name::check("name", name)?;
-        self.edit_key(name, edit)
+        self.edit_key(Errand::Change, name, edit)
             .await?
             .ok_or_else(|| no_such_key(name))
     }
@@ -160,7 +160,7 @@ impl Custody {
             record.versions.retain(|version| version.version != number);
             Ok(())
         };
-        self.edit_key(name, delete).await.map(drop)
+        self.edit_key(Errand::Change, name, delete).await.map(drop)
     }
 
     /// Gives the token and its secret, which is kept nowhere. An expired token's name is free.
@@ -181,8 +181,9 @@ impl Custody {
             expires_ms: ttl
                 .map(|ttl| now.saturating_add(ttl.as_millis().try_into().unwrap_or(i64::MAX))),
             digest: tokens::digest(secret.as_bytes()),
+            listings: Turns::of_one_caller(),
         };
-        self.edit_token(name, |old, data_key| {
+        self.edit_token(Errand::Change, name, |old, data_key| {
             if old
                 .and_then(|old| Token::open(&old, data_key))
                 .is_some_and(|old| !old.has_expired())
@@ -199,7 +200,7 @@ impl Custody {
 
     pub async fn revoke_token(&self, name: &str) -> Result<()> {
         name::check("name", name)?;
-        self.edit_token(name, |old, _| match old {
+        self.edit_token(Errand::Revocation, name, |old, _| match old {
             Some(old) => Ok(TokenRecord {
                 name: old.name,
                 ..TokenRecord::default()

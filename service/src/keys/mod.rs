@@ -3,18 +3,21 @@
 //! Jobs read an immutable snapshot, with no lock and no query. Writes go to the database first
 //! and then replace the snapshot; other replicas pick them up by polling.
 
+mod follow;
 mod index;
 mod key;
 mod link;
+mod listing;
 mod manage;
 pub mod name;
 mod snapshot;
+mod supervise;
 #[cfg(test)]
 mod tests;
 pub mod xmss;
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use arc_swap::ArcSwap;
@@ -22,16 +25,15 @@ use eccd_ffi::Engine;
 use subtle::ConstantTimeEq;
 use tokio::sync::{Mutex, watch};
 
+use follow::LastRead;
 pub use key::{State, StoredKey, Version};
-use link::Link;
+use link::{Errand, Link};
+pub(crate) use listing::Turns;
 use snapshot::Snapshot;
 
 use crate::error::{Error, Reason, Result};
 use crate::store::{Db, Paths, StoreConfig, StoreError};
 use crate::tokens::{AdminTokenFile, Digest, Token};
-
-/// Well inside the promise that a change holds on every replica within 2 seconds.
-const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Who presented a valid token.
 #[derive(Clone, Debug)]
@@ -40,11 +42,27 @@ pub enum Bearer {
     Scoped(Arc<Token>),
 }
 
+impl Bearer {
+    /// `None` for the admin token, which has no scope.
+    pub fn scoped(&self) -> Option<&Token> {
+        match self {
+            Self::Admin => None,
+            Self::Scoped(token) => Some(token),
+        }
+    }
+}
+
 pub struct Custody {
     snapshot: ArcSwap<Snapshot>,
     admin_token: ArcSwap<Digest>,
     link: Mutex<Link>,
-    scanning: Arc<Mutex<()>>,
+    /// Where each kind of [`Errand`] waits before it waits for the link.
+    queues: [Mutex<()>; Errand::COUNT],
+    store_read: LastRead,
+    admin_token_read: LastRead,
+    max_staleness: Duration,
+    listings: Turns,
+    admin_listings: Turns,
     closed: watch::Sender<bool>,
     paths: Paths,
     engine: Engine,
@@ -52,6 +70,8 @@ pub struct Custody {
     /// Set for good once the store is seen to have gone back in time.
     rolled_back: AtomicBool,
     workshop: xmss::Workshop,
+    #[cfg(test)]
+    traps: tests::Traps,
 }
 
 fn no_such_key(name: &str) -> Error {
@@ -88,20 +108,24 @@ impl Custody {
             snapshot: ArcSwap::default(),
             admin_token: ArcSwap::from_pointee(admin_token),
             link: Mutex::new(Link::new(db, head, data_key)),
-            scanning: Arc::default(),
+            queues: Default::default(),
+            store_read: LastRead::now(),
+            admin_token_read: LastRead::now(),
+            max_staleness: config.max_staleness,
+            listings: Turns::of_all_callers(),
+            admin_listings: Turns::of_one_caller(),
             closed: watch::Sender::new(false),
             paths,
             engine,
             allow_xmss_signing: config.allow_xmss_signing,
             rolled_back: AtomicBool::new(false),
             workshop: xmss::Workshop::default(),
+            #[cfg(test)]
+            traps: Default::default(),
         });
         custody.refresh().await?;
         custody.resume_generation();
-        // Apart, so that a database that hangs does not delay a new admin token.
-        for source in [Source::Database, Source::AdminTokenFile] {
-            tokio::spawn(follow(Arc::downgrade(&custody), source));
-        }
+        custody.start_following();
         Ok(custody)
     }
 
@@ -119,47 +143,20 @@ impl Custody {
 
     /// Checks no scope: that is for the caller to do first.
     pub fn key(&self, name: &str) -> Result<Arc<StoredKey>> {
-        self.snapshot
-            .load()
-            .keys
-            .get(name)
-            .cloned()
-            .ok_or_else(|| no_such_key(name))
+        self.check_fresh()?;
+        self.last_known_key(name).ok_or_else(|| no_such_key(name))
+    }
+
+    fn last_known_key(&self, name: &str) -> Option<Arc<StoredKey>> {
+        self.snapshot.load().keys.get(name).cloned()
     }
 
     /// As [`Custody::key`], but also finds a key that another replica has only just made.
     pub async fn latest_key(&self, name: &str) -> Result<Arc<StoredKey>> {
         if self.key(name).is_err() {
-            self.refresh().await?;
+            self.read_changes(Errand::LookUp).await?;
         }
         self.key(name)
-    }
-
-    /// Runs `work`, which looks at every key or token, off the runtime's threads. Scans take turns,
-    /// so that many callers cost no more memory or cores than one.
-    pub async fn scan<T: Send + 'static>(
-        self: &Arc<Self>,
-        work: impl FnOnce(&Self) -> T + Send + 'static,
-    ) -> T {
-        let (turn, custody) = (self.scanning.clone().lock_owned().await, self.clone());
-        blocking(move || {
-            let _turn = turn;
-            work(&custody)
-        })
-        .await
-    }
-
-    /// The first `limit` of the wanted keys, by name. A server calls it within [`Custody::scan`].
-    pub fn keys(&self, limit: usize, wanted: impl Fn(&str) -> bool) -> Vec<Arc<StoredKey>> {
-        self.snapshot.load_full().keys.first_by_name(limit, wanted)
-    }
-
-    /// As [`Custody::keys`]. Expired tokens are among them.
-    pub fn tokens(&self, limit: usize, wanted: impl Fn(&str) -> bool) -> Vec<Arc<Token>> {
-        self.snapshot
-            .load_full()
-            .tokens
-            .first_by_name(limit, wanted)
     }
 
     #[cfg(test)]
@@ -169,60 +166,14 @@ impl Custody {
 
     pub(crate) fn bearer(&self, digest: &Digest) -> Result<Bearer> {
         if bool::from(self.admin_token.load().ct_eq(digest)) {
-            return Ok(Bearer::Admin);
+            return self.check_admin_token_fresh().map(|()| Bearer::Admin);
         }
+        self.check_fresh()?;
         let message = match self.snapshot.load().tokens_by_digest.get(digest) {
             Some(token) if !token.has_expired() => return Ok(Bearer::Scoped(token.clone())),
             Some(_) => "the token has expired",
             None => "the token is unknown, or has been revoked",
         };
         Err(Error::new(Reason::InvalidToken, message))
-    }
-
-    async fn reread_admin_token(&self) -> Result<(), StoreError> {
-        let file = AdminTokenFile(self.paths.admin_token.clone());
-        let digest = blocking(move || file.read()).await?;
-        if **self.admin_token.load() != digest {
-            self.admin_token.store(Arc::new(digest));
-            tracing::info!("a new admin token is in use");
-        }
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Source {
-    Database,
-    AdminTokenFile,
-}
-
-/// While a source fails, what was last read from it stays in service. Logs each change of health.
-async fn follow(custody: Weak<Custody>, source: Source) {
-    let mut healthy = true;
-    loop {
-        tokio::time::sleep(POLL_INTERVAL).await;
-        let Some(custody) = custody.upgrade() else {
-            return;
-        };
-        let mut closed = custody.closed.subscribe();
-        let poll = async {
-            match source {
-                Source::Database => custody.refresh().await,
-                Source::AdminTokenFile => custody.reread_admin_token().await,
-            }
-        };
-        let outcome = tokio::select! {
-            biased;
-            _ = closed.wait_for(|closed| *closed) => return,
-            outcome = poll => outcome,
-        };
-        match &outcome {
-            Err(error) if healthy => {
-                tracing::error!(?source, %error, "cannot follow changes; jobs go on")
-            }
-            Ok(()) if !healthy => tracing::info!(?source, "following changes again"),
-            _ => {}
-        }
-        healthy = outcome.is_ok();
     }
 }

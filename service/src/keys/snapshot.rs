@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use eccd_ffi::Engine;
+use rpds::RedBlackTreeMapSync;
 
 use super::index::Index;
 use super::xmss::XmssSigner;
@@ -15,7 +16,9 @@ use crate::tokens::{Digest, Token};
 #[derive(Clone, Default)]
 pub(super) struct Snapshot {
     pub keys: Index<Arc<str>, Arc<StoredKey>>,
-    pub tokens: Index<Arc<str>, Arc<Token>>,
+    /// The same keys in order, for listings.
+    pub keys_by_name: RedBlackTreeMapSync<Arc<str>, Arc<StoredKey>>,
+    pub tokens: RedBlackTreeMapSync<Arc<str>, Arc<Token>>,
     pub tokens_by_digest: Index<Digest, Arc<Token>>,
 }
 
@@ -30,6 +33,7 @@ impl Snapshot {
                 }
                 _ => {
                     self.keys.remove(record.name.as_str());
+                    self.keys_by_name.remove_mut(record.name.as_str());
                     if !record.versions.is_empty() {
                         tracing::error!(key = ?record.name, "a stored key needs a newer eccd");
                     }
@@ -94,17 +98,19 @@ impl Snapshot {
         }
         let mut slots = slots.into_iter();
         for record in records {
-            let key = assemble(algorithm, record, &mut slots);
-            self.keys.insert(key.name.clone(), Arc::new(key));
+            let key = Arc::new(assemble(algorithm, record, &mut slots));
+            self.keys_by_name.insert_mut(key.name.clone(), key.clone());
+            self.keys.insert(key.name.clone(), key);
         }
     }
 
     fn apply_token(&mut self, record: &TokenRecord, data_key: &SealingKey) {
-        if let Some(old) = self.tokens.remove(record.name.as_str()) {
+        if let Some(old) = self.tokens.get(record.name.as_str()) {
             self.tokens_by_digest.remove(&old.digest);
+            self.tokens.remove_mut(record.name.as_str());
         }
         if let Some(token) = Token::open(record, data_key).map(Arc::new) {
-            self.tokens.insert(token.name.clone(), token.clone());
+            self.tokens.insert_mut(token.name.clone(), token.clone());
             self.tokens_by_digest.insert(token.digest, token);
         } else if !record.sealed.is_empty() {
             tracing::error!(token = ?record.name, "a stored token does not decrypt");

@@ -1,10 +1,13 @@
 use std::fmt;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::{MasterKeyFile, StoreError};
 
+const MAX_STALENESS: &str = "15m";
+
 /// Where keys, tokens and the secrets that guard them are kept.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Key store", about = None, long_about = None)]
 pub struct StoreConfig {
     /// Holds keys.db, master.key and admin.token [default: eccd in the user's data directory]
@@ -34,9 +37,20 @@ pub struct StoreConfig {
     )]
     pub admin_token_file: Option<PathBuf>,
 
+    /// How long stored keys and tokens go on serving while the store cannot be read
+    #[arg(long, env = "ECCD_MAX_STALENESS", default_value = MAX_STALENESS, value_name = "TIME", value_parser = staleness)]
+    pub max_staleness: Duration,
+
     /// Create XMSS keys and sign with them. Restoring a backup then endangers them: see docs/xmss.md
     #[arg(long, env = "ECCD_ALLOW_XMSS_SIGNING", value_parser = clap::builder::BoolishValueParser::new())]
     pub allow_xmss_signing: bool,
+}
+
+/// The store is read four times a second, so a shorter limit would stop a healthy server.
+fn staleness(text: &str) -> Result<Duration, &'static str> {
+    let time = humantime::parse_duration(text).ok();
+    time.filter(|time| time.as_secs() >= 1)
+        .ok_or("give a time of at least 1s with its unit, such as 30s or 15m")
 }
 
 /// It may hold a password, so it is never printed. For the same reason it is checked on first use:
@@ -86,7 +100,11 @@ impl StoreConfig {
     pub fn in_dir(data_dir: impl Into<PathBuf>) -> Self {
         Self {
             data_dir: Some(data_dir.into()),
-            ..Self::default()
+            database_url: None,
+            master_key_file: None,
+            admin_token_file: None,
+            max_staleness: staleness(MAX_STALENESS).expect("a valid default"),
+            allow_xmss_signing: false,
         }
     }
 

@@ -13,7 +13,9 @@ use zeroize::Zeroizing;
 pub(crate) use admin::AdminTokenFile;
 pub use admin::replace_admin_token;
 pub use scope::Scope;
+pub(crate) use scope::Span;
 
+use crate::keys::Turns;
 use crate::store::{SealingKey, TokenRecord, random_bytes};
 
 /// The SHA-256 of a token. A token is 256 random bits, so a fast hash is enough, and what a
@@ -56,6 +58,7 @@ pub struct Token {
     /// Milliseconds since 1970.
     pub expires_ms: Option<i64>,
     pub(crate) digest: Digest,
+    pub(crate) listings: Turns,
 }
 
 impl Token {
@@ -86,6 +89,7 @@ impl Token {
             created_at: record.created_at,
             expires_ms: (record.expires_ms != 0).then_some(record.expires_ms),
             digest: digest.as_slice().try_into().ok()?,
+            listings: Turns::of_one_caller(),
         })
     }
 }

@@ -35,6 +35,25 @@ impl Pattern {
     }
 }
 
+/// Names that stand together in sorted order: `first` alone, or all that begin with it.
+#[derive(Clone, Copy)]
+pub(crate) struct Span<'a> {
+    pub first: &'a str,
+    exact: bool,
+}
+
+impl Span<'_> {
+    pub const ALL: Self = Span {
+        first: "",
+        exact: false,
+    };
+
+    pub fn contains(self, name: &str) -> bool {
+        name.strip_prefix(self.first)
+            .is_some_and(|rest| rest.is_empty() || !self.exact)
+    }
+}
+
 impl Scope {
     pub fn of_keys(patterns: &[String]) -> Result<Self> {
         Self::checked("keys", patterns, |pattern| {
@@ -81,6 +100,17 @@ impl Scope {
 
     pub fn patterns(&self) -> Vec<String> {
         self.0.iter().map(|pattern| pattern.0.join("*")).collect()
+    }
+
+    /// Spans that hold every name of the scope, in order and without overlap.
+    pub(crate) fn spans(&self) -> Vec<Span<'_>> {
+        let mut spans = Vec::from_iter(self.0.iter().map(|Pattern(parts)| Span {
+            first: &parts[0],
+            exact: parts.len() == 1,
+        }));
+        spans.sort_unstable_by_key(|span| (span.first, span.exact));
+        spans.dedup_by(|later, earlier| earlier.contains(later.first));
+        spans
     }
 
     /// Text too long to be a name is not searched.

@@ -1,5 +1,7 @@
 //! Custody without a server. Two `Custody` values on one store stand for two replicas.
 
+mod following;
+mod listing;
 mod master_key;
 mod tampering;
 
@@ -7,11 +9,19 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
+use super::supervise::Trap;
 use super::*;
 use crate::algorithm::{Algorithm, PrivateKey};
 use crate::store::{self, Contents, KeyRecord, VersionRecord};
 use crate::testing::Postgres;
 use crate::tokens::Scope;
+
+#[derive(Default)]
+pub(super) struct Traps {
+    pub link: Trap,
+    pub admin_token: Trap,
+    pub tree: Trap,
+}
 
 struct Store {
     directory: TempDir,
@@ -70,10 +80,22 @@ fn reason<T>(outcome: Result<T>) -> Reason {
     outcome.err().expect("a refusal").reason
 }
 
+/// Waits far longer than any change needs.
+async fn eventually(condition: impl AsyncFn() -> bool) {
+    let wait = async {
+        while !condition().await {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    let outcome = tokio::time::timeout(Duration::from_secs(60), wait).await;
+    outcome.expect("it never came true");
+}
+
 /// Every key and token, secrets included.
 fn contents(custody: &Custody) -> Vec<String> {
     let mut lines = Vec::new();
-    for key in custody.keys(usize::MAX, |_| true) {
+    let snapshot = custody.snapshot.load();
+    for key in snapshot.keys_by_name.values() {
         assert!(key.unreadable.is_empty());
         for Version {
             number,
@@ -90,12 +112,7 @@ fn contents(custody: &Custody) -> Vec<String> {
             ));
         }
     }
-    lines.extend(
-        custody
-            .tokens(usize::MAX, |_| true)
-            .iter()
-            .map(|token| format!("{token:?}")),
-    );
+    lines.extend(snapshot.tokens.values().map(|token| format!("{token:?}")));
     lines
 }
 
@@ -188,9 +205,16 @@ async fn replicas_on_postgres_start_together_and_agree() {
     replicas_agree(&store).await;
 }
 
-#[tokio::test]
-async fn loads_a_store_of_several_pages() {
-    let store = Store::sqlite();
+fn secret(revision: i64) -> Vec<u8> {
+    revision.to_le_bytes().repeat(4)
+}
+
+fn algorithm(revision: i64) -> &'static str {
+    ["ed25519", "x25519", "hpke-x25519"][revision as usize % 3]
+}
+
+/// Makes a store with the keys `k1` to `kCOUNT`, in one transaction.
+async fn make_with_keys(store: &Store, count: i64) {
     store.open().await.close().await;
     let mut db = store.db().await;
     let head = db.begin_write().await.unwrap();
@@ -201,10 +225,7 @@ async fn loads_a_store_of_several_pages() {
         .master_key
         .unlock(&head)
         .unwrap();
-    let secret = |revision: i64| revision.to_le_bytes().repeat(4);
-    let algorithm = |revision: i64| ["ed25519", "x25519", "hpke-x25519"][revision as usize % 3];
-    const KEYS: i64 = 2100;
-    for revision in 1..=KEYS {
+    for revision in 1..=count {
         let (name, algorithm) = (format!("k{revision}"), algorithm(revision).into());
         let mut key = KeyRecord {
             name,
@@ -229,7 +250,14 @@ async fn loads_a_store_of_several_pages() {
         .await
         .unwrap();
     db.commit().await.unwrap();
+}
 
+const KEYS: i64 = 2100;
+
+#[tokio::test]
+async fn loads_a_store_of_several_pages() {
+    let store = Store::sqlite();
+    make_with_keys(&store, KEYS).await;
     let custody = store.open().await;
     for revision in 1..=KEYS {
         let key = custody.key(&format!("k{revision}")).unwrap();

@@ -14,7 +14,8 @@ use super::StoredSigner;
 use super::trees::{Stage, crown_height};
 use crate::error::{Error, Reason, Result};
 use crate::keys::key::unreadable;
-use crate::keys::{Custody, StoredKey};
+use crate::keys::supervise::supervise;
+use crate::keys::{Custody, Errand, StoredKey};
 use crate::scheduler::give_way;
 
 const THREADS: usize = 2;
@@ -73,27 +74,30 @@ impl StoredSigner {
         let (this, id) = (self.clone(), (self.name.clone(), self.number));
         let is_new = self.custody.workshop.generating().insert(id.clone());
         let task = async move {
-            let (key, version) = (&*this.name, this.number);
-            let mut logged = false;
-            while this.is_wanted() {
-                let Err(error) = this.generate().await else {
-                    tracing::info!(key, version, "an XMSS key is generated");
-                    break;
-                };
-                if this.is_wanted() && !std::mem::replace(&mut logged, true) {
-                    tracing::error!(key, version, %error, "XMSS key generation will be retried");
-                }
-                tokio::time::sleep(RETRY_INTERVAL).await;
-            }
+            supervise("generating an XMSS key", || this.keep_generating()).await;
             this.custody.workshop.generating().remove(&id);
         };
         is_new.then(|| tokio::spawn(task))
     }
 
+    async fn keep_generating(&self) {
+        let (key, version) = (&*self.name, self.number);
+        let mut logged = false;
+        while self.is_wanted() {
+            let Err(error) = self.generate().await else {
+                return tracing::info!(key, version, "an XMSS key is generated");
+            };
+            if self.is_wanted() && !std::mem::replace(&mut logged, true) {
+                tracing::error!(key, version, %error, "XMSS key generation will be retried");
+            }
+            tokio::time::sleep(RETRY_INTERVAL).await;
+        }
+    }
+
     /// False once the version is deleted or the server stops.
     pub(super) fn is_wanted(&self) -> bool {
-        let key = self.custody.key(&self.name);
-        !*self.custody.closed.borrow() && key.is_ok_and(|key| key.find(self.number).is_some())
+        let key = self.custody.last_known_key(&self.name);
+        !*self.custody.closed.borrow() && key.is_some_and(|key| key.find(self.number).is_some())
     }
 
     /// Builds the top tree, and the first of each lower layer if the first signature could not
@@ -112,28 +116,32 @@ impl StoredSigner {
         }
         let (name, number, seeds) = (&*self.name, self.number, self.signer.key.private_key());
         let secret = Zeroizing::new([seeds, &root].concat());
-        let finish = self.custody.edit_key(name, |record, data_key| {
-            let binding = record.binding(number);
-            let version = record.version_mut(number)?;
-            let stored = data_key.open(&binding, &version.sealed);
-            if !stored.is_some_and(|stored| {
-                bool::from(secret[..stored.len().min(secret.len())].ct_eq(&stored))
-            }) {
-                return Err(unreadable(name, number));
-            }
-            version.sealed = data_key.seal(&binding, &secret);
-            version.generated_percent = 100;
-            Ok(())
-        });
+        let finish = self
+            .custody
+            .edit_key(Errand::Xmss, name, |record, data_key| {
+                let binding = record.binding(number);
+                let version = record.version_mut(number)?;
+                let stored = data_key.open(&binding, &version.sealed);
+                if !stored.is_some_and(|stored| {
+                    bool::from(secret[..stored.len().min(secret.len())].ct_eq(&stored))
+                }) {
+                    return Err(unreadable(name, number));
+                }
+                version.sealed = data_key.seal(&binding, &secret);
+                version.generated_percent = 100;
+                Ok(())
+            });
         finish.await.map(drop)
     }
 
     pub(super) async fn report_progress(&self, percent: u32) -> Result<()> {
-        let report = self.custody.edit_key(&self.name, |record, _| {
-            let version = record.version_mut(self.number)?;
-            version.generated_percent = version.generated_percent.max(percent.min(99));
-            Ok(())
-        });
+        let report = self
+            .custody
+            .edit_key(Errand::Xmss, &self.name, |record, _| {
+                let version = record.version_mut(self.number)?;
+                version.generated_percent = version.generated_percent.max(percent.min(99));
+                Ok(())
+            });
         report.await.map(drop)
     }
 }
@@ -156,12 +164,12 @@ impl Custody {
         if let Some(task) = task.filter(|_| crown_height(signer.set()) == 0) {
             let _ = tokio::time::timeout(PATIENCE, task).await;
         }
-        self.key(&key.name).unwrap_or(key)
+        self.last_known_key(&key.name).unwrap_or(key)
     }
 
     pub(in crate::keys) fn resume_generation(self: &Arc<Self>) {
         if self.allow_xmss_signing {
-            for (_, key) in self.snapshot.load().keys.iter() {
+            for key in self.snapshot.load().keys_by_name.values() {
                 for signer in self.unfinished(key) {
                     signer.start_generation();
                 }

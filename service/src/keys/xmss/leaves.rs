@@ -18,7 +18,9 @@ use super::generation::build_failed;
 use super::trees::crown_height;
 use super::{StoredSigner, XmssSigner};
 use crate::error::{Error, Reason, Result};
+use crate::keys::Errand;
 use crate::keys::key::retired;
+use crate::keys::supervise::caught;
 
 /// A reservation is one leaf, or twice the last one if that lasted less than this.
 const BUSY: Duration = Duration::from_secs(1);
@@ -64,7 +66,7 @@ struct Build {
 pub(super) struct State {
     reserved: Range<u64>,
     /// The write of the next range. It is a task of its own, so a caller who gives up loses none.
-    reserving: Option<JoinHandle<Result<Range<u64>>>>,
+    reserving: Option<JoinHandle<Option<Result<Range<u64>>>>>,
     last_reservation: Option<(Instant, u64)>,
     last_failure: Option<(Instant, Error)>,
     builds: HashMap<XmssPlace, Build>,
@@ -111,11 +113,14 @@ impl StoredSigner {
             _ => 1,
         };
         let most = MOST_RESERVED.min(self.set().capacity() / MOST_RESERVED_SHARE);
-        let start = || tokio::spawn(self.clone().take_range(size.min(most), state.reserved.end));
+        let start = || {
+            let write = self.clone().take_range(size.min(most), state.reserved.end);
+            tokio::spawn(caught("reserving XMSS leaves", write))
+        };
         let range = state.reserving.get_or_insert_with(start).await;
         state.reserving = None;
         let cut_off = || Error::new(Reason::Internal, "the reservation of leaves was cut off");
-        state.reserved = range.unwrap_or_else(|_| Err(cut_off()))?;
+        state.reserved = range.ok().flatten().ok_or_else(cut_off)??;
         state.last_reservation = Some((Instant::now(), state.reserved.end - state.reserved.start));
         Ok(())
     }
@@ -124,7 +129,7 @@ impl StoredSigner {
     async fn take_range(self, size: u64, seen: u64) -> Result<Range<u64>> {
         let (name, number, capacity) = (&*self.name, self.number, self.set().capacity());
         let mut range = 0..0;
-        let write = self.custody.edit_key(name, |record, _| {
+        let write = self.custody.edit_key(Errand::Xmss, name, |record, _| {
             let version = record.version_mut(number)?;
             if version.retired {
                 return Err(retired(name, number));
@@ -173,10 +178,15 @@ impl StoredSigner {
     fn start_build(&self, top: XmssPlace) -> Build {
         let (this, (sender, outcome)) = (self.clone(), watch::channel(None));
         tokio::spawn(async move {
-            let nodes = match top.height == this.set().tree_height() {
-                true => this.crown(top, None).await,
-                false => this.branch(top).await,
+            let build = async {
+                match top.height == this.set().tree_height() {
+                    true => this.crown(top, None).await,
+                    false => this.branch(top).await,
+                }
             };
+            // A build that has failed is begun again by the next signature.
+            let nodes = caught("building an XMSS tree", build).await;
+            let nodes = nodes.unwrap_or_else(|| Err(build_failed()));
             sender.send_replace(Some(nodes.map(Arc::new)));
         });
         Build {

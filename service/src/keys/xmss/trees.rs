@@ -68,6 +68,8 @@ impl StoredSigner {
 
     /// The top tree and every tall one are stored, and go on from where they were left.
     pub(super) async fn crown(&self, top: XmssPlace, stage: Option<Stage>) -> Result<XmssNodes> {
+        #[cfg(test)]
+        self.custody.traps.tree.pass();
         let (set, engine) = (self.set(), self.custody.engine);
         let first = top.first_at(crown_height(set));
         let total = 1 << (top.height - first.height);
