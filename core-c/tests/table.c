@@ -21,8 +21,8 @@
 #define ECDSA(id) ROW(ecdsa_sign, id), ROW(ecdsa_verify, id)
 #define EDDSA(id) ROW(eddsa_keygen, id), ROW(eddsa_sign, id), ROW(eddsa_verify, id)
 #define GROUP(id)                                                                                  \
-    ROW(group_keygen, id), ROW(group_multiply, id), LAYERED_ROW(oprf_derive, id),                  \
-        LAYERED_ROW(oprf_evaluate, id), LAYERED_ROW(oprf_blind, id),                               \
+    ROW(group_keygen, id), ROW(group_multiply, id), ROW(group_divide, id),                         \
+        LAYERED_ROW(oprf_derive, id), LAYERED_ROW(oprf_evaluate, id), LAYERED_ROW(oprf_blind, id), \
         LAYERED_ROW(oprf_blind_evaluate, id), LAYERED_ROW(oprf_finalize, id)
 #define LADDER(id)                                                                                 \
     ROW(three_point, id), ROW(three_point_fixed, id), LAYERED_ROW(ladder_table, id), ROW(triple, id)

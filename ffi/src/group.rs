@@ -85,7 +85,20 @@ pub struct MultiplyJob<'a> {
     pub input: Multiplicand<'a>,
 }
 
-raw_jobs!(sys::ecc_group_keygen_job, sys::ecc_group_multiply_job);
+/// A job of [`Engine::divide_keys`].
+#[derive(Clone, Copy)]
+pub struct DivideJob<'a> {
+    /// The key whose products are wanted.
+    pub dividend: &'a [u8],
+    /// The key that made the products at hand.
+    pub divisor: &'a [u8],
+}
+
+raw_jobs!(
+    sys::ecc_group_keygen_job,
+    sys::ecc_group_multiply_job,
+    sys::ecc_group_divide_job
+);
 
 /// Says which field held the point that the core refused.
 pub(crate) fn blame_invalid_points<T>(field: Field, slots: &mut [Result<T>]) {
@@ -199,5 +212,24 @@ impl Engine {
     /// Multiplies each point, or each message's hash, by its key.
     pub fn multiply(&self, group: Group, jobs: &[MultiplyJob<'_>]) -> Batch<Element> {
         self.batch(|call| call.multiply(group, Field::Point, jobs))
+    }
+
+    /// Gives the key that turns a product of the divisor into the same input's product of the
+    /// dividend. With either of the two, it gives the other away.
+    pub fn divide_keys(&self, group: Group, jobs: &[DivideJob<'_>]) -> Batch<PrivateKey> {
+        self.batch(|call| {
+            let mut quotients = slots(jobs.len(), || PrivateKey::zeroed(group.scalar_len()));
+            let describe = |i: usize, quotient: &mut PrivateKey| {
+                Ok(Some(sys::ecc_group_divide_job {
+                    dividend: group.private_key(jobs[i].dividend)?,
+                    divisor: group.private_key(jobs[i].divisor)?,
+                    quotient: quotient.as_mut_ptr(),
+                    status: PENDING,
+                }))
+            };
+            // SAFETY: the keys are borrowed, and a slot has room for any scalar.
+            unsafe { call.run(sys::ecc_group_divide, group.raw(), &mut quotients, describe) };
+            quotients
+        })
     }
 }

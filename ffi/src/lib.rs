@@ -59,7 +59,7 @@ pub use ecdsa::{Ecdsa, EcdsaInput, EcdsaSignJob, EcdsaSignature, EcdsaVerifyJob,
 pub use eddsa::{Eddsa, EddsaInput, EddsaMode, SignJob, Signature, SigningKey, VerifyJob};
 pub use engine::{Backend, Engine, EngineError, STACK_BYTES};
 pub use error::{Error, Field, Result};
-pub use group::{Element, Group, Multiplicand, MultiplyJob};
+pub use group::{DivideJob, Element, Group, Multiplicand, MultiplyJob};
 pub use hash::{Digest, Hash};
 pub use hash_to_curve::{HashToCurveJob, Point, Suite};
 pub use hpke::{

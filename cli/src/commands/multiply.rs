@@ -33,6 +33,10 @@ pub struct Multiply {
     #[arg(long, value_name = "FILE", num_args = 0..=1, conflicts_with_all = ["message", "file"])]
     points: Option<Option<PathBuf>>,
 
+    /// The points were made under this older version of --key: give them as under the current one
+    #[arg(long, value_name = "N", requires = "key", conflicts_with_all = ["dst", "key_file", "key_version"])]
+    from_key_version: Option<u32>,
+
     #[command(flatten)]
     input: InputArgs,
 
@@ -64,7 +68,9 @@ impl Multiply {
         }
         let (runner, mut key) = self.key.resolve(globals, Purpose::Multiply).await?;
         key.pin_version();
-        let dst = self.dst.unwrap_or_default();
+        let (dst, from_key_version) = (self.dst.unwrap_or_default(), self.from_key_version);
+        // A version that is refused would fail every line alike; any point shows that at once.
+        let probe = from_key_version.map(|_| key.public_key().map(Vec::from));
         let hashes = !dst.is_empty();
         let request = move |input: Vec<u8>| {
             let (message, point) = match hashes {
@@ -72,9 +78,12 @@ impl Multiply {
                 false => (None, Some(input)),
             };
             let dst = dst.clone();
-            with_key!(key, MultiplyRequest.private_key { point, message, dst })
+            with_key!(key, MultiplyRequest.private_key { point, message, dst, from_key_version })
         };
         if self.lines.is_given() {
+            if let Some(point) = probe {
+                runner.run(request(point?)).await?;
+            }
             let request = move |line: &[u8]| match hashes {
                 true => Ok(request(line.to_vec())),
                 false => read_point(line).map(&request),

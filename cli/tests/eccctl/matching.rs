@@ -38,6 +38,22 @@ fn two_keys_commute_on_every_group() {
 }
 
 #[test]
+fn points_move_to_the_current_version() {
+    let desk = Desk::served(&[]);
+    desk.ok("keys create k --algorithm group-p256");
+    desk.write("ids", "ann\nbob\n");
+    desk.ok("multiply --key k --dst test --lines ids --out old");
+    desk.ok("keys rotate k");
+    let command = "multiply --key k --points old --from-key-version";
+    assert_eq!(
+        desk.ok(&format!("{command} 1")),
+        desk.ok("multiply --key k --dst test --lines ids")
+    );
+    let output = desk.run(&format!("{command} 2")).fails(2, &["older"]);
+    assert_eq!(output, "");
+}
+
+#[test]
 fn a_bad_point_fails_its_own_line() {
     let desk = desk_with_key();
     let command = "multiply --key-file a.key --algorithm group-ristretto255";

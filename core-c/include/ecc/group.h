@@ -50,4 +50,14 @@ typedef struct {
 void ecc_group_multiply(ecc_engine *engine, ecc_group_id id, ecc_group_multiply_job *jobs,
                         size_t n);
 
+/* The quotient of two keys is the key that turns a product of the divisor into the dividend's. */
+typedef struct {
+    ecc_bytes dividend;
+    ecc_bytes divisor;
+    uint8_t *quotient;
+    ecc_status status;
+} ecc_group_divide_job;
+
+void ecc_group_divide(ecc_engine *engine, ecc_group_id id, ecc_group_divide_job *jobs, size_t n);
+
 #endif

@@ -64,6 +64,13 @@ static void prepare_group_multiply(trial *t, ecc_group_id id, ecc_group_multiply
 }
 WORKLOAD(group_multiply, ecc_group_multiply_job);
 
+static void prepare_group_divide(trial *t, ecc_group_id id, ecc_group_divide_job *job) {
+    job->dividend = new_group_key(t, id, SECRET_INPUT);
+    job->divisor = own_group_key(t, id);
+    job->quotient = new_region(t, SECRET_OUTPUT, ecc_group_sizes_of(id).scalar);
+}
+WORKLOAD(group_divide, ecc_group_divide_job);
+
 static void prepare_oprf_derive(trial *t, ecc_group_id id, ecc_oprf_derive_job *job) {
     job->mode = t->job % 3;
     job->seed = secret_bytes(t, ECC_OPRF_MIN_SEED_BYTES - spoil_early(t));

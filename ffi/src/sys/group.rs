@@ -50,3 +50,18 @@ unsafe extern "C" {
         n: usize,
     );
 }
+#[repr(C)]
+pub struct ecc_group_divide_job {
+    pub dividend: ecc_bytes,
+    pub divisor: ecc_bytes,
+    pub quotient: *mut u8,
+    pub status: ecc_status,
+}
+unsafe extern "C" {
+    pub fn ecc_group_divide(
+        engine: *mut ecc_engine,
+        id: ecc_group_id,
+        jobs: *mut ecc_group_divide_job,
+        n: usize,
+    );
+}

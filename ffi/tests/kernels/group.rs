@@ -2,7 +2,7 @@
 
 use crrl::decaf448;
 use curve25519_dalek::RistrettoPoint;
-use eccd_ffi::{Engine, Error, Field, Group, Multiplicand, MultiplyJob};
+use eccd_ffi::{Backend, DivideJob, Engine, Error, Field, Group, Multiplicand, MultiplyJob};
 use serde_json::Value;
 
 use crate::group_oracle::{Element, is_sec1, scalar, uncompressed_p256};
@@ -163,6 +163,33 @@ impl Oracle {
         check_random(|rng, _| self.keygen_case(rng), &run_keygen(self.group));
     }
 
+    /// The oracle multiplies each divisor's public key by the quotient.
+    fn check_division(&self) {
+        let rng = &mut Rng::with_seed(8);
+        let case = |keys: [Vec<u8>; 2], error: Option<Error>| Case {
+            expected: error.map_or_else(|| Ok((self.public_key)(&keys[0])), Err),
+            job: keys,
+        };
+        let mut cases = Vec::new();
+        for (edge, error) in self.edge_keys() {
+            cases.push(case([edge.clone(), self.key(rng)], error));
+            cases.push(case([self.key(rng), edge], error));
+        }
+        for engine in Backend::available().map(|backend| Engine::new(backend, 8).unwrap()) {
+            let jobs = cases.iter().map(|Case { job, .. }| DivideJob {
+                dividend: &job[0],
+                divisor: &job[1],
+            });
+            let quotients = engine.divide_keys(self.group, &jobs.collect::<Vec<_>>());
+            for (case, quotient) in cases.iter().zip(quotients) {
+                let product = quotient.map(|quotient| {
+                    (self.multiply)(&point_job(&quotient, &(self.public_key)(&case.job[1])))
+                });
+                assert_eq!(product, case.expected);
+            }
+        }
+    }
+
     fn check(&self) {
         self.check_keygen();
         check_lanes(|rng, _| self.good(rng), &self.odd(), run(self.group));
@@ -203,6 +230,15 @@ fn p384() {
 #[test]
 fn p521() {
     Oracle::of::<p521::AffinePoint>().check_briefly();
+}
+
+#[test]
+fn a_quotient_of_keys_moves_a_product() {
+    Oracle::of::<RistrettoPoint>().check_division();
+    Oracle::of::<decaf448::Point>().check_division();
+    Oracle::of::<p256::AffinePoint>().check_division();
+    Oracle::of::<p384::AffinePoint>().check_division();
+    Oracle::of::<p521::AffinePoint>().check_division();
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The `multiply` job.
 
-use eccd_ffi::{Group, Multiplicand, MultiplyJob};
+use eccd_ffi::{DivideJob, Element, Group, Multiplicand, MultiplyJob};
 use eccd_proto::v1::{MultiplyRequest, MultiplyResponse};
 
 use super::fields::unused;
@@ -9,6 +9,7 @@ use super::{Context, hash_to_curve};
 use crate::algorithm::{Algorithm, Purpose};
 use crate::error::{Error, Reason, Result};
 use crate::kernel::Kernel;
+use crate::keys::{StoredKey, Version};
 use crate::scheduler::{Lanes, Slot, Task, Work};
 
 struct Multiply {
@@ -20,6 +21,22 @@ struct Multiply {
 }
 
 pub fn prepare(request: MultiplyRequest, cx: &mut Context<'_>) -> Result<Work> {
+    let from = match request.from_key_version {
+        Some(number) => {
+            unused(
+                "from_key_version",
+                request.key.is_empty(),
+                "a key that is not stored",
+            )?;
+            unused("from_key_version", request.message.is_some(), "`message`")?;
+            Some(older_version(
+                cx.stored_key(&request.key)?,
+                number,
+                request.key_version,
+            )?)
+        }
+        None => None,
+    };
     let (algorithm, key) = key_fields!(request.private_key).one(cx)?;
     let Algorithm::Group(group) = algorithm else {
         return Err(algorithm.wrong_purpose(Purpose::Multiply));
@@ -36,13 +53,30 @@ pub fn prepare(request: MultiplyRequest, cx: &mut Context<'_>) -> Result<Work> {
             return Err(Error::new(Reason::MissingField, message));
         }
     };
-    Ok(Multiply {
+    let task = Multiply {
         group,
         key,
         input,
         dst,
-    }
-    .into())
+    };
+    Ok(match from {
+        Some(from) => Rekey { to: task, from }.into(),
+        None => task.into(),
+    })
+}
+
+/// Points move only forwards, or a leaked old version would open what the current one protects.
+fn older_version(key: &StoredKey, from: u32, to: Option<u32>) -> Result<Version> {
+    let (version, current) = (key.version(Some(from))?, key.current_version);
+    let rule = if from >= current {
+        "`from_key_version` must be older than"
+    } else if to.is_some_and(|to| to != current) {
+        "with `from_key_version`, `key_version` can only be"
+    } else {
+        return Ok(version.clone());
+    };
+    let message = format!("{rule} the current version, which is {current}");
+    Err(Error::new(Reason::InvalidField, message))
 }
 
 impl Multiply {
@@ -56,6 +90,13 @@ impl Multiply {
                     dst: dst.as_bytes(),
                 },
             },
+        }
+    }
+
+    fn respond(&self, product: Element) -> MultiplyResponse {
+        MultiplyResponse {
+            point: product.to_vec(),
+            key_version: self.key.version(),
         }
     }
 }
@@ -73,9 +114,36 @@ impl Task for Multiply {
     fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
         let jobs: Vec<_> = slots.iter().map(|slot| slot.task.job()).collect();
         let products = lanes.engine.multiply(slots[0].task.group, &jobs);
-        lanes.answer(slots, products, |task, product| MultiplyResponse {
-            point: product.to_vec(),
-            key_version: task.key.version(),
+        lanes.answer(slots, products, Self::respond);
+    }
+}
+
+/// A multiplication of a point that carries the version `from` as a factor, which it takes out.
+struct Rekey {
+    to: Multiply,
+    from: Version,
+}
+
+impl Task for Rekey {
+    fn kernel(&self) -> Kernel {
+        Kernel::new(self.to.group.name(), "rekey")
+    }
+
+    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
+        let group = slots[0].task.to.group;
+        let keys = slots.iter().map(|slot| DivideJob {
+            dividend: slot.task.to.key.secret(),
+            divisor: slot.task.from.key.secret(),
         });
+        let quotients = lanes.engine.divide_keys(group, &keys.collect::<Vec<_>>());
+        let jobs = slots
+            .iter()
+            .zip(&quotients)
+            .map(|(slot, quotient)| MultiplyJob {
+                private_key: quotient.as_ref().expect("stored keys are in range"),
+                ..slot.task.to.job()
+            });
+        let products = lanes.engine.multiply(group, &jobs.collect::<Vec<_>>());
+        lanes.answer(slots, products, |task, product| task.to.respond(product));
     }
 }
