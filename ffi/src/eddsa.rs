@@ -254,9 +254,10 @@ impl Engine {
     /// Checks each signature. **A wrong or malformed signature is `Ok(false)`**; errors are for
     /// a bad key, context or digest.
     ///
-    /// The verdict is OpenSSL's, whatever else is in the batch. For Ed25519: cofactorless, R
-    /// compared as bytes, S below the order, small-order and non-canonical keys accepted. For
-    /// Ed448: cofactored, S below the order, the key and R canonical and with x other than 0.
+    /// A key of small order is an error. Otherwise the verdict is OpenSSL's, whatever else is in the
+    /// batch. For Ed25519: cofactorless, R compared as bytes, S below the order, non-canonical keys
+    /// accepted. For Ed448: cofactored, S below the order, the key and R canonical and with x other
+    /// than 0.
     pub fn verify(&self, curve: Eddsa, jobs: &[VerifyJob<'_>]) -> Batch<bool> {
         self.batch(|call| {
             let describe = |i: usize| {
@@ -275,7 +276,14 @@ impl Engine {
                 })
             };
             // SAFETY: the inputs are borrowed, and there is no output.
-            unsafe { call.verify(sys::ecc_eddsa_verify, curve.raw(), jobs.len(), describe) }
+            let mut verdicts =
+                unsafe { call.verify(sys::ecc_eddsa_verify, curve.raw(), jobs.len(), describe) };
+            for verdict in &mut verdicts {
+                if let Err(error @ Error::LowOrderPoint) = verdict {
+                    *error = Error::SmallOrderKey;
+                }
+            }
+            verdicts
         })
     }
 }

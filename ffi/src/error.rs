@@ -169,6 +169,8 @@ pub enum Error {
     InvalidPoint,
     #[error("the other party's public key is a low-order point, so the secret would be all zeros")]
     LowOrderPoint,
+    #[error("the public key has small order, so it is no signer's and would accept forgeries")]
+    SmallOrderKey,
     #[error("{0} holds the identity, or bytes that encode no element of the group")]
     InvalidElement(Field),
     #[error("a blind is not a scalar between 1 and the group's order")]
@@ -180,10 +182,8 @@ pub enum Error {
     Identity,
     #[error("the point has no elligator2 form, as half of all points have none")]
     NoRepresentative,
-    #[error("the points are not P, Q and Q - P on this curve, or one has u = 0")]
+    #[error("the points are not P, Q and Q - P on this curve")]
     UnrelatedPoints,
-    #[error("the sum is the identity, or the ladder met the identity or (0, 0) on its way")]
-    LadderMetIdentity,
     #[error("q is a low-order point, which has no table")]
     LowOrderBase,
     /// The one error for an HPKE message that does not open, whatever is wrong with it.

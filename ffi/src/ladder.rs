@@ -76,15 +76,14 @@ raw_jobs!(
 );
 
 impl Engine {
-    /// Computes each P + kQ.
+    /// Computes each P + kQ. No failure depends on k.
     ///
-    /// This is a part for building protocols. Whoever may choose the points and see which jobs fail
-    /// with [`Error::LadderMetIdentity`] can learn k bit by bit.
+    /// A given 0 is the point (0, 0). A sum that is the identity is written as 0 too, as in RFC 7748.
     pub fn three_point(&self, curve: Montgomery, jobs: &[ThreePointJob<'_>]) -> Batch<Coordinate> {
         self.sums(curve, false, jobs)
     }
 
-    /// As [`Self::three_point`], with about half the work.
+    /// As [`Self::three_point`], with fewer products.
     pub fn three_point_fixed(
         &self,
         curve: Montgomery,
@@ -120,10 +119,8 @@ impl Engine {
             // SAFETY: the inputs are borrowed, and a slot has room for any point.
             unsafe { call.run(kernel, curve.spec(), &mut sums, describe) };
             for sum in &mut sums {
-                match sum {
-                    Err(error @ Error::InvalidPoint) => *error = Error::UnrelatedPoints,
-                    Err(error @ Error::Identity) => *error = Error::LadderMetIdentity,
-                    _ => {}
+                if let Err(error @ Error::InvalidPoint) = sum {
+                    *error = Error::UnrelatedPoints;
                 }
             }
             sums

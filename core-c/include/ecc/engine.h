@@ -20,7 +20,7 @@ typedef enum {
     ECC_PUBLIC_KEY_LENGTH,
     ECC_INVALID_PRIVATE_KEY, /* a scalar out of range */
     ECC_INVALID_POINT,       /* not the encoding of a point on the curve */
-    ECC_LOW_ORDER_POINT,     /* the exchange gave the all-zero secret */
+    ECC_LOW_ORDER_POINT,     /* a public key of small order */
     ECC_INVALID_SIGNATURE,
     ECC_CONTEXT_LENGTH,
     ECC_DIGEST_LENGTH,

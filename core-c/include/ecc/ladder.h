@@ -23,13 +23,9 @@ typedef struct {
 /* All zero for an unknown curve. */
 ecc_montgomery_sizes ecc_montgomery_sizes_of(ecc_montgomery_id curve);
 
-/* The scalar and the sum are secret, and the points public. A job fails with
- *
- *   ECC_INVALID_POINT  unless the points are P, Q and Q - P, none with u = 0;
- *   ECC_IDENTITY       if the result is the identity, or if a step of the ladder has no answer.
- *
- * The latter takes P + m Q to be the identity or (0, 0), where m is k mod 2^i or that less 2^i. So
- * whoever may choose the points and see the status can learn k bit by bit. */
+/* The scalar and the sum are secret, and the points public. A job fails with ECC_INVALID_POINT
+ * unless the points are P, Q and Q - P, and no failure depends on the scalar. A given 0 is the
+ * point (0, 0). A sum that is the identity is written as 0 too, as in RFC 7748. */
 typedef struct {
     ecc_bytes scalar;
     ecc_bytes p;
@@ -43,7 +39,7 @@ typedef struct {
 void ecc_three_point(ecc_engine *engine, ecc_montgomery_id curve, ecc_three_point_job *jobs,
                      size_t n);
 
-/* The same with about half the products. Jobs may share a table, whose entries are not checked. */
+/* The same with fewer products. Jobs may share a table, whose entries are not checked. */
 void ecc_three_point_fixed(ecc_engine *engine, ecc_montgomery_id curve, ecc_three_point_job *jobs,
                            size_t n);
 

@@ -64,9 +64,11 @@ typedef struct {
     ecc_status status; /* ECC_OK, ECC_INVALID_SIGNATURE, or a fault of the key or the input */
 } ecc_eddsa_verify_job;
 
-/* Gives OpenSSL's verdict. Ed25519: cofactorless, R compared as bytes, S below the order,
- * small-order and non-canonical keys accepted. Ed448: cofactored, S below the order, the key and R
- * canonical and with x other than 0. Variable time: every input is public. */
+/* A key of small order fails in every scheme and encoding: with ECC_LOW_ORDER_POINT, or with
+ * ECC_INVALID_POINT where the scheme does not decode it. Otherwise EdDSA gives OpenSSL's verdict.
+ * Ed25519: cofactorless, R compared as bytes, S below the order, non-canonical keys accepted.
+ * Ed448: cofactored, S below the order, the key and R canonical and with x other than 0. Variable
+ * time: every input is public. */
 void ecc_eddsa_verify(ecc_engine *engine, ecc_eddsa_id curve, ecc_eddsa_verify_job *jobs, size_t n);
 
 #endif

@@ -3,6 +3,7 @@
 #include "curve/curve.h"
 #include "generated/fixed_base.h"
 #include "lab.h"
+#include "scheme/ladder.h"
 
 #define MOST_KEYS 8
 #define MOST_BYTES ECC_MAX_MONTGOMERY_BYTES
@@ -79,7 +80,8 @@ static void by_three_points(key_batch *batch, bool precomputed) {
             .sum = batch->public_keys[i],
         };
     }
-    (precomputed ? ecc_three_point_fixed : ecc_three_point)(batch->engine, id, jobs, batch->n);
+    const ladder_form papers = {.from_tables = precomputed, .incomplete = true};
+    ecc_three_point_in_form(batch->engine, id, papers, jobs, batch->n);
 }
 
 static void by_three_point_ladder(void *state) {

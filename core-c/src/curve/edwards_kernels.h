@@ -94,12 +94,32 @@ INLINE void edwards_multiply_generator(edwards_point *r, group jobs, const scala
     }
 }
 
-INLINE void store_verdicts(const verify_chunk *chunk, group jobs, vmask on_curve, vmask matches) {
+/* Whether the point (x, y) / z of the standard curve has an order that divides 8. The orders 1 and
+ * 2 have x = 0, the order 4 has y = 0, and a point doubles to y = 0 where y^2 = a x^2. */
+NOINLINE vmask has_small_order(const fe *x, const fe *y) {
+    fe product;
+    fe yy;
+    fe_sqr(&product, x);
+    fe_mul_constant(&product, &product, &STANDARD_A);
+    fe_sqr(&yy, y);
+    fe_sub(&product, &yy, &product);
+    fe_mul(&product, &product, x);
+    fe_mul(&product, &product, y);
+    return fe_is_zero(&product);
+}
+
+/* Under a key of small order one signature holds for many messages, and no signer has one. */
+INLINE void store_verdicts(const verify_chunk *chunk, group jobs, vmask key_on_curve,
+                           vmask key_is_small, vmask matches) {
     for (size_t job = 0; job < jobs.jobs; job++) {
-        const ecc_status verdict =
-            group_job_mask(jobs, matches, job) ? ECC_OK : ECC_INVALID_SIGNATURE;
-        chunk->verdicts[jobs.first + job] =
-            group_job_mask(jobs, on_curve, job) ? verdict : ECC_INVALID_POINT;
+        ecc_status *verdict = &chunk->verdicts[jobs.first + job];
+        if (!group_job_mask(jobs, key_on_curve, job)) {
+            *verdict = ECC_INVALID_POINT;
+        } else if (group_job_mask(jobs, key_is_small, job)) {
+            *verdict = ECC_LOW_ORDER_POINT;
+        } else {
+            *verdict = group_job_mask(jobs, matches, job) ? ECC_OK : ECC_INVALID_SIGNATURE;
+        }
     }
 }
 

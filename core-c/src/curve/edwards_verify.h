@@ -120,6 +120,7 @@ NOINLINE void edwards_verify_vartime(chunk_shape shape, const verify_chunk *chun
         load_signed_points_vartime(&points, jobs, chunk);
         const vmask holds = equation_holds_vartime(jobs, chunk, &points);
         store_verdicts(chunk, jobs, points.acceptable[KEY],
+                       has_small_order(&points.x[KEY], &points.y[KEY]),
                        vmask_and(holds, points.acceptable[COMMITMENT]));
     }
 }

@@ -59,7 +59,7 @@ NOINLINE void xz_repeat(xz_point *p, xz_operation *operation, group jobs, const 
     }
 }
 
-/* Public, as these jobs fail. */
+/* Only public points decide which jobs fail. */
 NOINLINE void fail_jobs(ecc_status *statuses, group jobs, vmask failed, ecc_status status) {
     for (size_t job = 0; job < jobs.jobs; job++) {
         if (declassify_mask(group_job_mask(jobs, failed, job))) {
@@ -68,42 +68,84 @@ NOINLINE void fail_jobs(ecc_status *statuses, group jobs, vmask failed, ecc_stat
     }
 }
 
-/* Where the three affine points are not P, Q and Q - P on this curve, or one has u = 0. */
+/* Where the three affine points are not P, Q and Q - P on this curve. If one has u = 0, the curve's
+ * bottom is 0, and so is its top just where the other two differ by (0, 0). */
 NOINLINE vmask are_unrelated(const three_points *points, const fe *a24) {
     xz_curve curve;
     xz_curve_through(&curve, &points->sum.x, &points->power.x, &points->rest.x);
-    const vmask has_zero = fe_is_zero(&curve.bottom);
     fe_mul(&curve.bottom, &curve.bottom, a24);
-    return vmask_or(has_zero, vmask_not(fe_equal(&curve.top, &curve.bottom)));
+    return vmask_not(fe_equal(&curve.top, &curve.bottom));
 }
 
-NOINLINE void ladder_three_point(chunk_shape shape, ladder_chunk *chunk, bool from_tables) {
+/* 2^bit Q, which is (m + 1) / (m - 1) for its multiplier m. The table stops short of the last. */
+NOINLINE void load_power(xz_point *power, const group_tables *tables, const xz_curve *curve,
+                         int bit) {
+    fe one;
+    fe multiplier;
+    fe_small(&one, 1);
+    load_multiplier(&multiplier, tables, bit < LADDER_BITS ? bit : LADDER_BITS - 1);
+    fe_add(&power->x, &multiplier, &one);
+    fe_sub(&power->z, &multiplier, &one);
+    if (bit == LADDER_BITS) {
+        xz_double(power, power, curve);
+    }
+}
+
+/* Takes bits [first, end) of k, from the tables unless they are null. */
+NOINLINE void take_bits(three_points *points, group jobs, const group_tables *tables,
+                        const xz_curve *curve, const vec *k, int first, int end) {
+    if (tables) {
+        three_point_fixed_ladder(spread_of(jobs), points, load_multiplier, tables, k, first, end);
+        load_power(&points->power, tables, curve, end);
+    } else {
+        three_point_ladder(spread_of(jobs), points, &curve->top, k, first, end);
+    }
+}
+
+/* Completes the step that has just been taken; `sum_moved` is its bit. The point that rested is the
+ * step's difference. Where it is the identity, the other point was the power, and so becomes the
+ * new power. Where it is (0, 0), the other becomes the new power plus (0, 0), which has 1 / u for
+ * u. */
+NOINLINE void complete_step(three_points *points, vmask sum_moved) {
+    xz_point difference;
+    xz_point answer;
+    xz_select(&difference, sum_moved, &points->rest, &points->sum);
+    const vmask has_order_two = fe_is_zero(&difference.x);
+    const vmask exceptional = vmask_or(has_order_two, fe_is_zero(&difference.z));
+    fe_select(&answer.x, has_order_two, &points->power.z, &points->power.x);
+    fe_select(&answer.z, has_order_two, &points->power.x, &points->power.z);
+    xz_select(&points->sum, vmask_and(exceptional, sum_moved), &answer, &points->sum);
+    xz_select(&points->rest, vmask_and(exceptional, vmask_not(sum_moved)), &answer, &points->rest);
+}
+
+/* The identity has z = 0, and so is stored as 0. */
+NOINLINE void ladder_three_point(chunk_shape shape, ladder_chunk *chunk, ladder_form form) {
     fe x[CHUNK_GROUPS];
     fe z[CHUNK_GROUPS];
     xz_curve curve;
     this_curve(&curve);
     for (size_t g = 0; g < group_count(shape); g++) {
         const group jobs = group_at(shape, g);
+        const group_tables given = {jobs, chunk->q};
+        const group_tables *tables = form.from_tables ? &given : NULL;
         three_points points;
         vec k[FE_WORDS];
         group_load(k, jobs, chunk->scalars, FE_BYTES);
         xz_load(&points.sum, jobs, chunk->p);
         xz_load(&points.rest, jobs, chunk->differences);
         xz_load(&points.power, jobs, chunk->q);
-        const vmask unrelated = are_unrelated(&points, &curve.top);
-        if (from_tables) {
-            const group_tables tables = {jobs, chunk->q};
-            three_point_fixed_ladder(spread_of(jobs), &points, load_multiplier, &tables, k,
-                                     LADDER_BITS);
+        fail_jobs(chunk->statuses, jobs, are_unrelated(&points, &curve.top), ECC_INVALID_POINT);
+        if (form.incomplete) {
+            take_bits(&points, jobs, tables, &curve, k, 0, LADDER_BITS);
         } else {
-            three_point_ladder(spread_of(jobs), &points, &curve.top, k, 0, LADDER_BITS);
+            for (int bit = 0; bit < LADDER_BITS; bit++) {
+                take_bits(&points, jobs, tables, &curve, k, bit, bit + 1);
+                complete_step(&points, vec_bit_set(k[bit >> 6], bit & 63));
+            }
         }
         xz_repeat(&points.sum, xz_double, jobs, chunk->doublings);
         x[g] = points.sum.x;
         z[g] = points.sum.z;
-        fail_jobs(chunk->statuses, jobs, vmask_and(fe_is_zero(&z[g]), vmask_not(unrelated)),
-                  ECC_IDENTITY);
-        fail_jobs(chunk->statuses, jobs, unrelated, ECC_INVALID_POINT);
     }
     fe_store_quotients(chunk->sums, shape, x, z);
 }

@@ -17,7 +17,12 @@ typedef struct {
 } ladder_chunk;
 
 typedef struct {
-    void (*three_point)(chunk_shape shape, ladder_chunk *chunk, bool from_tables);
+    bool from_tables;
+    bool incomplete; /* the paper's form, which gives 0 once it meets the identity or (0, 0) */
+} ladder_form;
+
+typedef struct {
+    void (*three_point)(chunk_shape shape, ladder_chunk *chunk, ladder_form form);
     void (*precompute)(chunk_shape shape, const uint8_t *const *points, uint8_t *const *tables,
                        ecc_status *statuses);
     void (*triple)(chunk_shape shape, const uint8_t *const *points, const uint32_t *times,

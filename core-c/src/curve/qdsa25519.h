@@ -25,7 +25,8 @@ NOINLINE void qdsa_signed_base(chunk_shape shape, const scalar *scalars, uint8_t
 }
 
 /* y = (u - 1) / (u + 1) and x^2 = (y^2 - 1) / (d y^2 + 1). Returns where u is on the curve. */
-NOINLINE vmask qdsa_load_key(edwards_point *key, group jobs, const uint8_t *const *rows) {
+NOINLINE vmask qdsa_load_key(edwards_point *key, vmask *is_small, group jobs,
+                             const uint8_t *const *rows) {
     vec words[POINT_WORDS];
     fe one;
     fe y_top;
@@ -47,6 +48,8 @@ NOINLINE vmask qdsa_load_key(edwards_point *key, group jobs, const uint8_t *cons
     fe_sqrt_ratio(&x, &on_curve, &top, &bottom, 1);
     fe_with_parity(&x, &x, vec_bit_set(words[POINT_WORDS - 1], SIGN_BIT));
     edwards_from_fractions(spread_of(jobs), key, &x, &one, &y_top, &y_bottom);
+    fe_mul(&x, &x, &y_bottom);
+    *is_small = has_small_order(&x, &y_top);
     return on_curve;
 }
 
@@ -68,7 +71,8 @@ NOINLINE void qdsa_verify_vartime(chunk_shape shape, const verify_chunk *chunk, 
         edwards_point from_base;
         edwards_addend from_key;
         fe commitment;
-        const vmask on_curve = qdsa_load_key(&key, jobs, chunk->public_keys);
+        vmask is_small;
+        const vmask on_curve = qdsa_load_key(&key, &is_small, jobs, chunk->public_keys);
         edwards_multiply_halved(&key, jobs, chunk->challenge, 0);
         edwards_addend_of(1, &from_key, &key);
         edwards_multiply_base(&from_base, jobs, chunk->s);
@@ -77,7 +81,7 @@ NOINLINE void qdsa_verify_vartime(chunk_shape shape, const verify_chunk *chunk, 
         if (!strict) {
             matches = vmask_or(matches, qdsa_sum_has_u(from_base, &from_key, true, &commitment));
         }
-        store_verdicts(chunk, jobs, on_curve, matches);
+        store_verdicts(chunk, jobs, on_curve, is_small, matches);
     }
 }
 

@@ -6,7 +6,7 @@
  * powers do not depend on k, so for a fixed Q they come from a table at a public index.
  *
  * A difference that is the identity or (0, 0) gives 0 / 0, and so does every step that reads that
- * result. A sum with z != 0 is therefore right. */
+ * result. A sum with z != 0 is therefore right. ladder_kernels.h completes such steps. */
 #ifndef ECC_CURVE_THREE_POINT_H
 #define ECC_CURVE_THREE_POINT_H
 
@@ -148,10 +148,10 @@ NOINLINE void three_point_ladder(int spread, three_points *points, const fe *a24
     three_point_unpack(spread, points, &state, previous);
 }
 
-/* Takes bits [0, end) of k, and leaves the power as it is. No round has more than two products, so
- * a job with four slots runs twice over. */
+/* Takes bits [first, end) of k, and leaves the power as it is. No round has more than two products,
+ * so a job with four slots runs twice over. */
 NOINLINE void three_point_fixed_ladder(int spread, three_points *points, multiplier_loader *load,
-                                       const void *table, const vec *k, int end) {
+                                       const void *table, const vec *k, int first, int end) {
     enum { PAIRED = VEC_LANES > 1 ? 2 : 1 };
     three_point_state state;
     fe one;
@@ -159,7 +159,7 @@ NOINLINE void three_point_fixed_ladder(int spread, three_points *points, multipl
     spread = spread > 1 ? PAIRED : 1;
     fe_small(&one, 1);
     three_point_pack(spread, &state, points);
-    for (int bit = 0; bit < end; bit++) {
+    for (int bit = first; bit < end; bit++) {
         const vmask swap = swap_before(k, bit, &previous);
         fe multiplier;
         load(&multiplier, table, bit);

@@ -1,8 +1,7 @@
 /* The three-point ladder and tripling on the curves of RFC 7748. */
-#include "ecc/ladder.h"
+#include "scheme/ladder.h"
 
 #include "curve/curve.h"
-#include "curve/ladder_ops.h"
 
 typedef struct {
     const ladder_ops *variants[VARIANT_COUNT];
@@ -31,28 +30,29 @@ ecc_montgomery_sizes ecc_montgomery_sizes_of(ecc_montgomery_id curve) {
     return sizes_of(curve_of(curve));
 }
 
-static void run_with_secrets(ecc_engine *engine, const kernel *entry, ecc_montgomery_id id,
-                             void *jobs, size_t n) {
-    const ladder_curve *self = curve_of(id);
-    ecc_kernel_run(engine, entry, self, self ? self->stack_bytes : 0, jobs, n);
-}
-
 static ecc_status check_point(const ladder_curve *self, ecc_bytes point) {
     return point.len == sizes_of(self).point ? ECC_OK : ECC_PUBLIC_KEY_LENGTH;
 }
 
-static ecc_status check_sum(const ladder_curve *self, const ecc_three_point_job *job,
-                            size_t q_bytes) {
-    const size_t bytes = sizes_of(self).point;
-    if (job->scalar.len != bytes) {
+typedef struct {
+    const ladder_curve *on;
+    ladder_form form;
+} sum_scheme;
+
+static ecc_status sum_check(const void *untyped_scheme, const void *untyped) {
+    const sum_scheme *scheme = untyped_scheme;
+    const ecc_three_point_job *job = untyped;
+    const ecc_montgomery_sizes sizes = sizes_of(scheme->on);
+    if (job->scalar.len != sizes.point) {
         return ECC_PRIVATE_KEY_LENGTH;
     }
-    const bool fit = job->p.len == bytes && job->q.len == q_bytes && job->difference.len == bytes;
+    const bool fit = job->p.len == sizes.point && job->difference.len == sizes.point &&
+                     job->q.len == (scheme->form.from_tables ? sizes.table : sizes.point);
     return fit ? ECC_OK : ECC_PUBLIC_KEY_LENGTH;
 }
 
-static void run_sums(const ladder_curve *self, chunk_shape shape, void *const *jobs,
-                     bool from_tables) {
+static void sum_run(const void *untyped_scheme, chunk_shape shape, void *const *jobs) {
+    const sum_scheme *scheme = untyped_scheme;
     ladder_chunk chunk;
     for (size_t i = 0; i < shape.n; i++) {
         const ecc_three_point_job *job = jobs[i];
@@ -60,48 +60,37 @@ static void run_sums(const ladder_curve *self, chunk_shape shape, void *const *j
         chunk.p[i] = job->p.data;
         chunk.q[i] = job->q.data;
         chunk.differences[i] = job->difference.data;
-        chunk.doublings[i] = job->times_cofactor ? self->curve->cofactor_bits : 0;
+        chunk.doublings[i] = job->times_cofactor ? scheme->on->curve->cofactor_bits : 0;
         chunk.sums[i] = job->sum;
         chunk.statuses[i] = ECC_OK;
     }
-    ladder_of(self, shape)->three_point(shape, &chunk, from_tables);
+    ladder_of(scheme->on, shape)->three_point(shape, &chunk, scheme->form);
     for (size_t i = 0; i < shape.n; i++) {
         ((ecc_three_point_job *)jobs[i])->status = chunk.statuses[i];
     }
 }
 
-static void clear_sum(const void *scheme, void *job) {
-    memset(((ecc_three_point_job *)job)->sum, 0, sizes_of(scheme).point);
+static void sum_clear(const void *untyped_scheme, void *job) {
+    const sum_scheme *scheme = untyped_scheme;
+    memset(((ecc_three_point_job *)job)->sum, 0, sizes_of(scheme->on).point);
 }
 
-static ecc_status variable_check(const void *scheme, const void *job) {
-    return check_sum(scheme, job, sizes_of(scheme).point);
-}
-
-static void variable_run(const void *scheme, chunk_shape shape, void *const *jobs) {
-    run_sums(scheme, shape, jobs, false);
+void ecc_three_point_in_form(ecc_engine *engine, ecc_montgomery_id curve, ladder_form form,
+                             ecc_three_point_job *jobs, size_t n) {
+    static const kernel SUM = {KERNEL_JOB(ecc_three_point_job), sum_check, sum_run, sum_clear};
+    const ladder_curve *on = curve_of(curve);
+    const sum_scheme scheme = {on, form};
+    ecc_kernel_run(engine, &SUM, on ? &scheme : NULL, on ? on->stack_bytes : 0, jobs, n);
 }
 
 void ecc_three_point(ecc_engine *engine, ecc_montgomery_id curve, ecc_three_point_job *jobs,
                      size_t n) {
-    static const kernel VARIABLE = {KERNEL_JOB(ecc_three_point_job), variable_check, variable_run,
-                                    clear_sum};
-    run_with_secrets(engine, &VARIABLE, curve, jobs, n);
-}
-
-static ecc_status fixed_check(const void *scheme, const void *job) {
-    return check_sum(scheme, job, sizes_of(scheme).table);
-}
-
-static void fixed_run(const void *scheme, chunk_shape shape, void *const *jobs) {
-    run_sums(scheme, shape, jobs, true);
+    ecc_three_point_in_form(engine, curve, (ladder_form){.from_tables = false}, jobs, n);
 }
 
 void ecc_three_point_fixed(ecc_engine *engine, ecc_montgomery_id curve, ecc_three_point_job *jobs,
                            size_t n) {
-    static const kernel FIXED = {KERNEL_JOB(ecc_three_point_job), fixed_check, fixed_run,
-                                 clear_sum};
-    run_with_secrets(engine, &FIXED, curve, jobs, n);
+    ecc_three_point_in_form(engine, curve, (ladder_form){.from_tables = true}, jobs, n);
 }
 
 static ecc_status table_check(const void *scheme, const void *job) {
@@ -159,5 +148,6 @@ static void triple_clear(const void *scheme, void *job) {
 void ecc_triple(ecc_engine *engine, ecc_montgomery_id curve, ecc_triple_job *jobs, size_t n) {
     static const kernel TRIPLE = {KERNEL_JOB(ecc_triple_job), triple_check, triple_run,
                                   triple_clear};
-    run_with_secrets(engine, &TRIPLE, curve, jobs, n);
+    const ladder_curve *self = curve_of(curve);
+    ecc_kernel_run(engine, &TRIPLE, self, self ? self->stack_bytes : 0, jobs, n);
 }

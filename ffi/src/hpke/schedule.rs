@@ -53,8 +53,8 @@ pub struct HpkeOptions<'a> {
     pub info: &'a [u8],
     /// Authenticated, but not encrypted.
     pub aad: &'a [u8],
-    /// A pre-shared key, which selects the PSK modes. It needs `psk_id`, and should hold at least
-    /// 32 bytes of entropy: HPKE does not protect a password.
+    /// A pre-shared key, which selects the PSK modes. It needs `psk_id`. Sealing takes at least 32
+    /// bytes, which must be random: HPKE does not protect a password.
     pub psk: Option<&'a [u8]>,
     /// The name of `psk`. Neither may be empty.
     pub psk_id: Option<&'a [u8]>,

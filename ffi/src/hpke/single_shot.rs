@@ -9,6 +9,9 @@ use crate::{
     Batch, DecapJob, Enc, EncapJob, Engine, Error, Field, HpkeOptions, Kem, Result, SecretVec,
 };
 
+/// RFC 9180, 5.1.2. Opening takes any length, so that no sealed message is lost.
+const MIN_PSK_BYTES: usize = 32;
+
 /// A job of [`Engine::hpke_seal`]. Its mode follows from `keys.sender` and `options.psk`.
 #[derive(Clone, Copy)]
 pub struct SealJob<'a> {
@@ -72,7 +75,14 @@ fn seal(
 ) -> Vec<Result<Sealed>> {
     let checked = jobs.iter().map(|job| {
         job.options.check(kem, Field::Plaintext, job.plaintext)?;
-        Ok(job.keys)
+        match job.options.psk.map(<[u8]>::len) {
+            Some(actual @ ..MIN_PSK_BYTES) => Err(Error::TooShort {
+                field: Field::Psk,
+                min: MIN_PSK_BYTES,
+                actual,
+            }),
+            _ => Ok(job.keys),
+        }
     });
     let encapsulated = call.encap(kem, ephemeral_keys, &checked.collect::<Vec<_>>());
     let setups = jobs.iter().zip(&encapsulated).map(|(job, encapsulated)| {

@@ -1,5 +1,5 @@
 //! Ed25519 signatures on which libraries disagree. Each verdict follows from how the case is
-//! built, and is confirmed by dalek and by the `openssl` command.
+//! built, and is confirmed by dalek and by the `openssl` command. Those take keys of small order.
 
 use curve25519_dalek::constants::EIGHT_TORSION;
 use curve25519_dalek::edwards::CompressedEdwardsY;
@@ -82,7 +82,7 @@ pub fn cases() -> Vec<Case<Verify>> {
             .flat_map(|s| [0, 1, 2, 4].map(|t| Point::new(s, t)))
     };
     let mut cases = Vec::new();
-    for key in points(1234).chain(Point::non_canonical()) {
+    for key in points(1234).filter(|key| key.scalar != Scalar::ZERO) {
         for r in points(5678).filter(|r| r.torsion != 2) {
             for valid in [true, false] {
                 cases.extend(forge(key, r, valid).map(|job| job.expect(valid)));
@@ -93,8 +93,8 @@ pub fn cases() -> Vec<Case<Verify>> {
     for r in Point::non_canonical() {
         cases.push(forge(Point::new(1234, 1), r, true).unwrap().expect(false));
     }
-    // S + order, and the order itself in place of S = 0.
-    for (key, r) in [(1234, 5678), (0, 0)] {
+    // S + order.
+    for (key, r) in [(1234, 5678), (1234, 0)] {
         let honest = forge(Point::new(key, 0), Point::new(r, 0), true).unwrap();
         cases.push(unreduced(honest).expect(false));
     }
@@ -119,6 +119,16 @@ pub fn cases() -> Vec<Case<Verify>> {
         Error::InvalidPoint,
     ));
     cases
+}
+
+/// Every encoding of a key of small order, with a signature whose equation holds.
+pub fn small_order_keys() -> Vec<Verify> {
+    let canonical = (0..8).map(|torsion| Point::new(0, torsion));
+    let forged = |key| forge(key, Point::new(5678, 0), true).unwrap();
+    canonical
+        .chain(Point::non_canonical())
+        .map(forged)
+        .collect()
 }
 
 #[test]

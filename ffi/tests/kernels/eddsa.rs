@@ -7,6 +7,7 @@ use eccd_ffi::{
 };
 use sha2::{Digest, Sha512};
 
+use crate::ed25519_edges;
 use crate::harness::{
     Case, Outcome, Rng, borrow, check_lanes, random, random_up_to, wrong_lengths,
 };
@@ -264,8 +265,17 @@ impl Oracle {
         }
     }
 
-    pub fn check_verify(&self, mut odd: Vec<Case<Verify>>) {
+    pub fn check_verify(&self, mut odd: Vec<Case<Verify>>, small_order_keys: Vec<Verify>) {
         let rng = &mut Rng::with_seed(4);
+        for input in Input::extremes().into_iter().skip(1) {
+            let job = Verify {
+                input,
+                ..small_order_keys[0].clone()
+            };
+            odd.push(Case::err(job, Error::SmallOrderKey));
+        }
+        let refused = |job| Case::err(job, Error::SmallOrderKey);
+        odd.extend(small_order_keys.into_iter().map(refused));
         odd.extend(Input::extremes().map(|input| self.signed(rng, input).expect(true)));
         let tamperings: [fn(&mut Verify); 10] = [
             |job| job.signature[0] ^= 1,
@@ -350,5 +360,5 @@ fn ed25519_sign() {
 
 #[test]
 fn ed25519_verify() {
-    ED25519.check_verify(crate::ed25519_edges::cases());
+    ED25519.check_verify(ed25519_edges::cases(), ed25519_edges::small_order_keys());
 }

@@ -157,11 +157,11 @@ impl Decoder {
             }
             Self::EddsaKey(Eddsa::Ed448) => {
                 let key = ed448::Point::decode(point)?;
-                (key.double().isneutral() == 0).then(Vec::new)
+                (key.double().double().isneutral() == 0).then(Vec::new)
             }
             Self::EddsaKey(_) => {
                 let key = CompressedEdwardsY::from_slice(point).ok()?.decompress();
-                key.map(|_| Vec::new())
+                key.filter(|key| !key.is_small_order()).map(|_| Vec::new())
             }
             Self::Montgomery(DhCurve::X448) => {
                 not_zero(&x448::x448(point.try_into().ok()?, &[0x5a; 56]))
@@ -243,6 +243,7 @@ fn ed25519_signature() {
     let seeds: Vec<_> = (cases
         .filter(|case| case.expected.is_ok())
         .map(|case| case.job))
+    .chain(crate::ed25519_edges::small_order_keys())
     .map(|job| [job.public_key, job.signature, job.input.message].concat())
     .collect();
     fuzz(&seeds, 300, |input| {
@@ -250,7 +251,8 @@ fn ed25519_signature() {
             return false;
         };
         let (signature, message) = rest.split_at(rest.len().min(64));
-        let expected = VerifyingKey::from_bytes(public_key).ok().map(|key| {
+        let key = VerifyingKey::from_bytes(public_key).ok();
+        let expected = key.filter(|key| !key.is_weak()).map(|key| {
             Signature::from_slice(signature).is_ok_and(|s| key.verify(message, &s).is_ok())
         });
         let job = VerifyJob {
@@ -265,7 +267,7 @@ fn ed25519_signature() {
                 }
             }
         }
-        expected.is_some()
+        key.is_some()
     });
 }
 

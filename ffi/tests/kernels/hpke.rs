@@ -152,7 +152,10 @@ impl Oracle {
             aad: vec![4],
             ..draft(rng, 3)
         };
-        let (good, stranger) = (complete(rng, auth_psk.clone()), complete(rng, auth_psk));
+        let (good, stranger) = (
+            complete(rng, auth_psk.clone()),
+            complete(rng, auth_psk.clone()),
+        );
         let mut odd = self.bad_keys(method, &good);
         if matches!(method, Method::Seal | Method::Open) {
             odd.extend(bad_options(method, &good));
@@ -161,6 +164,22 @@ impl Oracle {
                     .into_iter()
                     .map(|draft| method.case(complete(rng, draft))),
             );
+            // A short PSK seals nothing, but opens what another has sealed.
+            for actual in [1, 31, 32] {
+                let psk = Some(vec![7; actual]);
+                let message = complete(
+                    rng,
+                    Message {
+                        psk,
+                        ..auth_psk.clone()
+                    },
+                );
+                let (field, min) = (Field::Psk, 32);
+                odd.push(match method == Method::Seal && actual < min {
+                    true => Case::err(message, Error::TooShort { field, min, actual }),
+                    false => method.case(message),
+                });
+            }
         }
         if method == Method::Open {
             odd.extend(tampered(&good, &stranger));

@@ -199,16 +199,17 @@ pub fn any_draft(rng: &mut Rng) -> Message {
 pub fn draft(rng: &mut Rng, i: usize) -> Message {
     let aead = Aead::ALL[i / 4 % 4];
     let max_text = if aead == Aead::ExportOnly { 0 } else { 100 };
-    let psk =
-        |rng: &mut Rng| (i & 1 == 1).then(|| [random(rng, 1), random_up_to(rng, 200)].concat());
+    let psk = |rng: &mut Rng, least| {
+        (i & 1 == 1).then(|| [random(rng, least), random_up_to(rng, 200)].concat())
+    };
     Message {
         sender: (i & 2 == 2).then(Party::default),
         kdf: Kdf::ALL.get(i / 16 % 4).copied(),
         aead,
         info: random_up_to(rng, 200),
         aad: random_up_to(rng, max_text),
-        psk: psk(rng),
-        psk_id: psk(rng),
+        psk: psk(rng, 32),
+        psk_id: psk(rng, 1),
         exports: (0..rng.u8(..3))
             .map(|_| (random_up_to(rng, 80), rng.usize(..150)))
             .collect(),

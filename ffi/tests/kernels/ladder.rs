@@ -34,7 +34,8 @@ struct Sum {
     p: Vec<u8>,
     q: Vec<u8>,
     difference: Vec<u8>,
-    table: LadderTable,
+    /// A Q of low order has none.
+    table: Option<LadderTable>,
     times_cofactor: bool,
 }
 
@@ -43,7 +44,7 @@ impl Sum {
         let table = Engine::default().ladder_tables(curve, &[&q]);
         Self {
             scalar: vec![1; q.len()],
-            table: table.into_single().unwrap(),
+            table: table.into_single().ok(),
             p,
             q,
             difference,
@@ -82,7 +83,10 @@ impl Sum {
 fn run(curve: Montgomery, fixed: bool) -> impl Fn(&Engine, &[&Sum]) -> Outcome {
     move |engine, sums| {
         Outcome::bytes(match fixed {
-            true => engine.three_point_fixed(curve, &borrow(sums, |sum| sum.job(&sum.table))),
+            true => engine.three_point_fixed(
+                curve,
+                &borrow(sums, |sum| sum.job(sum.table.as_ref().unwrap())),
+            ),
             false => engine.three_point(curve, &borrow(sums, |sum| sum.job(&sum.q[..]))),
         })
     }
@@ -92,14 +96,22 @@ fn run(curve: Montgomery, fixed: bool) -> impl Fn(&Engine, &[&Sum]) -> Outcome {
 struct Points<'a> {
     model: &'a Curve,
     base: BigUint,
-    a: u64,
-    b: u64,
+    a: BigUint,
+    b: BigUint,
     sum: Sum,
 }
 
 impl<'a> Points<'a> {
-    fn new(curve: Montgomery, model: &'a Curve, base: BigUint, a: u64, b: u64) -> Self {
-        let points = [a, b, a.abs_diff(b)].map(|n| multiple(model, &n.into(), &base));
+    fn new(
+        curve: Montgomery,
+        model: &'a Curve,
+        base: BigUint,
+        a: impl Into<BigUint>,
+        b: impl Into<BigUint>,
+    ) -> Self {
+        let (a, b) = (a.into(), b.into());
+        let difference = (&a).max(&b) - (&a).min(&b);
+        let points = [&a, &b, &difference].map(|n| multiple(model, n, &base));
         let sum = Sum::new(curve, points);
         Self {
             model,
@@ -116,12 +128,18 @@ impl<'a> Points<'a> {
             times_cofactor,
             ..self.sum.clone()
         };
-        let k = job.logarithm(self.model, self.a.into(), self.b.into());
-        match self.model.multiply(&k, &self.base) {
-            Some(u) => Case::ok(job, self.model.bytes(&u)),
-            None => Case::err(job, Error::LadderMetIdentity),
-        }
+        let k = job.logarithm(self.model, self.a.clone(), self.b.clone());
+        let u = self.model.multiply(&k, &self.base).unwrap_or_default();
+        Case::ok(job, self.model.bytes(&u))
     }
+}
+
+/// A point of the largest order on the curve.
+fn generator(model: &Curve) -> BigUint {
+    let half_order = &model.order * (model.cofactor / 2);
+    let generates =
+        |u: &BigUint| model.v_of(u).is_some() && model.multiply(&half_order, u).is_some();
+    (2u8..).map(BigUint::from).find(generates).unwrap()
 }
 
 fn unusual_sums(curve: Montgomery, points: &Points<'_>) -> Vec<Case<Sum>> {
@@ -133,13 +151,8 @@ fn unusual_sums(curve: Montgomery, points: &Points<'_>) -> Vec<Case<Sum>> {
             sum.with(|sum| sum.difference[0] ^= 1),
             Error::UnrelatedPoints,
         ),
-        // Q = P + (0, 0) has these three u-coordinates, but the ladder cannot add with them.
         Case::err(
-            sum.with(|sum| {
-                let q = BigUint::from_bytes_le(&sum.q);
-                sum.p = model.bytes(&q.modinv(&model.p).unwrap());
-                sum.difference.fill(0);
-            }),
+            sum.with(|sum| sum.difference.fill(0)),
             Error::UnrelatedPoints,
         ),
     ];
@@ -153,15 +166,44 @@ fn unusual_sums(curve: Montgomery, points: &Points<'_>) -> Vec<Case<Sum>> {
         cases.push(Case::err(sum.with(|sum| sum.difference = bytes), error));
     }
 
-    // The base point has prime order, so the sum can be the identity.
-    let base = BigUint::from(if model.cofactor == 8 { 9u8 } else { 5 });
-    let three = Points::new(curve, model, base, 3, 1);
-    cases.push(three.case(model.bytes(&(&model.order - 3u8)), false));
-    // P + (k mod 4 - 4) Q is the identity for k = 5, and the next step reads it.
-    let mut stuck = three.case(model.bytes(&5u8.into()), false);
-    stuck.expected = Err(Error::LadderMetIdentity);
-    cases.push(stuck);
+    // P is 3Q, or that plus (0, 0). A step's difference is then the identity, or (0, 0), where the
+    // bits so far read as -3: early for 5, and in every step for 2^n - 3. With P = -3Q it is the
+    // sum that gets there, for 3 and for 11.
+    let order = &model.order * model.cofactor;
+    let top = BigUint::from(1u8) << (8 * model.len);
+    for offset in [BigUint::ZERO, &order / 2u8] {
+        let with = |a: BigUint| Points::new(curve, model, generator(model), a + &offset, 1u8);
+        let (three, minus_three) = (with(3u8.into()), with(&order - 3u8));
+        for k in [5u8.into(), &top - 3u8, &order - 3u8] {
+            cases.push(three.case(model.bytes(&k), false));
+        }
+        for k in [3u8, 11] {
+            cases.push(minus_three.case(model.bytes(&k.into()), false));
+        }
+    }
+    // P is (0, 0), and then Q - P is.
+    for a in [&order / 2u8, &order / 2u8 + 1u8] {
+        let points = Points::new(curve, model, generator(model), a, 1u8);
+        cases.extend([2, 3].map(|k| points.case(vec![k; model.len], false)));
+    }
     cases
+}
+
+/// In the subgroup of small order, nearly every run meets the identity and (0, 0).
+#[test]
+fn every_sum_of_points_of_small_order_is_right() {
+    for (curve, model) in curves() {
+        let base = model.multiply(&model.order, &generator(&model)).unwrap();
+        let mut cases = Vec::new();
+        for a in 1..model.cofactor {
+            for b in (1..model.cofactor).filter(|&b| b != a) {
+                let points = Points::new(curve, &model, base.clone(), a, b);
+                let scalars = (0..model.cofactor).map(|k| model.bytes(&k.into()));
+                cases.extend(scalars.map(|k| points.case(k, false)));
+            }
+        }
+        check_good(&Engine::default(), &cases, &run(curve, false));
+    }
 }
 
 #[test]

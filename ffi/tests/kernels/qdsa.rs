@@ -6,6 +6,7 @@ use curve25519_dalek::{EdwardsPoint, MontgomeryPoint, Scalar};
 use eccd_ffi::{Eddsa, EddsaInput, EddsaMode, Engine, Error, Field, Key, SignJob, VerifyJob};
 use shake::{ExtendableOutput, Shake128};
 
+use crate::dh::{p25519_plus, with_top_bit};
 use crate::harness::{
     Case, Outcome, Rng, array, borrow, check_cases, check_lanes, random, random_up_to,
     wrong_lengths,
@@ -162,6 +163,29 @@ fn only_the_strict_form_tells_s_from_minus_s() {
             &odd,
             verify(form),
         );
+    }
+}
+
+/// With R = B and s = 1, the equation holds wherever the challenge removes the key.
+#[test]
+fn a_key_of_small_order_is_refused_in_every_encoding() {
+    let canonical = EIGHT_TORSION[1..5]
+        .iter()
+        .map(|point| point.to_montgomery().0);
+    let keys = canonical.chain([0, 1].map(p25519_plus));
+    let commitment = MontgomeryPoint::mul_base(&Scalar::ONE).0;
+    let refused = |key: [u8; 32]| {
+        let job = Signed {
+            public_key: key.to_vec(),
+            message: Vec::new(),
+            signature: [commitment, Scalar::ONE.to_bytes()].concat(),
+        };
+        Case::err(job, Error::SmallOrderKey)
+    };
+    let odd: Vec<_> = (keys.flat_map(|key| [key, with_top_bit(key)]).map(refused)).collect();
+    for form in FORMS {
+        let good = |rng: &mut Rng, _| Case::ok(Signed::random(form, rng), [1]);
+        check_lanes(good, &odd, verify(form));
     }
 }
 

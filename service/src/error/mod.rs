@@ -81,7 +81,7 @@ impl From<eccd_ffi::Error> for Error {
             InvalidProof => Reason::InvalidProof,
             ListLength { .. } => Reason::InvalidLength,
             TooMany { .. } => Reason::TooManyElements,
-            LowOrderPoint => Reason::LowOrderPoint,
+            LowOrderPoint | SmallOrderKey => Reason::LowOrderPoint,
             NoRepresentative => Reason::NoRepresentative,
             OpenFailed => Reason::OpenFailed,
             _ if error.is_bad_input() => Reason::InvalidField,

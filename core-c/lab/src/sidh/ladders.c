@@ -92,7 +92,7 @@ void ecc_lab_sidh_kernel(xz_point *r, ecc_lab_sidh_ladder ladder, const torsion_
     xz_from_affine(&points.rest, &basis->u[2]);
     if (ladder == ECC_LAB_SIDH_PRECOMPUTED_LADDER && basis->multipliers) {
         done = basis->bits - UNTABLED_BITS;
-        three_point_fixed_ladder(1, &points, load_multiplier, basis->multipliers, k, done);
+        three_point_fixed_ladder(1, &points, load_multiplier, basis->multipliers, k, 0, done);
         points.power = basis->power;
     }
     three_point_ladder(1, &points, &basis->a24, k, done, basis->bits);

@@ -70,7 +70,7 @@ pub fn cases() -> Vec<Case<Verify>> {
     };
     let (key, r) = (Encoded::new(1234, 0), Encoded::new(5678, 0));
     let mut cases = Vec::new();
-    for key in points(1234) {
+    for key in points(1234).into_iter().filter(|key| key.scalar != 0) {
         cases.extend(points(5678).map(|r| forge(key, r, 0).expect(true)));
         cases.push(forge(key, r, 1).expect(false));
     }
@@ -82,13 +82,16 @@ pub fn cases() -> Vec<Case<Verify>> {
         cases.push(forge(key, refused, 0).expect(false));
         cases.push(Case::err(forge(refused, r, 0), Error::InvalidPoint));
     }
-    // S + order, and the order itself in place of S = 0.
-    let small = Encoded::new(0, 1);
-    for mut job in [forge(key, r, 0), forge(small, small, 0)] {
-        add_order(&mut job.signature[57..], &(-Scalar::ONE).encode());
-        cases.push(job.expect(false));
-    }
+    let mut unreduced = forge(key, r, 0);
+    add_order(&mut unreduced.signature[57..], &(-Scalar::ONE).encode());
+    cases.push(unreduced.expect(false));
     cases
+}
+
+/// The keys of order four, with a signature whose equation holds. The other two have x = 0.
+pub fn small_order_keys() -> Vec<Verify> {
+    let forged = |turns| forge(Encoded::new(0, turns), Encoded::new(5678, 0), 0);
+    [1, 3].map(forged).into()
 }
 
 #[test]

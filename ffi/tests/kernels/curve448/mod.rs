@@ -95,7 +95,7 @@ fn ed448_sign() {
 
 #[test]
 fn ed448_verify() {
-    ED448.check_verify(edges::cases());
+    ED448.check_verify(edges::cases(), edges::small_order_keys());
 }
 
 #[test]

@@ -55,7 +55,7 @@ impl Seeds<'_> {
         self.add(HpkeDecap, &[private, &enc]);
         let full = json!({
             "kdf": "hkdf-sha384", "aead": "chacha20-poly1305", "info": TEXT, "aad": TEXT,
-            "psk": TEXT, "psk_id": TEXT, "exports": [{"context": TEXT, "length": 33}],
+            "psk": base64([7; 32]), "psk_id": TEXT, "exports": [{"context": TEXT, "length": 33}],
         });
         let sender =
             ["private_key", "public_key"].map(|half| json!({format!("sender_{half}"): pair[half]}));
