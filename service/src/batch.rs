@@ -14,11 +14,8 @@ use crate::access::Caller;
 use crate::budget::Share;
 use crate::error::{Code, Error, Reason, Result};
 use crate::job::{self, Context, Prepared};
-use crate::scheduler::{Class, Outcome, Ticket};
+use crate::scheduler::{Outcome, PROMPT_UNITS, Ticket};
 use crate::service::{Service, Shared};
-
-/// A request of up to this many jobs is scheduled like a single one.
-const PROMPT_JOBS: usize = 16;
 
 /// A job as its transport read it.
 pub struct Decoded {
@@ -47,9 +44,14 @@ pub struct Pipeline<'a> {
     service: &'a Shared,
     caller: &'a Caller,
     share: &'a Arc<Share>,
-    class: Class,
+    /// In the whole request.
+    jobs: usize,
     windows: VecDeque<Window>,
     started: bool,
+    /// What all jobs that are not yet queued fail with.
+    stopped: Option<Error>,
+    /// Jobs so far that the caller had no right to.
+    pub denied: usize,
 }
 
 impl Service {
@@ -60,18 +62,15 @@ impl Service {
         share: &'a Arc<Share>,
         jobs: usize,
     ) -> Pipeline<'a> {
-        let class = if jobs <= PROMPT_JOBS {
-            Class::Prompt
-        } else {
-            Class::Bulk
-        };
         Pipeline {
             service: &self.0,
             caller,
             share,
-            class,
+            jobs,
             windows: VecDeque::new(),
             started: false,
+            stopped: None,
+            denied: 0,
         }
     }
 }
@@ -80,7 +79,7 @@ impl Pipeline<'_> {
     /// A window for each worker, and one to read or write meanwhile. A batch waits for its turn
     /// only when it has no answers to collect.
     pub fn has_room(&self) -> bool {
-        let is_wanted = || self.class == Class::Prompt || self.service.scheduler.wants_window();
+        let is_wanted = || self.service.scheduler.wants_window(self.share);
         self.windows.is_empty() || (self.windows.len() <= self.service.workers && is_wanted())
     }
 
@@ -129,7 +128,9 @@ impl Pipeline<'_> {
                 Err(error) => outcomes[place] = Err(error),
             }
         }
-        let tickets = self.service.scheduler.submit(works, self.class, self.share);
+        let is_denied = |outcome: &&Outcome| outcome.as_ref().is_err_and(Error::is_denial);
+        self.denied += outcomes.iter().filter(is_denied).count();
+        let tickets = (self.service.scheduler).submit(works, count == self.jobs, self.share);
         self.windows.push_back(Window {
             kinds,
             outcomes,
@@ -142,13 +143,20 @@ impl Pipeline<'_> {
         let has_started = std::mem::replace(&mut self.started, true);
         if has_started {
             tokio::task::yield_now().await;
-        } else if self.class == Class::Prompt {
+        } else if self.jobs <= PROMPT_UNITS && jobs == self.jobs {
             return Ok(());
         }
-        if self.class == Class::Bulk && self.windows.is_empty() {
-            self.service.scheduler.turn(jobs).await;
+        if self.windows.is_empty() {
+            self.service.scheduler.turn(self.share, jobs).await;
         }
-        self.caller.confirm()
+        self.stopped
+            .clone()
+            .map_or_else(|| self.caller.confirm(), Err)
+    }
+
+    /// Fails the jobs that are not yet queued.
+    pub fn stop(&mut self, error: Error) {
+        self.stopped = Some(error);
     }
 
     /// The answers of the oldest window that was started.

@@ -194,6 +194,10 @@ pub struct Timeouts {
     #[arg(long, env = "ECCD_IDLE_TIMEOUT", default_value = "5m", value_name = "TIME", value_parser = timeout)]
     pub idle_timeout: Duration,
 
+    /// How long until an HTTP/2 client is asked to connect anew, and so finds new replicas; 0 for never
+    #[arg(long, env = "ECCD_MAX_CONNECTION_AGE", default_value = "5m", value_name = "TIME", value_parser = duration)]
+    pub max_connection_age: Duration,
+
     /// How long a job or a batch may take, unless its caller allows less
     #[arg(long, env = "ECCD_REQUEST_TIMEOUT", default_value = "5m", value_name = "TIME", value_parser = timeout)]
     pub request_timeout: Duration,

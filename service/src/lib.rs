@@ -16,6 +16,7 @@ mod job;
 pub mod kernel;
 pub mod keyfile;
 pub mod keys;
+mod log;
 pub mod maintenance;
 pub mod metrics;
 mod openapi;

@@ -1,5 +1,6 @@
 //! The `eccd` server.
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -16,7 +17,8 @@ fn main() -> ExitCode {
     match eccd::process::run(&eccd::Config::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("eccd: {error}");
+            // `eprintln!` would panic on a closed pipe.
+            let _ = writeln!(std::io::stderr(), "eccd: {error}");
             ExitCode::FAILURE
         }
     }

@@ -2,6 +2,7 @@
 //! looked up once.
 
 use std::collections::HashMap;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -9,13 +10,14 @@ use eccd_ffi::{Engine, Report};
 use eccd_proto::JobKind;
 use prometheus::core::Collector;
 use prometheus::{
-    Counter, CounterVec, Histogram, HistogramOpts, HistogramVec, IntCounter, IntCounterVec,
+    Counter, CounterVec, Gauge, Histogram, HistogramOpts, HistogramVec, IntCounter, IntCounterVec,
     IntGauge, IntGaugeVec, Opts, Registry, TextEncoder,
 };
 
-use crate::budget::Budget;
+use crate::budget::{Budget, Resource};
 use crate::error::{Code, Reason};
 use crate::kernel::Kernel;
+use crate::{audit, log};
 
 const SECONDS: [f64; 19] = [
     10e-6, 25e-6, 50e-6, 100e-6, 250e-6, 500e-6, 1e-3, 2.5e-3, 5e-3, 10e-3, 25e-3, 50e-3, 0.1,
@@ -34,6 +36,7 @@ pub struct Metrics {
     rejected: IntCounterVec,
     pub(crate) queue_wait: Histogram,
     pub(crate) connections: IntGauge,
+    pub(crate) store_age: Gauge,
     queued_jobs: IntGauge,
     queued_bytes: IntGauge,
 }
@@ -108,6 +111,13 @@ impl Metrics {
                 "eccd_open_connections",
                 "Open connections to the API's port",
             ),
+            store_age: add(
+                &registry,
+                Gauge::new(
+                    "eccd_store_age_seconds",
+                    "Time since the key store was last read",
+                ),
+            ),
             queued_jobs: gauge("eccd_queued_jobs", "Jobs accepted and not yet answered"),
             queued_bytes: gauge(
                 "eccd_queued_bytes",
@@ -139,8 +149,8 @@ impl Metrics {
     }
 
     pub(crate) fn render(&self, budget: &Budget) -> String {
-        self.queued_jobs.set(budget.queued_jobs() as i64);
-        self.queued_bytes.set(budget.queued_bytes() as i64);
+        self.queued_jobs.set(budget.used(Resource::Jobs) as i64);
+        self.queued_bytes.set(budget.used(Resource::Bytes) as i64);
         let families = [self.registry.gather(), process_metrics().gather()].concat();
         TextEncoder::new()
             .encode_to_string(&families)
@@ -148,9 +158,23 @@ impl Metrics {
     }
 }
 
-/// The two standard process metrics that sizing needs.
+/// Those of the log, and the two standard process metrics that sizing needs.
 fn process_metrics() -> Registry {
     let registry = Registry::new();
+    for (name, help, count) in [
+        (
+            "eccd_log_dropped_total",
+            "Log records that could not be written",
+            &log::DROPPED,
+        ),
+        (
+            "eccd_log_omitted_total",
+            "Audit records left out because their caller caused too many",
+            &audit::OMITTED,
+        ),
+    ] {
+        add(&registry, IntCounter::new(name, help)).inc_by(count.load(Relaxed));
+    }
     let cpu = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);
     add(
         &registry,

@@ -1,21 +1,19 @@
-//! What belongs to the `eccd` process rather than to a server: its limits, log, runtime and signals.
+//! What belongs to the `eccd` process rather than to a server: its limits, runtime and signals.
 
-use std::io::{self, IsTerminal};
+use std::io;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
-use tracing_subscriber::filter::{LevelFilter, Targets};
-use tracing_subscriber::prelude::*;
 
-use crate::config::{Config, LogFormat};
+use crate::config::Config;
 use crate::error::StartError;
+use crate::log;
 use crate::server::Server;
 
 /// Runs the subcommand, or else serves until SIGTERM or SIGINT.
 pub fn run(config: &Config) -> Result<(), StartError> {
-    start_log(config.log_format);
+    log::start(config.log_format).map_err(system("start the log"))?;
     forbid_core_dumps().map_err(system("turn off core dumps"))?;
-    raise_file_limit(config.limits.max_connections);
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(config.compute.workers())
         .thread_name("eccd-worker")
@@ -29,27 +27,13 @@ pub fn run(config: &Config) -> Result<(), StartError> {
         }
         Ok(())
     });
+    runtime.block_on(log::written());
     runtime.shutdown_background();
     result
 }
 
 fn system(action: &'static str) -> impl Fn(io::Error) -> StartError {
     move |cause| StartError::System { action, cause }
-}
-
-fn start_log(format: LogFormat) {
-    // That target quotes connection settings that it cannot parse, passwords among them.
-    let targets = Targets::new()
-        .with_default(LevelFilter::INFO)
-        .with_target("sqlx_postgres::options", LevelFilter::OFF);
-    let log = tracing_subscriber::fmt().with_writer(io::stderr);
-    match (format, io::stderr().is_terminal()) {
-        (LogFormat::Text, _) | (LogFormat::Auto, true) => log.finish().with(targets).init(),
-        (LogFormat::Json, _) | (LogFormat::Auto, false) => {
-            let log = log.json().flatten_event(true).with_span_list(false);
-            log.finish().with(targets).init();
-        }
-    }
 }
 
 /// A core dump would hold every loaded key.
@@ -67,29 +51,30 @@ pub fn forbid_core_dumps() -> io::Result<()> {
     Ok(())
 }
 
-/// The usual soft limit of 1,024 is below the default number of connections.
-fn raise_file_limit(max_connections: usize) {
-    /// For refused connections, the metrics port and the database.
-    const SPARE: u64 = 512;
-    let (limit, wanted) = (getrlimit(Resource::Nofile), max_connections as u64 + SPARE);
-    if limit.current.is_some_and(|current| current < wanted) {
-        let files = limit.maximum.map_or(wanted, |maximum| maximum.min(wanted));
-        if setrlimit(
-            Resource::Nofile,
-            Rlimit {
-                current: Some(files),
-                ..limit
-            },
-        )
-        .is_err()
-            || files < wanted
-        {
-            tracing::warn!(
-                wanted,
-                "the limit on open files is too low for --max-connections"
-            );
-        }
+/// Raises the limit on open files, whose usual 1,024 is too low. Gives the number of connections
+/// that then leaves files for the metrics port and the database.
+fn fit_connections(wanted: usize) -> usize {
+    let (limit, files) = (
+        getrlimit(Resource::Nofile),
+        Server::files_for(wanted) as u64,
+    );
+    if limit.current.is_some_and(|current| current < files) {
+        let current = Some(limit.maximum.map_or(files, |maximum| maximum.min(files)));
+        // If this fails, the old limit is read back below.
+        let _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
     }
+    let files = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+    let fits = |connections: &usize| Server::files_for(*connections) as u64 <= files;
+    let most = wanted.min(files.try_into().unwrap_or(wanted));
+    let connections = (1..=most).rev().find(fits).unwrap_or(1);
+    if connections < wanted {
+        tracing::warn!(
+            files,
+            connections,
+            "the limit on open files lowers --max-connections"
+        );
+    }
+    connections
 }
 
 async fn serve(config: &Config) -> Result<(), StartError> {
@@ -104,7 +89,9 @@ async fn serve(config: &Config) -> Result<(), StartError> {
         }
     };
 
-    let server = Server::start(config).await?;
+    let mut config = config.clone();
+    config.limits.max_connections = fit_connections(config.limits.max_connections);
+    let mut server = Server::start(&config).await?;
     let engine = server.service().engine();
     tracing::info!(
         url = %server.url(),
@@ -118,6 +105,7 @@ async fn serve(config: &Config) -> Result<(), StartError> {
     loop {
         tokio::select! {
             () = stop() => break,
+            () = server.failed() => return Err(StartError::Failed),
             _ = hangup.recv() => match server.reload_tls() {
                 Ok(true) => tracing::info!("reloaded the TLS files"),
                 Ok(false) => tracing::info!("no TLS files to reload"),

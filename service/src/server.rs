@@ -8,14 +8,18 @@ use tokio::task::JoinSet;
 
 use crate::access::Gate;
 use crate::admin;
+use crate::budget::Payer;
 use crate::config::{Config, Timeouts};
 use crate::error::StartError;
 use crate::keys::Custody;
 use crate::service::Service;
-use crate::transport::{self, ApiPort, Lifecycle, Listener, MetricsPort, Stage, Tls};
+use crate::transport::{self, ApiPort, Lifecycle, Listener, MetricsPort, Seats, Stage, Tls};
 
 /// Scrapers and probes are few.
-const METRICS_CONNECTIONS: usize = 128;
+const METRICS_CONNECTIONS: usize = 64;
+
+/// For the database, the runtime, and files that are read now and then.
+const OTHER_FILES: usize = 64;
 
 /// A running server. Dropping it closes its connections at once; [`Server::shut_down`] lets them
 /// finish.
@@ -28,7 +32,7 @@ pub struct Server {
     lifecycle: Lifecycle,
     timeouts: Timeouts,
     api_port: JoinSet<()>,
-    _metrics_port: JoinSet<()>,
+    metrics_port: JoinSet<()>,
 }
 
 fn bind(flag: &'static str, address: SocketAddr) -> Result<(TcpListener, SocketAddr), StartError> {
@@ -53,38 +57,51 @@ impl Server {
         let custody = Custody::open(&config.store, service.engine()).await?;
         let (socket, address) = bind("--listen", config.listen)?;
         let (metrics_socket, metrics_address) = bind("--metrics-listen", config.metrics_listen)?;
-        let (lifecycle, metrics) = (Lifecycle::new(), &service.0.metrics);
+        let (lifecycle, metrics) = (Lifecycle::new(Some(custody.clone())), &service.0.metrics);
+        let stranger = service.0.accounts.of(Payer::Stranger);
+        let seats = Seats::new(
+            config.limits.max_connections,
+            Some(metrics.connections.clone()),
+        );
 
         let gate = Gate::new(Some(custody.clone()), address.ip(), config.require_token);
         let routes = admin::routes().merge(crate::openapi::routes());
-        let handler = ApiPort::new(config, service.clone(), gate, routes, lifecycle.clone());
+        let handler = ApiPort::new(
+            config,
+            service.clone(),
+            gate,
+            routes,
+            lifecycle.clone(),
+            seats.clone(),
+        );
         let api_port = Listener {
-            handler: Arc::new(handler.await),
+            handler: Arc::new(handler),
             tls: tls.clone(),
             lifecycle: lifecycle.clone(),
             timeouts: config.timeouts,
-            max_connections: config.limits.max_connections,
+            seats,
+            stranger: stranger.clone(),
             metrics: metrics.clone(),
-            gauge: Some(metrics.connections.clone()),
         };
         let gate = Gate::new(None, metrics_address.ip(), false);
         let metrics_port = Listener {
             handler: Arc::new(MetricsPort {
                 service: service.clone(),
+                custody: custody.clone(),
                 gate,
                 lifecycle: lifecycle.clone(),
             }),
             tls: None,
             // Its own, which never closes: the port reports on the shutdown to the end.
-            lifecycle: Lifecycle::new(),
+            lifecycle: Lifecycle::new(None),
             timeouts: config.timeouts,
-            max_connections: METRICS_CONNECTIONS,
+            seats: Seats::new(METRICS_CONNECTIONS, None),
+            stranger,
             metrics: metrics.clone(),
-            gauge: None,
         };
         Ok(Self {
             api_port: JoinSet::from_iter([api_port.serve(socket)]),
-            _metrics_port: JoinSet::from_iter([metrics_port.serve(metrics_socket)]),
+            metrics_port: JoinSet::from_iter([metrics_port.serve(metrics_socket)]),
             service,
             custody,
             address,
@@ -93,6 +110,19 @@ impl Server {
             lifecycle,
             timeouts: config.timeouts,
         })
+    }
+
+    /// The open files that a server needs with this `--max-connections`.
+    pub(crate) fn files_for(connections: usize) -> usize {
+        Seats::capacity_for(connections) + Seats::capacity_for(METRICS_CONNECTIONS) + OTHER_FILES
+    }
+
+    /// Ends if either port has stopped, as only a panic can make it.
+    pub(crate) async fn failed(&mut self) {
+        tokio::select! {
+            _ = self.api_port.join_next() => {}
+            _ = self.metrics_port.join_next() => {}
+        }
     }
 
     pub fn service(&self) -> &Service {

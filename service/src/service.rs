@@ -6,10 +6,10 @@ use eccd_ffi::{Engine, Suite};
 use eccd_proto::v1::{self, job::Request};
 use eccd_proto::{JobKind, JobRequest};
 
-use crate::access::Caller;
+use crate::access::{Caller, Grant};
 use crate::algorithm::Algorithm;
 use crate::batch::Decoded;
-use crate::budget::{Budget, Share};
+use crate::budget::{Accounts, Budget, Payer, Share};
 use crate::config::{Config, Limits};
 use crate::error::{Error, Reason, Result, StartError};
 use crate::metrics::Metrics;
@@ -37,8 +37,18 @@ pub(crate) struct Shared {
     pub workers: usize,
     pub limits: Limits,
     pub budget: Arc<Budget>,
+    pub accounts: Accounts,
     pub metrics: Arc<Metrics>,
     pub scheduler: Scheduler,
+}
+
+/// Who pays for `caller`'s jobs.
+pub(crate) fn payer(caller: &Caller) -> Payer<'_> {
+    match caller.grant().map(Grant::scoped) {
+        Ok(Some(token)) => Payer::Token(&token.name),
+        Ok(None) => Payer::Admin,
+        Err(_) => Payer::Anonymous,
+    }
 }
 
 impl Service {
@@ -47,14 +57,21 @@ impl Service {
         let (engine, workers) = (config.compute.engine()?, config.compute.workers());
         self_test::run(engine)?;
         let metrics = Arc::new(Metrics::new(&engine));
+        let budget = Budget::new(&config.limits);
         Ok(Self(Arc::new(Shared {
             engine,
             workers,
             limits: config.limits.clone(),
-            budget: Budget::new(&config.limits),
+            accounts: Accounts::new(budget.clone(), workers),
+            budget,
             scheduler: Scheduler::start(engine, workers, config.compute.max_wait, metrics.clone()),
             metrics,
         })))
+    }
+
+    /// A share for a request of jobs, which holds nothing yet.
+    pub(crate) fn share(&self, caller: &Caller) -> Arc<Share> {
+        self.0.accounts.of(payer(caller)).share()
     }
 
     /// Runs one job. Dropping the future cancels it.
@@ -65,7 +82,7 @@ impl Service {
 
     /// Runs one job whose kind is not known until run time.
     pub async fn run_any(&self, caller: &Caller, request: Request) -> Outcome {
-        self.run_one(caller, &self.0.budget.share(), Ok(request).into())
+        self.run_one(caller, &self.share(caller), Ok(request).into())
             .await
     }
 
@@ -87,7 +104,7 @@ impl Service {
         caller: &Caller,
         jobs: Vec<Result<Request>>,
     ) -> Result<Vec<Outcome>> {
-        let share = self.0.budget.share();
+        let share = self.share(caller);
         self.check_batch_length(jobs.len())?;
         share.add_jobs(jobs.len())?;
         let mut outcomes = Vec::with_capacity(jobs.len());
@@ -128,7 +145,7 @@ impl Service {
 
     /// The metrics in Prometheus's text format.
     pub fn metrics_text(&self) -> String {
-        self.0.metrics.render(&self.0.budget)
+        self.0.metrics.render(self.0.accounts.budget())
     }
 
     pub fn info(&self) -> v1::InfoResponse {

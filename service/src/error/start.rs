@@ -34,6 +34,8 @@ pub enum StartError {
         path: PathBuf,
         cause: String,
     },
+    #[error("a listener has failed; the log says why")]
+    Failed,
     #[error("cannot {action}: {cause}")]
     System {
         action: &'static str,

@@ -12,6 +12,9 @@ use crate::error::{Error, Reason, Result};
 use crate::keys::xmss::StoredSigner;
 use crate::keys::{StoredKey, Version};
 
+/// What an item of a list takes in memory, however few bytes it took to send.
+const ITEM_BYTES: usize = 40;
+
 /// Lives for one window of a batch, and remembers the last answers, since neighbours are alike.
 pub struct Context<'a> {
     pub limits: &'a Limits,
@@ -42,7 +45,7 @@ impl<'a> Context<'a> {
     }
 
     #[inline]
-    pub(super) fn stored_key(&mut self, name: &str) -> Result<&StoredKey> {
+    pub(super) fn stored_key(&mut self, name: &str) -> Result<&Arc<StoredKey>> {
         let key = match self.last_key.take().filter(|last| *last.name == *name) {
             Some(last) => last,
             None => self.caller.grant()?.key(name)?,
@@ -76,7 +79,7 @@ impl<'a> Context<'a> {
             let message = format!("`{field}` has {count} items, and the limit is {limit}");
             return Err(Error::new(Reason::TooManyElements, message));
         }
-        Ok(())
+        self.share.add_incurred(count * ITEM_BYTES)
     }
 
     /// A required field of free length.

@@ -1,5 +1,7 @@
 //! A job's key: a stored one by name, or one that the request carries.
 
+use std::sync::Arc;
+
 use eccd_ffi::Key;
 use zeroize::Zeroizing;
 
@@ -7,7 +9,7 @@ use super::Context;
 use super::fields::unused;
 use crate::algorithm::{Algorithm, PrivateKey};
 use crate::error::{Error, Reason, Result};
-use crate::keys::{StoredKey, Version};
+use crate::keys::{State, StoredKey, Version};
 use crate::scheduler::OPERATION_WEIGHT;
 
 /// The fields of a request that choose its key.
@@ -79,35 +81,52 @@ impl JobKey {
 /// Keys to try in turn.
 pub struct Candidates {
     pub key: JobKey,
-    rest: std::vec::IntoIter<Version>,
+    /// Whose versions are left to try. Copying them would cost each job memory for each version.
+    stored: Option<Arc<StoredKey>>,
+    /// The versions from this position on have had their turn.
+    tried_from: usize,
+    untried: usize,
 }
 
 impl Candidates {
     /// Moves to the next key, if there is one.
     pub fn advance(&mut self) -> bool {
-        self.rest
-            .next()
-            .map(|version| self.key = JobKey::Stored(version))
-            .is_some()
+        let Some(stored) = &self.stored else {
+            return false;
+        };
+        let earlier = &stored.versions[..self.tried_from];
+        let Some(at) = earlier.iter().rposition(is_fallback) else {
+            return false;
+        };
+        self.key = JobKey::Stored(earlier[at].clone());
+        (self.tried_from, self.untried) = (at, self.untried - 1);
+        true
     }
 
     /// The weight of trying every key, where one try has this weight.
     pub fn weight(&self, one_try: usize) -> usize {
-        one_try + self.rest.len() * (one_try + OPERATION_WEIGHT)
+        one_try + self.untried * (one_try + OPERATION_WEIGHT)
     }
+}
+
+/// Whether to try it after the current version.
+fn is_fallback(version: &Version) -> bool {
+    matches!(version.state, State::Previous | State::Staged) && version.is_generated()
 }
 
 impl From<JobKey> for Candidates {
     fn from(key: JobKey) -> Self {
         Self {
             key,
-            rest: Vec::new().into_iter(),
+            stored: None,
+            tried_from: 0,
+            untried: 0,
         }
     }
 }
 
 enum Source<'a> {
-    Stored(&'a StoredKey, Option<u32>),
+    Stored(&'a Arc<StoredKey>, Option<u32>),
     Inline(Algorithm, Zeroizing<Vec<u8>>),
 }
 
@@ -180,17 +199,21 @@ impl KeyFields {
     /// As [`Self::one`], but with no version named, all that are not retired.
     pub fn candidates(self, cx: &mut Context<'_>) -> Result<(Algorithm, Candidates)> {
         let source = self.source(cx)?;
-        let rest: Vec<_> = match source {
-            Source::Stored(key, None) => key.fallbacks().cloned().collect(),
-            _ => Vec::new(),
+        let stored = match source {
+            Source::Stored(key, None) if key.versions.len() > 1 => Some(key.clone()),
+            _ => None,
         };
+        let versions = stored.as_ref().map_or(&[][..], |key| &key.versions);
         let (algorithm, key) = source.one()?;
-        Ok((
-            algorithm,
-            Candidates {
-                key,
-                rest: rest.into_iter(),
-            },
-        ))
+        let candidates = Candidates {
+            key,
+            tried_from: versions.len(),
+            untried: versions
+                .iter()
+                .filter(|version| is_fallback(version))
+                .count(),
+            stored,
+        };
+        Ok((algorithm, candidates))
     }
 }

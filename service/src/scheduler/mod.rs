@@ -4,6 +4,7 @@
 
 mod pool;
 mod queue;
+mod rota;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -16,7 +17,8 @@ use eccd_ffi::Engine;
 
 use self::pool::Pool;
 pub(crate) use self::pool::give_way;
-pub(crate) use self::queue::{Class, Ticket};
+use self::queue::Class;
+pub(crate) use self::queue::Ticket;
 pub use self::task::{
     LONG_WEIGHT, Lanes, OPERATION_WEIGHT, Outcome, Results, Slot, Task, Work, unanswered,
 };
@@ -26,6 +28,9 @@ use crate::metrics::Metrics;
 /// How many jobs of a batch enter together: enough to fill the lanes from a mix of kernels, and few
 /// enough to decode in about 0.1 ms.
 pub(crate) const WINDOW_JOBS: usize = 256;
+
+/// A request that costs up to this many curve operations is scheduled like a single job.
+pub(crate) const PROMPT_UNITS: usize = 16;
 
 pub(crate) struct Scheduler {
     short: Arc<Pool>,
@@ -42,7 +47,7 @@ impl Scheduler {
         max_wait: Duration,
         metrics: Arc<Metrics>,
     ) -> Self {
-        let short = Pool::new(engine, workers, max_wait, metrics);
+        let short = Arc::new(Pool::new(engine, workers, max_wait, metrics));
         for _ in 0..workers {
             tokio::spawn(short.clone().drain());
         }
@@ -53,46 +58,48 @@ impl Scheduler {
         }
     }
 
-    /// Whether a batch may decode a window now.
-    pub fn wants_window(&self) -> bool {
-        self.short.wants_window()
+    /// Whether a batch of `share`'s caller may decode a window now.
+    pub fn wants_window(&self, share: &Share) -> bool {
+        self.short.wants_window(share)
     }
 
-    /// Waits until a batch may decode a window of `jobs`.
-    pub async fn turn(&self, jobs: usize) {
-        if !self.wants_window() {
+    /// Waits until a batch of `share`'s caller may decode a window of `jobs`.
+    pub async fn turn(&self, share: &Share, jobs: usize) {
+        if !self.wants_window(share) {
             // The pool holds the sender until it calls, so this cannot fail.
-            let _ = self.short.join_turnstile(jobs).await;
+            let _ = self.short.join_turnstile(share, jobs).await;
         }
     }
 
-    /// Queues one caller's jobs, of any mix of kernels. Each comes back on one of the tickets.
-    pub fn submit(&self, works: Vec<Work>, class: Class, share: &Arc<Share>) -> Vec<Ticket> {
+    /// Queues one request's jobs, of any mix of kernels. Each comes back on one of the tickets.
+    /// The request is `whole` if it has no others.
+    pub fn submit(&self, works: Vec<Work>, whole: bool, share: &Arc<Share>) -> Vec<Ticket> {
+        let units: usize = works.iter().map(Work::units).sum();
+        let class = match whole && (works.len() == 1 || units <= PROMPT_UNITS) {
+            true => Class::Prompt,
+            false => Class::Bulk,
+        };
         let mut groups: Vec<(_, Vec<Work>)> = Vec::new();
         let count = works.len();
         for work in works {
-            let key = (work.weight >= LONG_WEIGHT, work.kind());
-            let index = groups
-                .iter()
-                .position(|group| group.0 == key)
-                .unwrap_or_else(|| {
-                    groups.push((
-                        key,
-                        Vec::with_capacity(if groups.is_empty() { count } else { 0 }),
-                    ));
-                    groups.len() - 1
-                });
+            let kind = work.kind();
+            let index = groups.iter().position(|group| group.0 == kind);
+            let index = index.unwrap_or_else(|| {
+                let room = if groups.is_empty() { count } else { 0 };
+                groups.push((kind, Vec::with_capacity(room)));
+                groups.len() - 1
+            });
             groups[index].1.push(work);
         }
         let mut tickets = Vec::new();
-        for ((long, _), works) in groups {
-            let pool = match long {
-                true => self
-                    .long
-                    .get_or_init(|| self.short.on_own_threads(self.workers)),
-                false => &self.short,
-            };
-            pool.push(works, class, share, &mut tickets);
+        for (_, works) in groups {
+            let long = self.short.push(works, class, share, &mut tickets);
+            if !long.is_empty() {
+                let start = || self.short.on_own_threads(self.workers);
+                self.long
+                    .get_or_init(start)
+                    .push(long, class, share, &mut tickets);
+            }
         }
         tickets
     }

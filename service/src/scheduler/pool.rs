@@ -1,54 +1,55 @@
 //! A queue, and the drainers that run its calls.
 
 use std::future::poll_fn;
+use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Poll;
 use std::time::Duration;
 
 use eccd_ffi::Engine;
+use futures_util::FutureExt;
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 
 use super::WINDOW_JOBS;
-use super::queue::{Call, Class, Parcel, Queue, SLICE, Ticket};
+use super::queue::{Call, CallerId, Class, Parcel, Queue, SLICE, Ticket};
 use super::task::{Lanes, Work};
-use super::turnstile::{Turn, Turnstile};
+use super::turnstile::Turn;
 use crate::budget::Share;
 use crate::metrics::{LaneRecorder, Metrics};
 
 pub struct Pool {
     queue: Mutex<Queue>,
-    turnstile: Mutex<Turnstile>,
     arrival: Notify,
     /// Some parcel has lost its caller since the last purge.
     abandoned: AtomicBool,
     closed: AtomicBool,
+    has_own_threads: bool,
     engine: Engine,
     metrics: Arc<Metrics>,
 }
 
 impl Pool {
-    pub fn new(
-        engine: Engine,
-        workers: usize,
-        max_wait: Duration,
-        metrics: Arc<Metrics>,
-    ) -> Arc<Self> {
-        Arc::new(Self {
-            queue: Mutex::new(Queue::new(engine.lanes() as usize, max_wait)),
-            turnstile: Mutex::new(Turnstile::new(workers * WINDOW_JOBS)),
+    pub fn new(engine: Engine, workers: usize, max_wait: Duration, metrics: Arc<Metrics>) -> Self {
+        let queue = Queue::new(engine.lanes() as usize, max_wait, workers * WINDOW_JOBS);
+        Self {
+            queue: Mutex::new(queue),
             arrival: Notify::new(),
             abandoned: AtomicBool::new(false),
             closed: AtomicBool::new(false),
+            has_own_threads: false,
             engine,
             metrics,
-        })
+        }
     }
 
     /// A second pool, drained by threads of its own that give way to the runtime's.
     pub fn on_own_threads(&self, threads: usize) -> Arc<Self> {
-        let pool = Self::new(self.engine, threads, Duration::ZERO, self.metrics.clone());
+        let pool = Arc::new(Self {
+            has_own_threads: true,
+            ..Self::new(self.engine, threads, Duration::ZERO, self.metrics.clone())
+        });
         for _ in 0..threads {
             let pool = pool.clone();
             let drain = move || {
@@ -72,48 +73,33 @@ impl Pool {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn turnstile(&self) -> MutexGuard<'_, Turnstile> {
-        self.turnstile
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+    pub fn wants_window(&self, share: &Share) -> bool {
+        self.queue().wants_window(CallerId::of(share))
     }
 
-    pub fn wants_window(&self) -> bool {
-        let queued = self.queue().jobs(Class::Bulk);
-        self.turnstile().is_open(queued)
-    }
-
-    pub fn join_turnstile(&self, jobs: usize) -> Turn {
-        let turn = self.turnstile().join(jobs);
+    pub fn join_turnstile(&self, share: &Share, jobs: usize) -> Turn {
+        let turn = self.queue().join_turnstile(CallerId::of(share), jobs);
         self.arrival.notify_one();
         turn
     }
 
-    /// Says whether batches were waiting. Jobs that are not due must not keep their company out.
-    fn admit_windows(&self, is_due: bool) -> bool {
-        let mut turnstile = self.turnstile();
-        let had_waiting = turnstile.has_waiting();
-        if had_waiting {
-            turnstile.admit(if is_due {
-                self.queue().jobs(Class::Bulk)
-            } else {
-                0
-            });
-        }
-        had_waiting
-    }
-
+    /// Queues `works`, which are all of one kind, and gives back those that are long work.
     pub fn push(
         &self,
-        works: Vec<Work>,
+        mut works: Vec<Work>,
         class: Class,
         share: &Arc<Share>,
         tickets: &mut Vec<Ticket>,
-    ) {
-        let before = tickets.len();
-        self.queue()
-            .push(works, class, share, Instant::now(), tickets);
+    ) -> Vec<Work> {
+        let (before, mut queue) = (tickets.len(), self.queue());
+        let long = match self.has_own_threads {
+            true => Vec::new(),
+            false => queue.split_off_long(&mut works),
+        };
+        queue.push(works, class, share, Instant::now(), tickets);
+        drop(queue);
         (before..tickets.len()).for_each(|_| self.arrival.notify_one());
+        long
     }
 
     /// A drainer does the purge, once for all who have left since its last turn.
@@ -127,18 +113,26 @@ impl Pool {
         self.arrival.notify_one();
     }
 
+    /// Runs calls until the pool is closed. A panic loses the call in hand, and no other.
     pub async fn drain(self: Arc<Self>) {
+        while AssertUnwindSafe(self.run_calls())
+            .catch_unwind()
+            .await
+            .is_err()
+        {
+            tracing::error!("a drainer failed, and starts again");
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    }
+
+    async fn run_calls(&self) {
         let mut lanes = Lanes::new(self.engine, Some(LaneRecorder::new(self.metrics.clone())));
         while self.wait_for_work().await {
             // The task that queued a job wakes this one into the LIFO slot, ahead of every other.
             // Without the yield, which also polls the sockets, each call would hold one job.
             tokio::task::yield_now().await;
             let_ready_tasks_run().await;
-            self.run_slice(Class::Prompt, &mut lanes);
-            if self.queue().has(Class::Bulk) {
-                let_ready_tasks_run().await;
-                self.run_slice(Class::Bulk, &mut lanes);
-            }
+            self.run_slice(&mut lanes);
         }
         // Each drainer that leaves wakes the next.
         self.arrival.notify_one();
@@ -152,7 +146,7 @@ impl Pool {
             }
             let due = self.queue().due();
             let is_due = due.is_some_and(|due| due <= Instant::now());
-            if self.admit_windows(is_due) || is_due {
+            if self.queue().admit_windows(is_due) || is_due {
                 return true;
             }
             match due {
@@ -164,11 +158,11 @@ impl Pool {
     }
 
     /// Runs calls until none is due or another like the last would overrun the slice.
-    fn run_slice(&self, class: Class, lanes: &mut Lanes) {
+    fn run_slice(&self, lanes: &mut Lanes) {
         let mut started = Instant::now();
         let end = started + SLICE;
         loop {
-            let Some(Call { mut parcels, size }) = self.queue().take(class, started) else {
+            let Some(Call { mut parcels, bill }) = self.queue().take(started) else {
                 return;
             };
             for parcel in &parcels {
@@ -181,7 +175,7 @@ impl Pool {
             parcels.into_iter().for_each(Parcel::send_back);
             let finished = Instant::now();
             let elapsed = finished - started;
-            self.queue().observe(size, elapsed);
+            self.queue().settle(bill, elapsed);
             if finished + elapsed > end {
                 return;
             }

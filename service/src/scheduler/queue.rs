@@ -7,7 +7,9 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
-use super::task::{Kind, OPERATION_WEIGHT, Work};
+use super::rota::{Member, Rota};
+use super::task::{Kind, LONG_WEIGHT, Work};
+use super::turnstile::{Turn, Turnstile};
 use crate::budget::Share;
 
 /// How long one call should keep a thread from its other duties.
@@ -16,20 +18,35 @@ pub const SLICE: Duration = Duration::from_micros(200);
 /// Past this many jobs, sharing an inversion gains nothing more.
 const MAX_CALL_JOBS: usize = 64;
 
+/// A group of lanes that would take longer than this is left to the threads for long work.
+const LONG_CALL: Duration = Duration::from_millis(1);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
-    /// Single requests and tiny batches, which go first in every turn.
+    /// Single requests and tiny batches, which do not wait behind their own caller's batches.
     Prompt,
     Bulk,
 }
 
+/// The address of a caller's account, which each of its parcels keeps alive.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct CallerId(usize);
+
+impl CallerId {
+    pub fn of(share: &Share) -> Self {
+        Self(Arc::as_ptr(&share.account).addr())
+    }
+}
+
+/// A caller's parcels of one line and one class wait together, oldest first.
+type FlowId = (usize, Class);
+
 /// Where a parcel's jobs come back, answered. Dropping it cancels those that have not started.
 pub type Ticket = oneshot::Receiver<Vec<Work>>;
 
-/// Jobs of one caller for one kernel. They go back whole, on the channel that they came with.
+/// Jobs of one request for one kernel. They go back whole, on the channel that they came with.
 pub struct Parcel {
     works: Vec<Work>,
-    /// One for each job, and more for a heavy one.
     units: usize,
     pub queued_at: Instant,
     reply: oneshot::Sender<Vec<Work>>,
@@ -50,21 +67,21 @@ impl Parcel {
 /// The parcels of one kernel call.
 pub struct Call {
     pub parcels: Vec<Parcel>,
-    pub size: CallSize,
+    pub bill: Bill,
 }
 
-#[derive(Clone, Copy)]
-pub struct CallSize {
+/// What a call held, and for whom.
+pub struct Bill {
     line: usize,
     jobs: usize,
     units: usize,
+    parts: Vec<(CallerId, Class, usize)>,
 }
 
-/// The parcels that wait for one kernel.
+/// One kernel.
 struct Line {
     kind: Kind,
-    /// Indexed by [`Class`].
-    parcels: [VecDeque<Parcel>; 2],
+    /// Queued, by all callers.
     jobs: usize,
     unit_cost: Option<Duration>,
 }
@@ -79,59 +96,112 @@ impl Line {
         units.clamp(lanes, MAX_CALL_JOBS) / lanes * lanes
     }
 
-    fn oldest(&self, class: Class) -> Option<Instant> {
-        self.parcels[class as usize]
-            .front()
-            .map(|parcel| parcel.queued_at)
-    }
-
-    /// When the line may run: at once if it fills the lanes, otherwise after `max_wait`.
-    fn due(&self, lanes: usize, max_wait: Duration) -> Option<Instant> {
-        let oldest = [Class::Prompt, Class::Bulk]
-            .into_iter()
-            .filter_map(|class| self.oldest(class))
-            .min()?;
-        Some(if self.jobs >= lanes {
-            oldest
-        } else {
-            oldest + max_wait
-        })
-    }
-
-    fn fill(&mut self, call: &mut Call, class: Class, lanes: usize) {
-        let quota = self.quota(lanes);
-        let (waiting, size) = (&mut self.parcels[class as usize], &mut call.size);
+    /// Moves into `call` what fits of one flow, and says how many units that was.
+    fn fill(&mut self, call: &mut Call, waiting: &mut VecDeque<Parcel>, lanes: usize) -> usize {
+        let (quota, bill) = (self.quota(lanes), &mut call.bill);
+        let before = bill.units;
         while let Some(parcel) = waiting.pop_front() {
             let jobs = parcel.works.len();
-            let fits =
-                size.jobs == 0 || size.units + parcel.units <= quota || size.jobs + jobs <= lanes;
+            // A spare lane is free only for a job that ends about when the others do.
+            let has_spare_lanes =
+                bill.jobs + jobs <= lanes && parcel.units * bill.jobs <= 2 * bill.units * jobs;
             if parcel.reply.is_closed() {
                 self.jobs -= jobs;
-            } else if fits {
+            } else if bill.jobs == 0 || bill.units + parcel.units <= quota || has_spare_lanes {
                 self.jobs -= jobs;
-                size.jobs += jobs;
-                size.units += parcel.units;
+                bill.jobs += jobs;
+                bill.units += parcel.units;
                 call.parcels.push(parcel);
             } else {
-                return waiting.push_front(parcel);
+                waiting.push_front(parcel);
+                break;
             }
         }
+        bill.units - before
     }
 }
 
-pub struct Queue {
-    lines: Vec<Line>,
+/// All that one caller has waiting.
+#[derive(Default)]
+struct Caller {
+    flows: Rota<FlowId, VecDeque<Parcel>>,
+    turnstile: Turnstile,
+}
+
+impl Caller {
+    fn bulk_jobs(&self) -> usize {
+        let flows = self.flows.members.iter();
+        let bulk = flows.filter(|flow| flow.key.1 == Class::Bulk);
+        let parcels = bulk.flat_map(|flow| &flow.value);
+        parcels.map(|parcel| parcel.works.len()).sum()
+    }
+
+    fn is_idle(&self) -> bool {
+        self.flows.values().all(VecDeque::is_empty) && !self.turnstile.has_waiting()
+    }
+}
+
+/// The kernels, and when their jobs may run.
+struct Lines {
+    all: Vec<Line>,
     lanes: usize,
     max_wait: Duration,
 }
 
+impl Lines {
+    /// At once if the line fills the lanes, otherwise after `max_wait`.
+    fn due(&self, flow: &Member<FlowId, VecDeque<Parcel>>) -> Option<Instant> {
+        let oldest = flow.value.front()?.queued_at;
+        Some(match self.all[flow.key.0].jobs >= self.lanes {
+            true => oldest,
+            false => oldest + self.max_wait,
+        })
+    }
+
+    fn position(&mut self, kind: Kind) -> usize {
+        let known = self.all.iter().position(|line| line.kind == kind);
+        known.unwrap_or_else(|| {
+            self.all.push(Line {
+                kind,
+                jobs: 0,
+                unit_cost: None,
+            });
+            self.all.len() - 1
+        })
+    }
+}
+
+pub struct Queue {
+    lines: Lines,
+    callers: Rota<CallerId, Caller>,
+    /// A caller's next window may follow this many of its queued jobs.
+    depth: usize,
+}
+
 impl Queue {
-    pub fn new(lanes: usize, max_wait: Duration) -> Self {
+    pub fn new(lanes: usize, max_wait: Duration, depth: usize) -> Self {
         Self {
-            lines: Vec::new(),
-            lanes,
-            max_wait,
+            lines: Lines {
+                all: Vec::new(),
+                lanes,
+                max_wait,
+            },
+            callers: Rota::default(),
+            depth,
         }
+    }
+
+    /// Takes out of `works`, which are all of one kind, those that would hold a thread for long.
+    pub fn split_off_long(&mut self, works: &mut Vec<Work>) -> Vec<Work> {
+        let Some(first) = works.first() else {
+            return Vec::new();
+        };
+        let line = self.lines.position(first.kind());
+        let cost = self.lines.all[line].unit_cost.unwrap_or_default();
+        let group_nanos = (cost.as_nanos() as usize * self.lines.lanes).max(1);
+        let most_units = (LONG_CALL.as_nanos() as usize / group_nanos).max(1);
+        let is_long = |work: &mut Work| work.weight >= LONG_WEIGHT || work.units() > most_units;
+        works.extract_if(.., is_long).collect()
     }
 
     /// Queues `works`, which are all of one kind, as parcels of at most one call each.
@@ -146,126 +216,149 @@ impl Queue {
         let Some(kind) = works.first().map(Work::kind) else {
             return;
         };
-        let index = self
-            .lines
-            .iter()
-            .position(|line| line.kind == kind)
-            .unwrap_or_else(|| {
-                self.lines.push(Line {
-                    kind,
-                    parcels: Default::default(),
-                    jobs: 0,
-                    unit_cost: None,
-                });
-                self.lines.len() - 1
-            });
-        let line = &mut self.lines[index];
-        let quota = line.quota(self.lanes);
+        let (index, lanes) = (self.lines.position(kind), self.lines.lanes);
+        let line = &mut self.lines.all[index];
+        let quota = line.quota(lanes);
         line.jobs += works.len();
+        let caller = self.callers.join(CallerId::of(share));
+        let flow = caller.flows.join((index, class));
         let mut rest = works.into_iter();
         while rest.len() > 0 {
             let (mut works, mut units) = (Vec::with_capacity(rest.len().min(quota)), 0);
             for work in rest.by_ref() {
-                units += 1 + work.weight / OPERATION_WEIGHT;
+                units += work.units();
                 works.push(work);
-                if units >= quota && works.len().is_multiple_of(self.lanes) {
+                if units >= quota && works.len().is_multiple_of(lanes) {
                     break;
                 }
             }
             let (reply, ticket) = oneshot::channel();
-            let parcel = Parcel {
+            flow.push_back(Parcel {
                 works,
                 units,
                 queued_at: now,
                 reply,
                 _share: share.clone(),
-            };
-            line.parcels[class as usize].push_back(parcel);
+            });
             tickets.push(ticket);
         }
     }
 
     /// Drops every cancelled parcel, which frees its share of the budget.
     pub fn purge(&mut self) {
-        for line in &mut self.lines {
-            for waiting in &mut line.parcels {
-                waiting.retain(|parcel| !parcel.reply.is_closed());
+        for caller in &mut self.callers.members {
+            for flow in &mut caller.value.flows.members {
+                let line = &mut self.lines.all[flow.key.0];
+                flow.value.retain(|parcel| {
+                    let is_cancelled = parcel.reply.is_closed();
+                    line.jobs -= usize::from(is_cancelled) * parcel.works.len();
+                    !is_cancelled
+                });
             }
-            line.jobs = line
-                .parcels
-                .iter()
-                .flatten()
-                .map(|parcel| parcel.works.len())
-                .sum();
         }
+        self.callers.forget(Caller::is_idle);
     }
 
     /// When the next call may run, or `None` if nothing waits.
     pub fn due(&self) -> Option<Instant> {
-        self.lines
-            .iter()
-            .filter_map(|line| line.due(self.lanes, self.max_wait))
-            .min()
+        let flows = self
+            .callers
+            .values()
+            .flat_map(|caller| &caller.flows.members);
+        flows.filter_map(|flow| self.lines.due(flow)).min()
     }
 
-    pub fn jobs(&self, class: Class) -> usize {
-        let parcels = self
-            .lines
-            .iter()
-            .flat_map(|line| &line.parcels[class as usize]);
-        parcels.map(|parcel| parcel.works.len()).sum()
+    /// Whether a batch of this caller may decode a window now.
+    pub fn wants_window(&mut self, caller: CallerId) -> bool {
+        self.callers.find(&caller).is_none_or(|caller| {
+            !caller.value.turnstile.has_waiting() && caller.value.bulk_jobs() <= self.depth
+        })
     }
 
-    pub fn has(&self, class: Class) -> bool {
-        self.lines.iter().any(|line| line.oldest(class).is_some())
+    pub fn join_turnstile(&mut self, caller: CallerId, jobs: usize) -> Turn {
+        self.callers.join(caller).turnstile.join(jobs)
     }
 
-    /// The call that holds the oldest due parcel of `class`, filled up with what else fits.
-    /// Cancelled parcels are dropped on the way.
-    pub fn take(&mut self, class: Class, now: Instant) -> Option<Call> {
+    /// Says whether batches were waiting. Jobs that are not due must not keep their company out.
+    pub fn admit_windows(&mut self, is_due: bool) -> bool {
+        let mut had_waiting = false;
+        for Member { value: caller, .. } in &mut self.callers.members {
+            if caller.turnstile.has_waiting() {
+                had_waiting = true;
+                let queued = if is_due { caller.bulk_jobs() } else { 0 };
+                caller.turnstile.admit(queued, self.depth);
+            }
+        }
+        had_waiting
+    }
+
+    /// The next call: the caller that has had the least time, and among its flows the one that has
+    /// had the least, chooses the kernel. What else fits rides along. Cancelled parcels are dropped.
+    pub fn take(&mut self, now: Instant) -> Option<Call> {
         loop {
-            let is_due = |line: &Line| {
-                line.due(self.lanes, self.max_wait)
-                    .is_some_and(|due| due <= now)
-            };
-            let due = self
-                .lines
-                .iter()
-                .enumerate()
-                .filter(|(_, line)| is_due(line));
-            let (_, line) = due
-                .filter_map(|(index, line)| Some((line.oldest(class)?, index)))
-                .min()?;
-            let mut call = Call {
-                parcels: Vec::new(),
-                size: CallSize {
-                    line,
-                    jobs: 0,
-                    units: 0,
-                },
-            };
-            let other = if class == Class::Prompt {
-                Class::Bulk
-            } else {
-                Class::Prompt
-            };
-            self.lines[line].fill(&mut call, class, self.lanes);
-            if call.size.jobs > 0 {
-                self.lines[line].fill(&mut call, other, self.lanes);
+            let is_due = |flow: &_| self.lines.due(flow).is_some_and(|due| due <= now);
+            let has_due =
+                |caller: &Member<_, Caller>| caller.value.flows.members.iter().any(is_due);
+            let first = self.callers.choose(has_due)?;
+            let flows = &mut self.callers.members[first].value.flows;
+            let flow = flows.choose(is_due)?;
+            let flow = flows.members[flow].key;
+            if let Some(call) = self.assemble(first, flow) {
                 return Some(call);
             }
         }
     }
 
-    /// Learns what a kernel costs. The estimate falls at once and rises slowly, because a thread
-    /// that lost its core makes a call look slow.
-    pub fn observe(&mut self, size: CallSize, elapsed: Duration) {
-        if size.jobs < self.lanes {
-            return;
+    /// `None` if the chosen flow had only cancelled parcels.
+    fn assemble(&mut self, first: usize, (index, class): FlowId) -> Option<Call> {
+        let mut call = Call {
+            parcels: Vec::new(),
+            bill: Bill {
+                line: index,
+                jobs: 0,
+                units: 0,
+                parts: Vec::new(),
+            },
+        };
+        let (line, lanes) = (&mut self.lines.all[index], self.lines.lanes);
+        let count = self.callers.members.len();
+        let riders = [Class::Prompt, Class::Bulk]
+            .into_iter()
+            .flat_map(|class| (first..first + count).map(move |at| (at % count, class)));
+        for (at, class) in std::iter::once((first, class)).chain(riders) {
+            let caller = &mut self.callers.members[at];
+            if let Some(flow) = caller.value.flows.find(&(index, class))
+                && let units @ 1.. = line.fill(&mut call, &mut flow.value, lanes)
+            {
+                call.bill.parts.push((caller.key, class, units));
+            }
+            if call.parcels.is_empty() {
+                return None;
+            }
+            if line.jobs == 0 {
+                break;
+            }
         }
-        let sample = elapsed / u32::try_from(size.units).unwrap_or(u32::MAX);
-        let cost = &mut self.lines[size.line].unit_cost;
-        let ceiling = cost.map_or(sample, |cost| cost + cost / 8 + Duration::from_nanos(1));
-        *cost = Some(sample.min(ceiling));
+        Some(call)
+    }
+
+    /// Charges a call's time to those whose jobs it ran, and learns what its kernel costs. The
+    /// estimate falls at once and rises slowly, because a thread that lost its core looks slow.
+    pub fn settle(&mut self, bill: Bill, elapsed: Duration) {
+        let count = |units| u32::try_from(units).unwrap_or(u32::MAX);
+        let sample = elapsed / count(bill.units);
+        for (caller, class, units) in bill.parts {
+            let time = sample * count(units);
+            if let Some(caller) = self.callers.charge(&caller, time) {
+                caller.flows.charge(&(bill.line, class), time);
+                caller.flows.forget(VecDeque::is_empty);
+            }
+        }
+        self.callers.forget(Caller::is_idle);
+        if bill.jobs >= self.lines.lanes {
+            let cost = &mut self.lines.all[bill.line].unit_cost;
+            let ceiling = cost.map_or(sample, |cost| cost + cost / 8 + Duration::from_nanos(1));
+            *cost = Some(sample.min(ceiling));
+        }
     }
 }

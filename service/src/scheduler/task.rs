@@ -20,7 +20,7 @@ pub type Outcome = Result<Response>;
 /// The weight of one more curve operation: hashing this many bytes takes about as long.
 pub const OPERATION_WEIGHT: usize = 4 << 10;
 
-/// A task of this weight or more runs in the pool for long work, off the runtime's threads.
+/// A task of this weight or more is long work on any curve, and runs off the runtime's threads.
 pub const LONG_WEIGHT: usize = 32 << 10;
 
 /// A job that has passed validation and holds everything that it needs to run.
@@ -181,6 +181,11 @@ impl<T: Task> From<T> for Work {
 impl Work {
     pub(super) fn kind(&self) -> Kind {
         self.slot.kind()
+    }
+
+    /// Its cost in curve operations.
+    pub(super) fn units(&self) -> usize {
+        1 + self.weight / OPERATION_WEIGHT
     }
 
     /// Runs one call. After a panic none of its answers can be trusted, so all are withdrawn.

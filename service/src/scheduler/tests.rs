@@ -67,6 +67,7 @@ fn echoes(
     ids.into_iter().map(echo).collect()
 }
 
+/// Each is of a new caller.
 fn share() -> Arc<Share> {
     static LIMITS: std::sync::LazyLock<Config> = std::sync::LazyLock::new(Config::default);
     Budget::new(&LIMITS.limits).share()
@@ -85,15 +86,18 @@ struct Bench {
     now: Instant,
     log: Log,
     tickets: Vec<Ticket>,
+    /// Of the caller who pushes next.
+    share: Arc<Share>,
 }
 
 impl Bench {
     fn new(max_wait: Duration) -> Self {
         Self {
-            queue: Queue::new(8, max_wait),
+            queue: Queue::new(8, max_wait, WINDOW_JOBS),
             now: Instant::now(),
             log: Log::default(),
             tickets: Vec::new(),
+            share: share(),
         }
     }
 
@@ -111,34 +115,32 @@ impl Bench {
         self.now += Duration::from_micros(1);
         let works = echoes(&self.log, kernel, ids, weight);
         self.queue
-            .push(works, class, &share(), self.now, &mut self.tickets);
+            .push(works, class, &self.share, self.now, &mut self.tickets);
     }
 
     /// Runs the next call as if it took `elapsed`, and gives its ids.
-    fn run_for(&mut self, class: Class, elapsed: Duration) -> Option<Vec<u32>> {
-        let mut call = self.queue.take(class, self.now)?;
+    fn run_for(&mut self, elapsed: Duration) -> Option<Vec<u32>> {
+        let mut call = self.queue.take(self.now)?;
         let mut works: Vec<_> = call
             .parcels
             .iter_mut()
             .flat_map(|parcel| parcel.works())
             .collect();
         Work::run_together(&mut Lanes::new(Engine::default(), None), &mut works);
-        self.queue.observe(call.size, elapsed);
+        self.queue.settle(call.bill, elapsed);
         Some(self.log.lock().unwrap().pop().unwrap().1)
     }
 
-    fn run(&mut self, class: Class) -> Option<Vec<u32>> {
-        self.run_for(class, Duration::ZERO)
+    fn run(&mut self) -> Option<Vec<u32>> {
+        self.run_for(SLICE / 100)
     }
 
     /// The length of the first call of a long batch, after a call whose jobs each took `cost`.
     fn call_length_after(&mut self, cost: Duration) -> usize {
         self.push(Class::Bulk, "a", 0..8);
-        self.run_for(Class::Bulk, 8 * cost);
+        self.run_for(8 * cost);
         self.push(Class::Bulk, "a", 0..200);
-        let length = self.queue.take(Class::Bulk, self.now).unwrap().parcels[0]
-            .works()
-            .len();
+        let length = self.queue.take(self.now).unwrap().parcels[0].works().len();
         self.tickets.clear();
         length
     }
@@ -149,7 +151,7 @@ fn a_lone_job_runs_at_once() {
     let mut bench = Bench::new(Duration::ZERO);
     assert_eq!(bench.queue.due(), None);
     bench.push(Class::Prompt, "a", [1]);
-    assert_eq!(bench.run(Class::Prompt), Some(vec![1]));
+    assert_eq!(bench.run(), Some(vec![1]));
     assert_eq!(bench.queue.due(), None);
 }
 
@@ -159,9 +161,9 @@ fn callers_share_a_call_by_kernel_and_the_oldest_goes_first() {
     for (kernel, id) in [("a", 1), ("b", 2), ("a", 3), ("c", 4), ("b", 5)] {
         bench.push(Class::Prompt, kernel, [id]);
     }
-    assert_eq!(bench.run(Class::Prompt), Some(vec![1, 3]));
+    assert_eq!(bench.run(), Some(vec![1, 3]));
     bench.push(Class::Prompt, "a", [6]);
-    let rest: Vec<_> = std::iter::from_fn(|| bench.run(Class::Prompt)).collect();
+    let rest: Vec<_> = std::iter::from_fn(|| bench.run()).collect();
     assert_eq!(rest, [vec![2, 5], vec![4], vec![6]]);
 }
 
@@ -169,9 +171,78 @@ fn callers_share_a_call_by_kernel_and_the_oldest_goes_first() {
 fn a_single_job_overtakes_a_batch() {
     let mut bench = Bench::new(Duration::ZERO);
     bench.push(Class::Bulk, "a", 100..400);
+    assert_eq!(bench.run_for(SLICE), Some((100..116).collect()));
     bench.push(Class::Prompt, "a", [1]);
-    assert_eq!(bench.run(Class::Prompt), Some(vec![1]));
-    assert_eq!(bench.run(Class::Bulk), Some((100..116).collect()));
+    assert_eq!(bench.run(), Some(vec![1]));
+    assert_eq!(bench.run(), Some((116..132).collect()));
+}
+
+#[test]
+fn a_cheap_job_overtakes_costly_requests_of_any_caller() {
+    for is_same_caller in [true, false] {
+        let mut bench = Bench::new(Duration::ZERO);
+        (0..100).for_each(|_| bench.push(Class::Prompt, "slow", 100..116));
+        bench.run_for(10 * SLICE);
+        if !is_same_caller {
+            bench.share = share();
+        }
+        for id in 0..5 {
+            bench.push(Class::Prompt, "fast", [id]);
+            assert_eq!(bench.run(), Some(vec![id]));
+        }
+    }
+}
+
+#[test]
+fn callers_share_the_time_whatever_their_jobs_cost_or_how_many_kernels_they_use() {
+    let mut bench = Bench::new(Duration::ZERO);
+    for kernel in ["a", "b", "c", "d"] {
+        bench.push(Class::Bulk, kernel, [0; 800]);
+    }
+    bench.share = share();
+    bench.push(Class::Bulk, "e", [1; 3200]);
+    let (costs, mut times) = ([5 * SLICE, SLICE], [Duration::ZERO; 2]);
+    for _ in 0..120 {
+        let mut call = bench.queue.take(bench.now).unwrap();
+        let mut works: Vec<_> = call.parcels[0].works().iter_mut().collect();
+        Work::run_together(&mut Lanes::new(Engine::default(), None), &mut works);
+        let caller = bench.log.lock().unwrap().pop().unwrap().1[0] as usize;
+        bench.queue.settle(call.bill, costs[caller]);
+        times[caller] += costs[caller];
+    }
+    assert!(times[0].abs_diff(times[1]) <= costs[0], "{times:?}");
+}
+
+#[test]
+fn different_callers_fill_the_same_lanes_unless_one_would_hold_up_the_other() {
+    let mut bench = Bench::new(Duration::ZERO);
+    for (id, weight) in [(1, 0), (2, 1000 * OPERATION_WEIGHT), (3, 0)] {
+        bench.share = share();
+        bench.push_heavy(Class::Prompt, "a", [id], weight);
+    }
+    assert_eq!(
+        [bench.run(), bench.run()],
+        [Some(vec![1, 3]), Some(vec![2])]
+    );
+}
+
+#[test]
+fn a_list_is_long_work_on_a_slow_curve_and_not_on_a_fast_one() {
+    for (cost, long_jobs) in [(SLICE / 100, 0), (SLICE, 1)] {
+        let mut bench = Bench::new(Duration::ZERO);
+        bench.call_length_after(cost);
+        let mut works = echoes(&bench.log, "a", [1], 0);
+        works.extend(echoes(&bench.log, "a", [2], 7 * OPERATION_WEIGHT));
+        assert_eq!(bench.queue.split_off_long(&mut works).len(), long_jobs);
+    }
+}
+
+#[tokio::test]
+async fn one_callers_windows_do_not_wait_for_anothers() {
+    let (scheduler, log, greedy) = (scheduler(1, Duration::ZERO), Log::default(), share());
+    let ahead = echoes(&log, "a", 0..2 * WINDOW_JOBS as u32, 0);
+    let _tickets = scheduler.submit(ahead, false, &greedy);
+    assert!(!scheduler.wants_window(&greedy) && scheduler.wants_window(&share()));
 }
 
 #[test]
@@ -180,10 +251,7 @@ fn singles_and_a_short_batch_fill_the_same_lanes() {
     bench.push(Class::Bulk, "a", 10..16);
     bench.push(Class::Prompt, "a", [1]);
     bench.push(Class::Prompt, "a", [2]);
-    assert_eq!(
-        bench.run(Class::Prompt),
-        Some(vec![1, 2, 10, 11, 12, 13, 14, 15])
-    );
+    assert_eq!(bench.run(), Some(vec![10, 11, 12, 13, 14, 15, 1, 2]));
 }
 
 #[test]
@@ -193,7 +261,7 @@ fn cancelled_jobs_never_run() {
         bench.push(Class::Prompt, kernel, [id]);
     }
     drop((bench.tickets.remove(2), bench.tickets.remove(0)));
-    assert_eq!(bench.run(Class::Prompt), Some(vec![2, 4]));
+    assert_eq!(bench.run(), Some(vec![2, 4]));
     assert_eq!(bench.queue.due(), None);
 }
 
@@ -203,15 +271,12 @@ fn max_wait_holds_a_call_until_it_is_full_or_old() {
     bench.push(Class::Prompt, "a", [1]);
     let due = bench.now + MILLISECOND;
     bench.push(Class::Prompt, "b", 10..17);
-    assert_eq!(
-        (bench.run(Class::Prompt), bench.queue.due()),
-        (None, Some(due))
-    );
+    assert_eq!((bench.run(), bench.queue.due()), (None, Some(due)));
     bench.push(Class::Prompt, "b", [17]);
-    assert_eq!(bench.run(Class::Prompt), Some((10..18).collect()));
-    assert_eq!(bench.run(Class::Prompt), None);
+    assert_eq!(bench.run(), Some((10..18).collect()));
+    assert_eq!(bench.run(), None);
     bench.now = due;
-    assert_eq!(bench.run(Class::Prompt), Some(vec![1]));
+    assert_eq!(bench.run(), Some(vec![1]));
 }
 
 #[test]
@@ -233,7 +298,7 @@ fn heavy_jobs_make_shorter_calls() {
     let mut bench = Bench::new(Duration::ZERO);
     bench.call_length_after(SLICE / 100);
     bench.push_heavy(Class::Bulk, "a", 0..64, 3 * OPERATION_WEIGHT);
-    assert_eq!(bench.run(Class::Bulk).unwrap().len(), 16);
+    assert_eq!(bench.run().unwrap().len(), 16);
 }
 
 fn scheduler(workers: usize, max_wait: Duration) -> Arc<Scheduler> {
@@ -247,9 +312,9 @@ fn scheduler(workers: usize, max_wait: Duration) -> Arc<Scheduler> {
 }
 
 /// What comes back, sorted.
-async fn run(scheduler: &Scheduler, works: Vec<Work>, class: Class) -> Vec<Result<u32, Reason>> {
+async fn run(scheduler: &Scheduler, works: Vec<Work>) -> Vec<Result<u32, Reason>> {
     let mut ids = Vec::new();
-    for ticket in scheduler.submit(works, class, &share()) {
+    for ticket in scheduler.submit(works, true, &share()) {
         ids.extend(ticket.await.unwrap().into_iter().map(id_of));
     }
     ids.sort_by_key(|id| id.ok());
@@ -264,7 +329,7 @@ async fn requests_that_are_ready_together_share_calls_without_a_timer() {
     let callers = async move {
         let callers = works.into_iter().map(|works| {
             let scheduler = scheduler.clone();
-            async move { run(&scheduler, works, Class::Prompt).await }
+            async move { run(&scheduler, works).await }
         });
         tokio::task::JoinSet::from_iter(callers).join_all().await
     };
@@ -287,17 +352,9 @@ async fn every_caller_gets_exactly_its_own_answers() {
                     echoes(&log, ["a", "b", "c"][rng.usize(..3)], [id], weight)
                 });
                 let works = works.collect();
-                let class = if rng.bool() {
-                    Class::Prompt
-                } else {
-                    Class::Bulk
-                };
                 match rng.u8(..5) {
-                    0 => drop(scheduler.submit(works, class, &share())),
-                    _ => assert_eq!(
-                        run(&scheduler, works, class).await,
-                        Vec::from_iter(ids.map(Ok))
-                    ),
+                    0 => drop(scheduler.submit(works, true, &share())),
+                    _ => assert_eq!(run(&scheduler, works).await, Vec::from_iter(ids.map(Ok))),
                 }
             }
         }
@@ -309,12 +366,13 @@ async fn every_caller_gets_exactly_its_own_answers() {
 async fn a_turn_that_is_never_used_holds_up_no_other_batch() {
     let (scheduler, log) = (scheduler(1, Duration::ZERO), Log::default());
     let ahead = echoes(&log, "a", 0..2 * WINDOW_JOBS as u32, 0);
-    let _tickets = scheduler.submit(ahead, Class::Bulk, &share());
+    let share = share();
+    let _tickets = scheduler.submit(ahead, false, &share);
     let mut stalled: Vec<_> = (0..9)
-        .map(|_| Box::pin(scheduler.turn(WINDOW_JOBS)))
+        .map(|_| Box::pin(scheduler.turn(&share, WINDOW_JOBS)))
         .collect();
     assert!(stalled.iter_mut().all(|turn| turn.now_or_never().is_none()));
-    scheduler.turn(WINDOW_JOBS).await;
+    scheduler.turn(&share, WINDOW_JOBS).await;
     let ran: usize = log.lock().unwrap().iter().map(|call| call.1.len()).sum();
     assert!(ran >= WINDOW_JOBS);
 }
@@ -323,10 +381,7 @@ async fn a_turn_that_is_never_used_holds_up_no_other_batch() {
 async fn a_part_filled_call_leaves_when_max_wait_has_passed() {
     let (scheduler, log) = (scheduler(1, 50 * MILLISECOND), Log::default());
     let start = Instant::now();
-    assert_eq!(
-        run(&scheduler, echoes(&log, "a", [1], 0), Class::Prompt).await,
-        [Ok(1)]
-    );
+    assert_eq!(run(&scheduler, echoes(&log, "a", [1], 0)).await, [Ok(1)]);
     // The clock is paused, so this is the timer's setting, not a measurement.
     let waited = start.elapsed() >= 50 * MILLISECOND;
     assert_eq!(waited, Engine::default().lanes() > 1);
@@ -338,12 +393,7 @@ async fn long_jobs_run_off_the_runtime() {
     let works = [(1, LONG_WEIGHT), (2, LONG_WEIGHT - 1)]
         .map(|(id, weight)| echoes(&log, "a", [id], weight));
     assert_eq!(
-        run(
-            &scheduler,
-            works.into_iter().flatten().collect(),
-            Class::Prompt
-        )
-        .await,
+        run(&scheduler, works.into_iter().flatten().collect()).await,
         [Ok(1), Ok(2)]
     );
     for (thread, ids) in log.lock().unwrap().iter() {
@@ -357,5 +407,5 @@ async fn a_panic_withdraws_its_own_call_and_no_other() {
     let mut works = echoes(&log, "broken", [1, 2], 0);
     works.extend(echoes(&log, "a", [3], 0));
     let expected = [Err(Reason::Internal), Err(Reason::Internal), Ok(3)];
-    assert_eq!(run(&scheduler, works, Class::Prompt).await, expected);
+    assert_eq!(run(&scheduler, works).await, expected);
 }

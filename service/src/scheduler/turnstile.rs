@@ -1,4 +1,4 @@
-//! Lets batches decode their next window in turn, just before the kernels need it.
+//! Lets one caller's batches decode their next window in turn, just before the kernels need it.
 //!
 //! If every batch decoded ahead, its jobs would leave the cache before they ran. A turn reserves
 //! nothing, so a caller who never uses one holds up nobody.
@@ -10,27 +10,15 @@ use tokio::sync::oneshot;
 /// Ends when the window may be decoded. Dropping it gives up the place.
 pub type Turn = oneshot::Receiver<()>;
 
+#[derive(Default)]
 pub struct Turnstile {
-    /// A window may follow this many queued jobs.
-    depth: usize,
     /// Each with the jobs of its window.
     waiting: VecDeque<(usize, oneshot::Sender<()>)>,
 }
 
 impl Turnstile {
-    pub fn new(depth: usize) -> Self {
-        Self {
-            depth,
-            waiting: VecDeque::new(),
-        }
-    }
-
     pub fn has_waiting(&self) -> bool {
         !self.waiting.is_empty()
-    }
-
-    pub fn is_open(&self, queued: usize) -> bool {
-        !self.has_waiting() && queued <= self.depth
     }
 
     pub fn join(&mut self, jobs: usize) -> Turn {
@@ -39,9 +27,9 @@ impl Turnstile {
         turn
     }
 
-    /// Calls the longest waiting, until their windows would fill the queue.
-    pub fn admit(&mut self, mut queued: usize) {
-        while queued <= self.depth
+    /// Calls the longest waiting, until their windows would take `queued` past `depth`.
+    pub fn admit(&mut self, mut queued: usize, depth: usize) {
+        while queued <= depth
             && let Some((jobs, sender)) = self.waiting.pop_front()
         {
             if sender.send(()).is_ok() {
@@ -57,13 +45,12 @@ mod tests {
 
     #[test]
     fn windows_enter_in_order_as_the_queue_empties() {
-        let mut turnstile = Turnstile::new(100);
-        assert!(turnstile.is_open(100) && !turnstile.is_open(101));
+        let mut turnstile = Turnstile::default();
         drop(turnstile.join(1000));
         let mut turns = [60; 4].map(|jobs| turnstile.join(jobs));
-        assert!(!turnstile.is_open(0));
+        assert!(turnstile.has_waiting());
         for (queued, called) in [(101, [0, 0, 0, 0]), (100, [1, 0, 0, 0]), (0, [0, 1, 1, 0])] {
-            turnstile.admit(queued);
+            turnstile.admit(queued, 100);
             let answers = turns
                 .each_mut()
                 .map(|turn| u8::from(turn.try_recv().is_ok()));

@@ -1,13 +1,14 @@
 //! One request, from its headers to its response.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use axum::response::Response;
 use bytes::Bytes;
 use http::header::{ALLOW, CONNECTION, CONTENT_ENCODING, EXPECT};
 use http::request::Parts;
-use http::{HeaderValue, Request, Version};
+use http::{HeaderValue, Request};
 use hyper::body::Incoming;
 
 use super::codec::{self, BatchWriter};
@@ -15,11 +16,19 @@ use super::deadline::{caller_timeout, within};
 use super::inbound::Inbound;
 use super::lifecycle::Stage;
 use super::link::Link;
+use super::record::{Record, Tally};
 use super::route::{Protocol, Route};
 use super::{ApiPort, grpc_meta, outbound, router, stream};
 use crate::access::Caller;
-use crate::budget::Share;
+use crate::budget::{Account, Payer, Share};
 use crate::error::{Code, Error, Reason, Result};
+use crate::service::payer;
+
+/// What a header takes in memory beyond its text.
+const HEADER_BYTES: usize = 128;
+
+/// What a refusal holds until it is sent: its task and its response.
+const REFUSAL_BYTES: usize = 6 << 10;
 
 #[derive(Clone)]
 pub struct Call {
@@ -28,82 +37,154 @@ pub struct Call {
     pub protocol: Protocol,
     pub route: Route,
     pub caller: Caller,
+    pub account: Arc<Account>,
 }
 
-/// What an audit record says of a request's jobs.
-#[derive(Clone, Copy, Default)]
-pub struct Tally {
-    pub jobs: usize,
-    /// Those that the caller had no right to.
-    pub denied: usize,
-}
-
-pub async fn answer(port: Arc<ApiPort>, link: Arc<Link>, request: Request<Incoming>) -> Response {
-    let (started, _busy) = (Instant::now(), link.busy());
+/// Finds who pays for the request and charges it at once, before it has a task to wait in.
+pub fn answer(
+    port: Arc<ApiPort>,
+    link: Arc<Link>,
+    request: Request<Incoming>,
+) -> impl Future<Output = Response> + Send {
+    let (started, is_crowded, busy) = (Instant::now(), link.is_crowded(), link.busy());
     let (request, body) = request.into_parts();
-    let protocol = Protocol::of(&request);
-    let route = Route::of(protocol, request.uri.path());
-    let mut body = Inbound::new(
-        body,
-        port.service.0.limits.max_body_bytes,
-        port.timeouts.io_timeout,
-    );
-    let leaving = link.over_limit || port.lifecycle.stage() != Stage::Ready;
-    let http1 = request.version < Version::HTTP_2;
+    let (limits, io_timeout) = (&port.service.0.limits, port.timeouts.io_timeout);
+    let mut body = Inbound::new(body, &link, limits.max_body_bytes, io_timeout);
     let waits_for_go_ahead = request.headers.contains_key(EXPECT);
-    let mut call = Call {
-        port,
-        link,
-        protocol,
-        route,
-        caller: Caller::anonymous(),
+    let names_encoding = request.headers.contains_key("grpc-encoding");
+    let (call, admitted) = Call::new(port, link, &request, is_crowded);
+    let admitted = admitted.and_then(|()| call.pay(&request));
+    let admitted = match admitted {
+        Ok(share) => Ok((request, share)),
+        Err(error) => Err((error, call.pay_for_refusal(is_crowded))),
     };
-
-    let mut tally = Tally::default();
-    let result = call.serve(request, &mut body, &mut tally).await;
-    // A stream records each group of messages itself.
-    if route != Route::Stream || result.is_err() {
-        let error = result
-            .as_ref()
-            .map_or_else(Some, |response| response.extensions().get());
-        call.record(started, tally, error);
-    }
-    let mut response = match result {
-        Ok(response) => response,
-        Err(error) => {
-            if !waits_for_go_ahead && error.reason != Reason::SlowSender {
-                // On HTTP/2 an unread body would hold up the connection's other calls.
-                let paced = http1 && error.code() == Code::ResourceExhausted;
-                call.port.discards.add(body, paced);
-            }
-            // With no share: callers who are refused must not use up the budget.
-            Box::pin(call.link.send_whole(call.failure(error), None))
-                .await
-                .unwrap_or_else(|error| call.failure(error))
+    async move {
+        let (_busy, mut record) = (busy, Record::new(call, started));
+        let (call, tally) = (&record.call, &mut record.tally);
+        let result = match admitted {
+            Ok((request, share)) => (call.serve(request, &mut body, share, tally).await)
+                .map_err(|error| (error, call.pay_for_refusal(is_crowded))),
+            Err(refused) => Err(refused),
+        };
+        call.link.awaits_answer.store(false, Relaxed);
+        match &result {
+            // A stream records each group of messages itself.
+            Ok(_) if call.route == Route::Stream => record.skip(),
+            Ok(response) => record.finish(response.extensions().get()),
+            Err((error, _)) => record.finish(Some(error)),
         }
-    };
-    if leaving && http1 {
+        let call = &record.call;
+        let mut response = match result {
+            Ok(response) => response,
+            Err((error, share)) => {
+                if !waits_for_go_ahead && error.reason != Reason::SlowSender {
+                    // On HTTP/2 an unread body would hold up the connection's other calls.
+                    let delayed = !call.link.is_http2() && error.code() == Code::ResourceExhausted;
+                    call.port.discards.add(body, call.account.clone(), delayed);
+                }
+                Box::pin(call.refuse(error, share)).await
+            }
+        };
+        if names_encoding {
+            outbound::name_encodings(&mut response);
+        }
+        let stays = call.link.is_seated() && call.port.lifecycle.stage() == Stage::Ready;
+        if !stays && !call.link.is_http2() {
+            let close = HeaderValue::from_static("close");
+            response.headers_mut().insert(CONNECTION, close);
+        }
         response
-            .headers_mut()
-            .insert(CONNECTION, HeaderValue::from_static("close"));
     }
-    response
 }
 
 impl Call {
-    async fn serve(
-        &mut self,
-        request: Parts,
-        body: &mut Inbound,
-        tally: &mut Tally,
-    ) -> Result<Response> {
-        if self.link.over_limit {
-            return Err(Error::new(
+    /// Also says whether the request may go on.
+    fn new(
+        port: Arc<ApiPort>,
+        link: Arc<Link>,
+        request: &Parts,
+        is_crowded: bool,
+    ) -> (Self, Result<()>) {
+        let protocol = Protocol::of(request);
+        let route = Route::of(protocol, request.uri.path());
+        let (caller, admitted) = match port.gate.admit(request, route.is_public()) {
+            Ok(caller) => (caller, Ok(())),
+            Err(error) => (Caller::anonymous(), Err(error)),
+        };
+        let has_token = !matches!(payer(&caller), Payer::Anonymous);
+        let payer = match (payer(&caller), route) {
+            (Payer::Admin, Route::Other) => Payer::Management,
+            (Payer::Anonymous, _) if admitted.is_err() => Payer::Stranger,
+            (Payer::Anonymous, _) if route.is_probe() && !is_crowded => Payer::Probe,
+            (payer, Route::Job(_) | Route::Batch | Route::Stream | Route::Info) => payer,
+            (Payer::Anonymous, _) => Payer::Stranger,
+            (payer, _) => payer,
+        };
+        let accounts = &port.service.0.accounts;
+        let account = accounts.of(payer);
+        link.note_request(&account, has_token, || accounts.of(Payer::Proxy));
+        let has_place = link.is_seated()
+            || route.is_probe()
+            || (has_token && port.seats.claim(&link, matches!(payer, Payer::Management)));
+        let admitted = match has_place {
+            true => admitted,
+            false => Err(Error::new(
                 Reason::TooManyConnections,
                 "the server has too many connections; try again shortly",
-            ));
+            )),
+        };
+        let call = Self {
+            port,
+            link,
+            protocol,
+            route,
+            caller,
+            account,
+        };
+        (call, admitted)
+    }
+
+    pub fn is_admin(&self) -> bool {
+        matches!(payer(&self.caller), Payer::Admin)
+    }
+
+    fn pay(&self, request: &Parts) -> Result<Arc<Share>> {
+        let headers = request.headers.iter();
+        let headers = headers.map(|(name, value)| HEADER_BYTES + name.as_str().len() + value.len());
+        let target = request
+            .uri
+            .path_and_query()
+            .map_or(0, |target| target.as_str().len());
+        let share = self.account.clone().share();
+        share.add_request(headers.sum::<usize>() + target)?;
+        Ok(share)
+    }
+
+    /// Refusals that nobody reads would pile up, so a caller who cannot pay even for those loses
+    /// the connection.
+    fn pay_for_refusal(&self, is_crowded: bool) -> Option<Arc<Share>> {
+        let share = is_crowded.then(|| self.account.clone().share())?;
+        if share.add_incurred(REFUSAL_BYTES).is_err() {
+            self.link.cut();
         }
-        self.caller = self.port.gate.admit(&request, self.route.is_public())?;
+        Some(share)
+    }
+
+    async fn refuse(&self, error: Error, share: Option<Arc<Share>>) -> Response {
+        let sent = self.link.send_whole(self.failure(error), share).await;
+        sent.unwrap_or_else(|error| {
+            self.link.cut();
+            self.failure(error)
+        })
+    }
+
+    async fn serve(
+        &self,
+        request: Parts,
+        body: &mut Inbound,
+        share: Arc<Share>,
+        tally: &mut Tally,
+    ) -> Result<Response> {
         self.route.check_method(self.protocol, &request.method)?;
         if request
             .headers
@@ -118,13 +199,19 @@ impl Call {
         let allowed = caller_timeout(&request.headers)?;
         let limit = self.port.timeouts.request_timeout;
         let limit = allowed.map_or(limit, |allowed| allowed.min(limit));
-        let share = self.port.service.0.budget.share();
         match self.route {
-            Route::Probe { readiness } => Ok(self.port.lifecycle.probe(readiness)),
-            Route::Stream => stream::open(self.clone(), body, allowed),
-            Route::GrpcMeta => Box::pin(grpc_meta::serve(self, request, body)).await,
-            Route::Schema => Ok(Box::pin(router::forward_without_body(self, request)).await),
-            Route::Transit | Route::Other => {
+            Route::Probe { readiness } => {
+                let answer = self.port.lifecycle.probe(readiness);
+                match self.link.is_http2() {
+                    true => Box::pin(self.link.send_whole(answer, Some(share))).await,
+                    false => Ok(answer),
+                }
+            }
+            Route::Stream => stream::open(self.clone(), body, share, allowed),
+            Route::HealthCheck | Route::GrpcMeta => {
+                Box::pin(grpc_meta::serve(self, request, body, share)).await
+            }
+            Route::Schema | Route::Transit | Route::Other => {
                 // Admin calls have no limit of the server's: making a key may take long.
                 let allowed = if self.route == Route::Transit {
                     Some(limit)
@@ -150,11 +237,11 @@ impl Call {
         share: &Arc<Share>,
         tally: &mut Tally,
     ) -> Result<Vec<Vec<u8>>> {
-        share.add_request()?;
         let body = match self.protocol {
             Protocol::Http => body.all(share).await?,
             Protocol::Grpc => body.only_message(share).await?,
         };
+        self.link.awaits_answer.store(true, Relaxed);
         self.caller.confirm()?;
         let service = &self.port.service;
         match self.route {
@@ -181,9 +268,7 @@ impl Call {
         let count = codec::split_batch(service, self.protocol, &body, share, &mut jobs).await?;
         drop(body);
         let writer = BatchWriter::new(self.protocol, vec![count]);
-        let answers = codec::run_batches(service, &self.caller, share, jobs, writer).await;
-        *tally = answers.tally;
-        Ok(answers.chunks)
+        Ok(codec::run_batches(service, &self.caller, share, jobs, writer, tally).await)
     }
 
     fn failure(&self, error: Error) -> Response {
@@ -200,45 +285,4 @@ impl Call {
             .extend(allow.map(|methods| (ALLOW, HeaderValue::from_static(methods))));
         response
     }
-
-    /// Adds a finished request to the metrics, and to the audit log if that is due.
-    pub fn record(&self, started: Instant, tally: Tally, error: Option<&Error>) {
-        let (metrics, elapsed) = (self.port.service.metrics(), started.elapsed().as_secs_f64());
-        let (method, index) = self.route.label();
-        let transport = self.protocol.name();
-        let duration = &self.port.durations[self.protocol as usize][index];
-        duration
-            .get_or_init(|| metrics.request_duration(transport, method))
-            .observe(elapsed);
-        if let Some(error) = error.filter(|error| is_refusal(error)) {
-            metrics.count_rejection(error.reason);
-        }
-        let denied = tally.denied > 0 || error.is_some_and(Error::is_denial);
-        if denied || (self.port.audit_requests && !self.route.is_public()) {
-            tracing::info!(
-                target: "audit",
-                action = if denied { "refusal" } else { "request" },
-                peer = %self.link.peer,
-                caller = %self.caller,
-                transport,
-                method,
-                jobs = tally.jobs,
-                denied_jobs = tally.denied,
-                code = error.map_or(Code::Ok, Error::code).name(),
-                reason = error.map(|error| error.reason.name()),
-                seconds = elapsed,
-            );
-        }
-    }
-}
-
-/// Whether access or a limit turned the request away, rather than a fault in what it says.
-fn is_refusal(error: &Error) -> bool {
-    use Code::{DeadlineExceeded, OutOfRange, ResourceExhausted, Unavailable};
-    error.is_denial()
-        || error.reason == Reason::SlowSender
-        || matches!(
-            error.code(),
-            OutOfRange | ResourceExhausted | Unavailable | DeadlineExceeded
-        )
 }

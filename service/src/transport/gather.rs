@@ -12,6 +12,7 @@ use std::task::{Context, Poll, ready};
 use bytes::Buf;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
+use super::backlog::Backlog;
 use super::link::{Activity, Link};
 
 /// What the system may hold ahead of our bytes, which a slow peer must read first.
@@ -19,6 +20,9 @@ const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 
 /// The most that is held back. More is written at once.
 const MAX_HELD_BYTES: usize = 64 << 10;
+
+/// How every HTTP/2 connection begins.
+const HTTP2_START: &[u8] = b"PRI ";
 
 /// A stream whose writes leave only while [`Gather::drive`] runs, or when it is shut down.
 pub struct Gather<T>(Arc<Mutex<Held<T>>>);
@@ -31,6 +35,8 @@ struct Held<T> {
     link: Arc<Link>,
     /// Keeps a connection whose last bytes wait for the peer from being closed as idle.
     waiting: Option<Activity>,
+    /// The first bytes that were read, up to the length of [`HTTP2_START`].
+    start: Vec<u8>,
 }
 
 impl<T> Clone for Gather<T> {
@@ -49,7 +55,9 @@ impl<T: AsyncWrite + Unpin> Held<T> {
         }
         // Freeing wipes the answers, and leaves an idle connection no buffer.
         self.bytes = io::Cursor::default();
-        self.waiting = None;
+        if self.waiting.take().is_some() {
+            self.link.set_blocked(false);
+        }
         Poll::Ready(Ok(()))
     }
 
@@ -71,6 +79,7 @@ impl<T> Gather<T> {
             unflushed: false,
             link,
             waiting: None,
+            start: Vec::new(),
         })))
     }
 
@@ -91,7 +100,9 @@ impl<T: AsyncWrite + Unpin> Gather<T> {
             }
             if held.bytes.has_remaining() && held.waiting.is_none() {
                 held.waiting = Some(held.link.sending(SOCKET_BUFFER_BYTES));
+                held.link.set_blocked(true);
             }
+            held.link.backlog.get().inspect(|backlog| backlog.settle());
             Poll::Pending
         })
         .await;
@@ -104,7 +115,25 @@ impl<T: AsyncRead + Unpin> AsyncRead for Gather<T> {
         cx: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.held().io).poll_read(cx, buffer)
+        let (mut held, before) = (self.held(), buffer.filled().len());
+        let Held {
+            io, link, start, ..
+        } = &mut *held;
+        if let Some(backlog) = link.backlog.get() {
+            ready!(backlog.poll_room(cx, || link.payer()));
+        }
+        ready!(Pin::new(io).poll_read(cx, buffer))?;
+        let received = &buffer.filled()[before..];
+        if let missing @ 1.. = HTTP2_START.len() - start.len() {
+            start.extend(received.iter().take(missing));
+            if start == HTTP2_START {
+                link.backlog.get_or_init(Arc::<Backlog>::default);
+            }
+        }
+        link.backlog
+            .get()
+            .inspect(|backlog| backlog.add(received.len()));
+        Poll::Ready(Ok(()))
     }
 }
 
@@ -166,7 +195,12 @@ mod tests {
     use super::*;
 
     fn link() -> Arc<Link> {
-        Link::new(([127, 0, 0, 1], 1).into(), false, Duration::from_secs(1))
+        let share = crate::budget::Budget::new(&crate::Config::default().limits).share();
+        Link::new(
+            ([127, 0, 0, 1], 1).into(),
+            share.account.clone(),
+            Duration::from_secs(1),
+        )
     }
 
     #[tokio::test]

@@ -1,25 +1,33 @@
-//! gRPC's health checks and reflection, which need no token.
+//! gRPC's health checks and reflection, which need no token. Each message and each answer is paid
+//! for like a job's, and the next message is read only when the last answer has left.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
 use axum::response::Response;
-use futures_util::{StreamExt, stream};
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt, stream};
 use http::request::Parts;
-use http_body::{Body as _, Frame};
-use http_body_util::{BodyStream, StreamBody};
+use http::{HeaderMap, Request, Uri};
+use http_body::Frame;
+use http_body_util::{BodyExt, StreamBody};
+use prost::Message;
+use tonic::Status;
 use tonic::service::Routes;
-use tonic_health::ServingStatus;
-use tonic_health::pb::health_server::HealthServer;
-use tonic_health::server::{HealthReporter, HealthService};
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse};
 
 use super::call::Call;
-use super::deadline::within;
+use super::codec::grpc_frame;
 use super::inbound::Inbound;
 use super::lifecycle::{Lifecycle, Stage, shutting_down};
-use super::{outbound, router, stream::permit};
-use crate::error::Result;
-
-const HEALTH_CHECK: &str = "/grpc.health.v1.Health/Check";
+use super::route::{Protocol, Route};
+use super::{outbound, router};
+use crate::budget::{Resource, Share};
+use crate::error::{Error, Reason, Result};
 
 /// The names that gRPC health checks may ask about. The empty one is the whole server.
 const GRPC_SERVICES: [&str; 3] = ["", "ecc.v1.Ecc", "ecc.v1.Admin"];
@@ -27,74 +35,153 @@ const GRPC_SERVICES: [&str; 3] = ["", "ecc.v1.Ecc", "ecc.v1.Admin"];
 /// Health and reflection requests hold a name and no more.
 const META_MESSAGE_BYTES: usize = 4096;
 
-/// gRPC health, which follows `lifecycle`, and reflection in both of its versions.
-pub async fn routes(lifecycle: &Lifecycle) -> Router {
-    let reporter = HealthReporter::new();
-    let health = HealthServer::new(HealthService::from_health_reporter(reporter.clone()));
-    for name in GRPC_SERVICES {
-        reporter
-            .set_service_status(name, ServingStatus::Serving)
-            .await;
-    }
-    let lifecycle = lifecycle.clone();
-    tokio::spawn(async move {
-        lifecycle.reached(Stage::Draining).await;
-        for name in GRPC_SERVICES {
-            reporter
-                .set_service_status(name, ServingStatus::NotServing)
-                .await;
-        }
-    });
-    let reflection = || {
+/// How often a health watch looks at the key store's age.
+const WATCH_PERIOD: Duration = Duration::from_secs(1);
+
+/// The next answer of a call, or its trailers.
+type Next = Result<Bytes, HeaderMap>;
+
+/// Reflection in both of its versions.
+pub fn reflection() -> Router {
+    let service = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(eccd_proto::DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
     let valid = "the descriptors come from a compiler";
-    Routes::new(health.max_decoding_message_size(META_MESSAGE_BYTES))
-        .add_service(
-            reflection()
-                .build_v1()
-                .expect(valid)
-                .max_decoding_message_size(META_MESSAGE_BYTES),
-        )
-        .add_service(
-            reflection()
-                .build_v1alpha()
-                .expect(valid)
-                .max_decoding_message_size(META_MESSAGE_BYTES),
-        )
+    Routes::new(service().build_v1().expect(valid))
+        .add_service(service().build_v1alpha().expect(valid))
         .into_axum_router()
         .reset_fallback()
 }
 
-/// Any call but a health check may stay open, until the server closes.
-pub async fn serve(call: &Call, request: Parts, body: &mut Inbound) -> Result<Response> {
-    let is_check = request.uri.path() == HEALTH_CHECK;
-    let guards = match is_check {
-        true => None,
-        false => Some((permit(&call.port.meta_streams)?, call.link.busy())),
-    };
-    let body = body.take().into_body();
-    let answer = async { Ok(router::dispatch(call, &call.port.meta_routes, request, body).await) };
-    let response = within(Some(call.port.timeouts.io_timeout), answer).await?;
-    if is_check || response.body().is_end_stream() {
-        return Ok(response);
+pub async fn serve(
+    call: &Call,
+    request: Parts,
+    body: &mut Inbound,
+    share: Arc<Share>,
+) -> Result<Response> {
+    body.max_bytes = META_MESSAGE_BYTES;
+    let uri = request.uri.clone();
+    drop(request);
+    if call.route == Route::HealthCheck {
+        let status = || vec![health_frame(health(&call.port.lifecycle))];
+        let answer = match is_known(body, &share).await? {
+            true => outbound::success(Protocol::Grpc, status()),
+            false => Status::not_found("no such service").into_http(),
+        };
+        return call.link.send_whole(answer, Some(share)).await;
     }
-    let lifecycle = call.port.lifecycle.clone();
-    let closing = async move {
-        let _held_to_the_end = guards;
-        lifecycle.reached(Stage::Closing).await;
-    };
-    // A body ends at its first trailers, so these are sent only if the call was cut short.
-    let cut_short = stream::once(async {
-        Ok(Frame::trailers(outbound::grpc_trailers(Some(
-            shutting_down(),
-        ))))
+    match uri.path() {
+        "/grpc.health.v1.Health/Watch" => {
+            let place = open(&share)?;
+            let answers = watch(call.port.lifecycle.clone(), is_known(body, &share).await?);
+            Ok(respond(call.clone(), place, answers))
+        }
+        "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo"
+        | "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo" => {
+            let (place, path) = (
+                open(&share)?,
+                uri.path().parse().expect("it is one of those two"),
+            );
+            let reader = (call.clone(), path, body.take());
+            let answers = stream::unfold(reader, async |(call, path, mut body)| {
+                let next = reflect(&call, &path, &mut body).await;
+                let next = next.unwrap_or_else(|error| Err(outbound::grpc_trailers(Some(error))));
+                Some((next, (call, path, body)))
+            });
+            Ok(respond(call.clone(), place, answers))
+        }
+        _ => Err(Error::new(Reason::UnknownMethod, "no such RPC")),
+    }
+}
+
+fn open(share: &Share) -> Result<Arc<Share>> {
+    let place = share.account.clone().share();
+    place.keep_open(Resource::Watches).map(|()| place)
+}
+
+/// Reads a health request, and says whether it names one of our services.
+async fn is_known(body: &mut Inbound, share: &Share) -> Result<bool> {
+    let request = HealthCheckRequest::decode(body.only_message(share).await?)?;
+    Ok(GRPC_SERVICES.contains(&request.service.as_str()))
+}
+
+fn health(lifecycle: &Lifecycle) -> ServingStatus {
+    match lifecycle.check_ready() {
+        Ok(()) => ServingStatus::Serving,
+        Err(_) => ServingStatus::NotServing,
+    }
+}
+
+fn health_frame(status: ServingStatus) -> Bytes {
+    let status = status.into();
+    grpc_frame(&HealthCheckResponse { status }.encode_to_vec()).into()
+}
+
+/// The status, and then each change of it.
+fn watch(lifecycle: Lifecycle, is_known: bool) -> impl Stream<Item = Next> {
+    stream::unfold((lifecycle, None), move |(lifecycle, last)| async move {
+        loop {
+            let status = if is_known {
+                health(&lifecycle)
+            } else {
+                ServingStatus::ServiceUnknown
+            };
+            if last != Some(status) {
+                return Some((Ok(health_frame(status)), (lifecycle, Some(status))));
+            }
+            tokio::select! {
+                () = lifecycle.reached(Stage::Draining), if lifecycle.stage() == Stage::Ready => {}
+                () = tokio::time::sleep(WATCH_PERIOD) => {}
+            }
+        }
+    })
+}
+
+/// Answers the next message, as a call of its own to tonic's service, which keeps no state.
+async fn reflect(call: &Call, path: &Uri, body: &mut Inbound) -> Result<Next> {
+    if !body.has_more().await? {
+        return Ok(Err(outbound::grpc_trailers(None)));
+    }
+    let message = grpc_frame(&body.message(&call.account.clone().share()).await?);
+    let request = Request::post(path).header("content-type", "application/grpc");
+    let (request, ()) = request.body(()).expect("its parts are valid").into_parts();
+    let response = router::dispatch(call, &call.port.reflection, request, message.into()).await;
+    let (head, answer) = response.into_parts();
+    let answer = answer.collect().await.unwrap_or_default();
+    let status = answer.trailers().cloned().unwrap_or(head.headers);
+    Ok(Some(answer.to_bytes())
+        .filter(|answer| !answer.is_empty())
+        .ok_or(status))
+}
+
+/// Sends `answers` until they end, or their caller has had its share, or the server closes.
+fn respond(
+    call: Call,
+    place: Arc<Share>,
+    answers: impl Stream<Item = Next> + Send + 'static,
+) -> Response {
+    let open = (Box::pin(answers), call.link.busy(), place, call);
+    let frames = stream::unfold(Some(open), async |open| {
+        let mut open = open?;
+        let (answers, _, _, call) = &mut open;
+        let failed = |error| outbound::grpc_trailers(Some(error));
+        let next = tokio::select! {
+            biased;
+            next = answers.next() => next?,
+            () = call.port.lifecycle.reached(Stage::Closing) => Err(failed(shutting_down())),
+        };
+        let sent = next.and_then(|answer| {
+            let share = call.account.clone().share();
+            share.fit_response(answer.len()).map_err(failed)?;
+            Ok(call.link.send(vec![answer], Some(share)).remove(0))
+        });
+        Some(match sent {
+            Ok(answer) => (Frame::data(answer), Some(open)),
+            Err(trailers) => (Frame::trailers(trailers), None),
+        })
     });
-    Ok(response.map(|body| {
-        Body::new(StreamBody::new(
-            BodyStream::new(body).take_until(closing).chain(cut_short),
-        ))
-    }))
+    let frames = frames.map(Ok::<_, Infallible>);
+    outbound::response(Protocol::Grpc, Body::new(StreamBody::new(frames)))
 }

@@ -1,18 +1,22 @@
-//! Reads request bodies: only into memory that has been set aside, and only for so long.
+//! Reads request bodies: paid for as they arrive, and only for so long.
 
+use std::future::poll_fn;
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::{Context, Poll};
 use std::time::Duration;
 
 use bytes::{Buf, Bytes};
 use futures_util::FutureExt;
-use http_body::Body;
-use http_body_util::BodyExt;
+use http_body::{Body, Frame};
 use hyper::body::Incoming;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout_at};
 
+use super::backlog::{Backlog, Reader};
 use super::codec::STEP_BYTES;
-use crate::budget::Share;
+use super::link::Link;
+use crate::budget::{Account, BODY_COPIES, Share, paced};
 use crate::error::{Error, Reason, Result};
 
 /// A compression flag and a big-endian length.
@@ -23,20 +27,36 @@ pub fn transfer_time(io_timeout: Duration, bytes: usize) -> Duration {
     io_timeout + Duration::from_millis(bytes as u64 * 1000 / (256 << 10))
 }
 
+/// A request's body, with its part in an HTTP/2 connection's backlog.
+struct Source(Incoming, Option<Reader>);
+
+impl Source {
+    fn poll_frame(&mut self, cx: &mut Context<'_>) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
+        let mut read = |cx: &mut Context<'_>| Pin::new(&mut self.0).poll_frame(cx);
+        let Some(reader) = &self.1 else {
+            return read(cx);
+        };
+        reader.poll(cx, read, |frame| match frame {
+            Some(Ok(frame)) => frame.data_ref().map_or(0, Bytes::len),
+            _ => 0,
+        })
+    }
+}
+
 pub struct Inbound {
     /// `None` after its end.
-    body: Option<Incoming>,
+    body: Option<Source>,
     /// Received and not yet taken.
     pending: Bytes,
-    max_bytes: usize,
+    pub max_bytes: usize,
     io_timeout: Duration,
 }
 
 impl Inbound {
-    pub fn new(body: Incoming, max_bytes: usize, io_timeout: Duration) -> Self {
-        let body = (!body.is_end_stream()).then_some(body);
+    pub fn new(body: Incoming, link: &Link, max_bytes: usize, io_timeout: Duration) -> Self {
+        let reader = link.backlog.get().map(Backlog::reader);
         Self {
-            body,
+            body: (!body.is_end_stream()).then_some(Source(body, reader)),
             pending: Bytes::new(),
             max_bytes,
             io_timeout,
@@ -52,18 +72,14 @@ impl Inbound {
         }
     }
 
-    pub fn into_body(self) -> axum::body::Body {
-        self.body.map(axum::body::Body::new).unwrap_or_default()
-    }
-
     /// Waits for data, without a time limit. False at the end of the body. Safe to cancel.
     pub async fn has_more(&mut self) -> Result<bool> {
         while self.pending.is_empty() {
             let Some(body) = &mut self.body else {
                 return Ok(false);
             };
-            let frame = body.frame().await;
-            if !matches!(frame, Some(Ok(_))) || body.is_end_stream() {
+            let frame = poll_fn(|cx| body.poll_frame(cx)).await;
+            if !matches!(frame, Some(Ok(_))) || body.0.is_end_stream() {
                 self.body = None;
             }
             if let Some(frame) = frame {
@@ -86,20 +102,31 @@ impl Inbound {
         timeout_at(deadline, self.has_more()).await.map_err(slow)?
     }
 
-    async fn exactly(&mut self, length: usize) -> Result<Bytes> {
+    /// The next bytes, `most` of them at most, paid for. Empty at the end of the body.
+    async fn part(
+        &mut self,
+        start: Instant,
+        received: usize,
+        most: usize,
+        share: &Share,
+    ) -> Result<Bytes> {
+        self.has_more_in_time(start, received).await?;
+        let part = self.pending.split_to(self.pending.len().min(most));
+        share.add_body(part.len()).map(|()| part)
+    }
+
+    async fn exactly(&mut self, length: usize, share: &Share) -> Result<Bytes> {
+        share.expect_body(length)?;
         let (start, mut bytes) = (Instant::now(), Vec::new());
         while bytes.len() < length {
-            if !self.has_more_in_time(start, bytes.len()).await? {
-                return Err(incomplete());
-            }
-            if bytes.is_empty() && self.pending.len() >= length {
-                return Ok(self.pending.split_to(length));
-            }
             let part = self
-                .pending
-                .split_to(self.pending.len().min(length - bytes.len()));
-            bytes.reserve_exact(length - bytes.len());
-            append(&mut bytes, &part).await;
+                .part(start, bytes.len(), length - bytes.len(), share)
+                .await?;
+            match part.len() {
+                0 => return Err(incomplete()),
+                whole if whole == length => return Ok(part),
+                _ => append(&mut bytes, &part, length).await,
+            }
         }
         Ok(bytes.into())
     }
@@ -117,20 +144,24 @@ impl Inbound {
 
     /// The whole body.
     pub async fn all(&mut self, share: &Share) -> Result<Bytes> {
-        if let Some(length) = self.body.as_ref().and_then(|body| body.size_hint().exact()) {
+        if let Some(length) = self
+            .body
+            .as_ref()
+            .and_then(|body| body.0.size_hint().exact())
+        {
             let length = usize::try_from(length).unwrap_or(usize::MAX);
             self.check_length(length)?;
-            share.add_body(length)?;
-            return self.exactly(length).await;
+            return self.exactly(length, share).await;
         }
         let (start, mut bytes) = (Instant::now(), Vec::new());
-        while self.has_more_in_time(start, bytes.len()).await? {
-            let part = std::mem::take(&mut self.pending);
+        loop {
+            let part = self.part(start, bytes.len(), usize::MAX, share).await?;
+            if part.is_empty() {
+                return Ok(bytes.into());
+            }
             self.check_length(bytes.len() + part.len())?;
-            share.add_body(part.len())?;
-            append(&mut bytes, &part).await;
+            append(&mut bytes, &part, self.max_bytes).await;
         }
-        Ok(bytes.into())
     }
 
     fn grpc_length(&self, mut prefix: &[u8]) -> Result<usize> {
@@ -146,10 +177,9 @@ impl Inbound {
 
     /// The next gRPC message.
     pub async fn message(&mut self, share: &Share) -> Result<Bytes> {
-        let prefix = self.exactly(GRPC_PREFIX_BYTES).await?;
+        let prefix = self.exactly(GRPC_PREFIX_BYTES, share).await?;
         let length = self.grpc_length(&prefix)?;
-        share.add_body(length)?;
-        self.exactly(length).await
+        self.exactly(length, share).await
     }
 
     /// The message of a unary call.
@@ -189,15 +219,15 @@ impl Discards {
         }
     }
 
-    /// A `paced` body first waits a millisecond for each other one in hand, a second at most.
+    /// A `delayed` body first waits a millisecond for each other one in hand, a second at most.
     /// That holds clients who retry at once to about a thousand bodies a second between them.
-    pub fn add(&self, mut body: Inbound, paced: bool) {
+    pub fn add(&self, mut body: Inbound, account: Arc<Account>, delayed: bool) {
         let in_hand = self.limit - self.places.available_permits();
         if body.body.is_some()
             && let Ok(place) = self.places.clone().try_acquire_owned()
         {
-            tokio::spawn(async move {
-                if paced {
+            tokio::spawn(paced(move || account.clone(), async move {
+                if delayed {
                     sleep(Duration::from_millis(in_hand.min(1000) as u64)).await;
                 }
                 let deadline = Instant::now() + body.io_timeout;
@@ -207,13 +237,25 @@ impl Discards {
                     body.pending.clear();
                 }
                 drop(place);
-            });
+            }));
         }
     }
 }
 
+/// Adds to a body of at most `length`. Its buffer is never larger than what has been paid for.
+async fn append(bytes: &mut Vec<u8>, part: &[u8], length: usize) {
+    let needed = bytes.len() + part.len();
+    if needed > bytes.capacity() {
+        let larger = Vec::with_capacity(length.min(BODY_COPIES * needed));
+        for step in std::mem::replace(bytes, larger).chunks(STEP_BYTES) {
+            copy(bytes, step).await;
+        }
+    }
+    copy(bytes, part).await;
+}
+
 /// Lets other tasks run after each step of a long body.
-async fn append(bytes: &mut Vec<u8>, part: &[u8]) {
+async fn copy(bytes: &mut Vec<u8>, part: &[u8]) {
     let steps = bytes.len() / STEP_BYTES;
     bytes.extend_from_slice(part);
     if bytes.len() / STEP_BYTES > steps {

@@ -1,9 +1,12 @@
-//! The stages of a shutdown.
+//! Whether the server is fit to be sent work, and the stages of a shutdown.
+
+use std::sync::Arc;
 
 use axum::response::{IntoResponse, Response};
 use tokio::sync::watch;
 
-use crate::error::{Error, Reason};
+use crate::error::{Error, Reason, Result};
+use crate::keys::Custody;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
@@ -15,11 +18,12 @@ pub enum Stage {
 }
 
 #[derive(Clone)]
-pub struct Lifecycle(watch::Sender<Stage>);
+pub struct Lifecycle(watch::Sender<Stage>, Option<Arc<Custody>>);
 
 impl Lifecycle {
-    pub fn new() -> Self {
-        Self(watch::Sender::new(Stage::Ready))
+    /// It is not ready while `custody` is stale.
+    pub fn new(custody: Option<Arc<Custody>>) -> Self {
+        Self(watch::Sender::new(Stage::Ready), custody)
     }
 
     pub fn stage(&self) -> Stage {
@@ -39,11 +43,22 @@ impl Lifecycle {
             .await;
     }
 
+    pub fn check_ready(&self) -> Result<()> {
+        if self.stage() != Stage::Ready {
+            return Err(shutting_down());
+        }
+        if self.1.as_ref().is_some_and(|custody| custody.is_stale()) {
+            let message = "the key store has not been read for longer than --max-staleness";
+            return Err(Error::new(Reason::StoreUnavailable, message));
+        }
+        Ok(())
+    }
+
     /// The answer of `/healthz`, or of `/readyz`.
     pub fn probe(&self, readiness: bool) -> Response {
-        match readiness && self.stage() != Stage::Ready {
-            true => shutting_down().into_response(),
-            false => "ok\n".into_response(),
+        match readiness.then(|| self.check_ready()) {
+            Some(Err(error)) => error.into_response(),
+            _ => "ok\n".into_response(),
         }
     }
 }

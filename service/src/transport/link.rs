@@ -1,33 +1,50 @@
-//! What is under way on one connection, so that an idle or a stalled one can be closed.
+//! What is under way on one connection and who pays for it, so that it can be closed when it is
+//! idle, stalled or in another caller's way.
 
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use axum::response::Response;
 use bytes::Bytes;
 use http_body_util::BodyExt;
 use slab::Slab;
+use tokio::task::AbortHandle;
 use tokio::time::Instant;
 
+use super::backlog::Backlog;
 use super::inbound::transfer_time;
 use super::outbound::Chunks;
-use crate::budget::Share;
+use crate::budget::{Account, Share};
 use crate::error::{Error, Reason, Result};
 
 pub struct Link {
     pub peer: SocketAddr,
-    /// The server is full, so the connection's requests are refused.
-    pub over_limit: bool,
+    /// It counts against the limit on connections. Without a seat it has a second to live.
+    pub seated: AtomicBool,
+    /// An HTTP/1 request has been read whole, and its answer has not been begun.
+    pub awaits_answer: AtomicBool,
+    /// Set once the peer has begun to speak HTTP/2.
+    pub backlog: OnceLock<Arc<Backlog>>,
+    pub task: OnceLock<AbortHandle>,
     io_timeout: Duration,
     state: Mutex<State>,
 }
 
-#[derive(Default)]
 struct State {
     /// Requests in hand, and responses with the time by which they must have been read.
     activities: Slab<Option<Instant>>,
     used: bool,
+    last_use: Instant,
+    /// Of the latest request.
+    caller: Arc<Account>,
+    /// Of the latest request that had a valid token.
+    owner: Option<Arc<Account>>,
+    /// Pays in `caller`'s place for a connection that several callers use at once.
+    proxy: Option<Arc<Account>>,
+    /// While the socket takes no more, the shares of answers that hyper keeps as bare headers.
+    unsent: Option<Vec<Arc<Share>>>,
 }
 
 pub struct Status {
@@ -38,12 +55,24 @@ pub struct Status {
 }
 
 impl Link {
-    pub fn new(peer: SocketAddr, over_limit: bool, io_timeout: Duration) -> Arc<Self> {
+    /// `stranger` pays until the first request.
+    pub fn new(peer: SocketAddr, stranger: Arc<Account>, io_timeout: Duration) -> Arc<Self> {
         Arc::new(Self {
             peer,
-            over_limit,
+            seated: AtomicBool::new(false),
+            awaits_answer: AtomicBool::new(false),
+            backlog: OnceLock::new(),
+            task: OnceLock::new(),
             io_timeout,
-            state: Mutex::default(),
+            state: Mutex::new(State {
+                activities: Slab::new(),
+                used: false,
+                last_use: Instant::now(),
+                caller: stranger,
+                owner: None,
+                proxy: None,
+                unsent: None,
+            }),
         })
     }
 
@@ -51,12 +80,89 @@ impl Link {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn start(self: &Arc<Self>, deadline: Option<Instant>) -> Activity {
+    pub fn is_http2(&self) -> bool {
+        self.backlog.get().is_some()
+    }
+
+    pub fn is_seated(&self) -> bool {
+        self.seated.load(Relaxed)
+    }
+
+    /// Whether a request that arrives now has company. A lone one costs no more than the
+    /// connection does, and the limit on connections bounds those.
+    pub fn is_crowded(&self) -> bool {
+        self.is_http2() && {
+            let state = self.state();
+            !state.activities.is_empty() || state.unsent.is_some()
+        }
+    }
+
+    pub fn note_request(
+        &self,
+        caller: &Arc<Account>,
+        has_token: bool,
+        proxy: impl FnOnce() -> Arc<Account>,
+    ) {
         let mut state = self.state();
-        state.used = true;
+        if Arc::ptr_eq(&state.caller, caller) {
+            return;
+        }
+        state.caller = caller.clone();
+        if has_token
+            && let Some(before) = state.owner.replace(caller.clone())
+            && self.is_http2()
+            && !Arc::ptr_eq(&before, caller)
+        {
+            state.proxy = Some(proxy());
+        }
+    }
+
+    /// Who pays for the request that arrived last.
+    pub fn caller(&self) -> Arc<Account> {
+        self.state().caller.clone()
+    }
+
+    /// Who pays for reading and writing the socket.
+    pub fn payer(&self) -> Arc<Account> {
+        let state = self.state();
+        let standing = state.proxy.as_ref().or(state.owner.as_ref());
+        standing
+            .filter(|_| self.is_http2())
+            .unwrap_or(&state.caller)
+            .clone()
+    }
+
+    /// The account of the token that it last showed, if any, and since when nothing is under way.
+    pub fn usage(&self) -> (Option<Arc<Account>>, Option<Instant>) {
+        let state = self.state();
+        let idle_since = state.activities.is_empty().then_some(state.last_use);
+        (state.owner.clone(), idle_since)
+    }
+
+    /// Closes the connection at once.
+    pub fn cut(&self) {
+        self.task.get().inspect(|task| task.abort());
+    }
+
+    pub fn set_blocked(&self, is_blocked: bool) {
+        self.state().unsent = is_blocked.then(Vec::new);
+    }
+
+    /// Keeps `share` for as long as the socket takes no more.
+    fn hold_while_blocked(&self, share: &Arc<Share>) {
+        if let Some(unsent) = &mut self.state().unsent {
+            unsent.push(share.clone());
+        }
+    }
+
+    fn start(self: &Arc<Self>, allowed: Option<Duration>) -> Activity {
+        let (mut state, now) = (self.state(), Instant::now());
+        (state.used, state.last_use) = (true, now);
         Activity {
             link: self.clone(),
-            key: state.activities.insert(deadline),
+            key: state
+                .activities
+                .insert(allowed.map(|allowed| now + allowed)),
         }
     }
 
@@ -67,7 +173,7 @@ impl Link {
 
     /// As [`Self::busy`], but only for as long as the peer may take to read `bytes`.
     pub fn sending(self: &Arc<Self>, bytes: usize) -> Activity {
-        self.start(Some(Instant::now() + transfer_time(self.io_timeout, bytes)))
+        self.start(Some(transfer_time(self.io_timeout, bytes)))
     }
 
     /// Wraps a response's chunks, which hyper drops when it has written them. Until then they
@@ -111,6 +217,9 @@ impl Link {
         let body = body.to_bytes();
         if let Some(share) = &share {
             share.fit_response(body.len())?;
+            if body.is_empty() {
+                self.hold_while_blocked(share);
+            }
         }
         let chunks = self.send(vec![body], share);
         Ok(Response::from_parts(head, Chunks::body(chunks, trailers)))

@@ -9,37 +9,37 @@ use std::time::Duration;
 
 use axum::response::Response;
 use futures_util::FutureExt;
+use futures_util::future::OptionFuture;
 use hyper::body::Incoming;
+use hyper::rt::Executor;
 use hyper::service::service_fn;
-use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
+use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::conn::auto::Builder;
-use prometheus::IntGauge;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::gather::Gather;
+use super::half_close::HalfClose;
 use super::lifecycle::{Lifecycle, Stage};
 use super::link::Link;
+use super::seats::Seats;
 use super::tls::Tls;
+use super::watch::{Verdict, Watch};
+use crate::audit;
+use crate::budget::{Account, paced};
 use crate::config::Timeouts;
 use crate::error::Reason;
 use crate::metrics::Metrics;
 
-/// Connections past the limit that are told so. Any more are closed without a word.
-const REFUSED_CONNECTIONS: usize = 256;
-
-/// How long a connection gets for its first request when the server is full or closing.
-const SHORT_PATIENCE: Duration = Duration::from_secs(1);
-
 /// What hyper may hold of a connection's input before a handler has made room for it.
 const HTTP1_BUFFER_BYTES: usize = 64 << 10;
 const HTTP2_WINDOW_BYTES: u32 = 256 << 10;
-const HTTP2_FRAME_BYTES: u32 = 64 << 10;
 const HTTP2_STREAMS: u32 = 256;
 
 pub trait Handler: Send + Sync + 'static {
+    /// The call itself runs in the connection's task, and names the request's caller to `link`.
     fn handle(
         self: Arc<Self>,
         link: Arc<Link>,
@@ -52,10 +52,10 @@ pub struct Listener<H> {
     pub tls: Option<Arc<Tls>>,
     pub lifecycle: Lifecycle,
     pub timeouts: Timeouts,
-    pub max_connections: usize,
+    pub seats: Arc<Seats>,
+    /// Pays for a connection until its first request.
+    pub stranger: Arc<Account>,
     pub metrics: Arc<Metrics>,
-    /// Follows the number of open connections.
-    pub gauge: Option<IntGauge>,
 }
 
 /// Listens with a backlog deep enough for every client to reconnect at once.
@@ -70,18 +70,18 @@ pub fn bind(address: SocketAddr) -> io::Result<TcpListener> {
     socket.listen(4096)
 }
 
-fn protocols() -> Builder<TokioExecutor> {
-    let mut builder = Builder::new(TokioExecutor::new());
+fn protocols(link: &Arc<Link>) -> Builder<Calls> {
+    let mut builder = Builder::new(Calls(link.clone()));
     // The link's watch covers slow headers without a timer for each request.
     builder
         .http1()
+        .half_close(true)
         .max_buf_size(HTTP1_BUFFER_BYTES)
         .header_read_timeout(None);
     builder
         .http2()
         .timer(TokioTimer::new())
         .keep_alive_interval(Duration::from_secs(60))
-        .max_frame_size(HTTP2_FRAME_BYTES)
         .max_concurrent_streams(HTTP2_STREAMS)
         .max_pending_accept_reset_streams(HTTP2_STREAMS as usize)
         .initial_stream_window_size(HTTP2_WINDOW_BYTES)
@@ -89,21 +89,35 @@ fn protocols() -> Builder<TokioExecutor> {
     builder
 }
 
+/// Runs each HTTP/2 call at its own caller's pace. hyper hands a call over right after the
+/// handler has seen it, so that caller is the link's latest.
+#[derive(Clone)]
+struct Calls(Arc<Link>);
+
+impl<F: Future<Output = ()> + Send + 'static> Executor<F> for Calls {
+    fn execute(&self, call: F) {
+        let account = self.0.caller();
+        tokio::spawn(paced(move || account.clone(), Box::pin(call)));
+    }
+}
+
 impl<H: Handler> Listener<H> {
     /// Serves until the lifecycle closes and the last connection has ended.
     /// Dropping the future closes every connection.
     pub async fn serve(self, socket: TcpListener) {
-        let this = Arc::new(self);
-        let (mut served, mut refused) = (JoinSet::new(), JoinSet::new());
+        let (this, mut connections) = (Arc::new(self), JoinSet::new());
         let mut closing = pin!(this.lifecycle.reached(Stage::Closing));
         loop {
+            let is_full = connections.len() >= this.seats.capacity();
+            let next_to_leave = this.seats.clear_lobby(is_full);
             tokio::select! {
                 biased;
-                Some(_) = served.join_next() => {}
-                Some(_) = refused.join_next() => {}
+                Some(_) = connections.join_next() => {}
                 () = &mut closing => break,
-                accepted = socket.accept() => match accepted {
-                    Ok(accepted) => this.admit(accepted, &mut served, &mut refused),
+                () = this.seats.lobby_grew.notified() => {}
+                Some(()) = OptionFuture::from(next_to_leave.map(sleep_until)) => {}
+                accepted = socket.accept(), if !is_full => match accepted {
+                    Ok(accepted) => this.admit(accepted, &mut connections),
                     Err(error) => {
                         // Most likely no file descriptor is free, which trying at once would not mend.
                         tracing::warn!(%error, "cannot accept a connection");
@@ -111,36 +125,34 @@ impl<H: Handler> Listener<H> {
                     }
                 },
             }
-            this.gauge
-                .as_ref()
-                .inspect(|gauge| gauge.set(served.len() as i64));
         }
         // Closing the socket would reset those that the system has accepted for us.
-        while let Some(Ok(accepted)) = socket.accept().now_or_never() {
-            this.admit(accepted, &mut served, &mut refused);
+        while connections.len() < this.seats.capacity()
+            && let Some(Ok(accepted)) = socket.accept().now_or_never()
+        {
+            this.admit(accepted, &mut connections);
         }
         drop(socket);
-        while served.join_next().await.is_some() {}
+        while connections.join_next().await.is_some() {}
     }
 
     fn admit(
         self: &Arc<Self>,
         (stream, peer): (TcpStream, SocketAddr),
-        served: &mut JoinSet<()>,
-        refused: &mut JoinSet<()>,
+        connections: &mut JoinSet<()>,
     ) {
-        let over_limit = served.len() >= self.max_connections;
-        let connection = self.clone().connect(
-            stream,
-            Link::new(peer, over_limit, self.timeouts.io_timeout),
-        );
-        if !over_limit {
-            served.spawn(connection);
-        } else if refused.len() < REFUSED_CONNECTIONS {
-            refused.spawn(timeout(SHORT_PATIENCE, connection).map(drop));
-        } else {
-            self.metrics.count_rejection(Reason::TooManyConnections);
-        }
+        let link = Link::new(peer, self.stranger.clone(), self.timeouts.io_timeout);
+        let (this, place) = (self.clone(), self.seats.enter(&link));
+        let task = connections.spawn(async move {
+            let link = &place.link;
+            paced(
+                || link.payer(),
+                Box::pin(this.connect(stream, link.clone())),
+            )
+            .await;
+            drop(place);
+        });
+        link.task.get_or_init(|| task);
     }
 
     async fn connect(self: Arc<Self>, stream: TcpStream, link: Arc<Link>) {
@@ -157,7 +169,7 @@ impl<H: Handler> Listener<H> {
         {
             Ok(Ok(stream)) => Box::pin(self.converse(stream, link)).await,
             Ok(Err(error)) if error.kind() == io::ErrorKind::InvalidData => {
-                tracing::info!(target: "audit", action = "refusal", peer = %link.peer, reason = "TLS_HANDSHAKE", %error);
+                audit::handshake(link.peer, &error);
             }
             // A port check, or a peer that said nothing.
             Ok(Err(_)) | Err(_) => {}
@@ -176,8 +188,9 @@ impl<H: Handler> Listener<H> {
                 .handle(request_link.clone(), request)
                 .map(Ok::<_, Infallible>)
         });
-        let (protocols, io) = (protocols(), Gather::new(io, link.clone()));
-        let mut connection = pin!(protocols.serve_connection(TokioIo::new(io.clone()), service));
+        let (protocols, io) = (protocols(&link), Gather::new(io, link.clone()));
+        let stream = TokioIo::new(HalfClose::new(io.clone(), link.clone()));
+        let mut connection = pin!(protocols.serve_connection(stream, service));
         let mut watch = Watch::new(self.timeouts, Instant::now());
         let mut closing = pin!(self.lifecycle.reached(Stage::Closing));
         loop {
@@ -194,72 +207,5 @@ impl<H: Handler> Listener<H> {
                 Verdict::Stalled => return self.metrics.count_rejection(Reason::SlowReader),
             }
         }
-    }
-}
-
-enum Verdict {
-    Keep,
-    /// Finish what has begun, and take nothing new.
-    Close,
-    /// It was asked to close, has nothing under way, and is still there.
-    Cut,
-    Stalled,
-}
-
-/// Looks at a connection now and then, which costs its requests nothing.
-struct Watch {
-    timeouts: Timeouts,
-    quiet_since: Instant,
-    has_been_used: bool,
-    asked_to_close: bool,
-    server_closing: bool,
-}
-
-impl Watch {
-    fn new(timeouts: Timeouts, now: Instant) -> Self {
-        Self {
-            timeouts,
-            quiet_since: now,
-            has_been_used: false,
-            asked_to_close: false,
-            server_closing: false,
-        }
-    }
-
-    fn period(&self) -> Duration {
-        match self.server_closing {
-            true => SHORT_PATIENCE / 10,
-            false => self.timeouts.io_timeout.min(self.timeouts.idle_timeout) / 4,
-        }
-    }
-
-    fn look(&mut self, link: &Link, now: Instant) -> Verdict {
-        let status = link.look(now);
-        if status.stalled {
-            return Verdict::Stalled;
-        }
-        if status.active {
-            (self.quiet_since, self.has_been_used) = (now, true);
-        }
-        let quiet = now - self.quiet_since;
-        if self.asked_to_close {
-            return if quiet > SHORT_PATIENCE {
-                Verdict::Cut
-            } else {
-                Verdict::Keep
-            };
-        }
-        // A connection that was opened just before the shutdown has a request on its way.
-        let patience = match (self.server_closing, self.has_been_used) {
-            (true, true) => Duration::ZERO,
-            (true, false) => SHORT_PATIENCE,
-            (false, true) => self.timeouts.idle_timeout,
-            (false, false) => self.timeouts.io_timeout,
-        };
-        if quiet < patience {
-            return Verdict::Keep;
-        }
-        (self.quiet_since, self.asked_to_close) = (now, true);
-        Verdict::Close
     }
 }

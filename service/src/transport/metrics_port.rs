@@ -12,23 +12,34 @@ use super::link::Link;
 use super::listener::Handler;
 use crate::access::Gate;
 use crate::error::{Error, Reason};
+use crate::keys::Custody;
 use crate::service::Service;
 
 pub struct MetricsPort {
     pub service: Service,
+    pub custody: Arc<Custody>,
     pub gate: Gate,
     pub lifecycle: Lifecycle,
 }
 
 impl Handler for MetricsPort {
-    async fn handle(
+    fn handle(
         self: Arc<Self>,
         link: Arc<Link>,
         request: http::Request<Incoming>,
-    ) -> Response {
-        let (_busy, (request, _)) = (link.busy(), request.into_parts());
-        let sent = link.send_whole(self.answer(&request), None).await;
-        sent.unwrap_or_else(Error::into_response)
+    ) -> impl Future<Output = Response> + Send {
+        // Scrapers and probes ask one thing at a time. Anyone else pays as a stranger.
+        let share = link.is_crowded().then(|| link.caller().share());
+        let (busy, (request, _)) = (link.busy(), request.into_parts());
+        async move {
+            let (_busy, answer) = (busy, self.answer(&request));
+            link.send_whole(answer, share)
+                .await
+                .unwrap_or_else(|error| {
+                    link.cut();
+                    error.into_response()
+                })
+        }
     }
 }
 
@@ -38,11 +49,12 @@ impl MetricsPort {
             return error.into_response();
         }
         match request.uri.path() {
-            "/metrics" => (
-                [(CONTENT_TYPE, prometheus::TEXT_FORMAT)],
-                self.service.metrics_text(),
-            )
-                .into_response(),
+            "/metrics" => {
+                let age = self.custody.age().as_secs_f64();
+                self.service.metrics().store_age.set(age);
+                let text = self.service.metrics_text();
+                ([(CONTENT_TYPE, prometheus::TEXT_FORMAT)], text).into_response()
+            }
             "/healthz" => self.lifecycle.probe(false),
             "/readyz" => self.lifecycle.probe(true),
             _ => Error::new(

@@ -1,24 +1,29 @@
 //! HTTP/1.1, HTTP/2 and gRPC on one port.
 //!
 //! Jobs are dispatched from the schema's table and framed here, so that a body is paid for from
-//! the budget before it is read and a batch is counted before it is decoded. Everything else goes
+//! the budget as it arrives and a batch is counted before it is decoded. Everything else goes
 //! to an axum router, with tonic's services in it.
 
+mod backlog;
 mod call;
 mod codec;
 mod deadline;
 mod gather;
 mod grpc_meta;
+mod half_close;
 mod inbound;
 mod lifecycle;
 mod link;
 mod listener;
 mod metrics_port;
 mod outbound;
+mod record;
 mod route;
 mod router;
+mod seats;
 mod stream;
 mod tls;
+mod watch;
 
 use std::sync::{Arc, OnceLock};
 
@@ -26,7 +31,6 @@ use axum::Router;
 use axum::response::Response;
 use hyper::body::Incoming;
 use prometheus::Histogram;
-use tokio::sync::Semaphore;
 
 use self::inbound::Discards;
 pub use self::lifecycle::{Lifecycle, Stage};
@@ -34,6 +38,7 @@ use self::link::Link;
 pub use self::listener::{Handler, Listener, bind};
 pub use self::metrics_port::MetricsPort;
 use self::route::Route;
+pub use self::seats::Seats;
 pub use self::tls::Tls;
 use crate::access::Gate;
 use crate::config::{Config, Timeouts};
@@ -47,11 +52,8 @@ pub struct ApiPort {
     lifecycle: Lifecycle,
     timeouts: Timeouts,
     audit_requests: bool,
-    streams: Arc<Semaphore>,
-    /// Apart from the other routes, whose answers are collected whole.
-    meta_routes: Router,
-    /// Apart from `streams`, which callers with no token must not use up.
-    meta_streams: Arc<Semaphore>,
+    seats: Arc<Seats>,
+    reflection: Router,
     discards: Discards,
     /// By protocol, then by route.
     durations: [[OnceLock<Histogram>; Route::COUNT]; 2],
@@ -60,23 +62,23 @@ pub struct ApiPort {
 impl ApiPort {
     /// `routes` gets every request that is not a job, with its body read and its
     /// [`Caller`](crate::Caller) among its extensions.
-    pub async fn new(
+    pub fn new(
         config: &Config,
         service: Service,
         gate: Gate,
         routes: Router,
         lifecycle: Lifecycle,
+        seats: Arc<Seats>,
     ) -> Self {
         Self {
             service,
             gate,
             routes: router::with_fallbacks(routes),
-            meta_routes: router::with_fallbacks(grpc_meta::routes(&lifecycle).await),
-            meta_streams: Arc::new(Semaphore::new(config.limits.max_streams)),
+            reflection: router::with_fallbacks(grpc_meta::reflection()),
+            seats,
             lifecycle,
             timeouts: config.timeouts,
             audit_requests: config.audit_requests,
-            streams: Arc::new(Semaphore::new(config.limits.max_streams)),
             discards: Discards::new(config.limits.max_connections + config.limits.max_streams),
             durations: std::array::from_fn(|_| std::array::from_fn(|_| OnceLock::new())),
         }

@@ -93,6 +93,14 @@ pub fn response(protocol: Protocol, body: Body) -> Response {
     response
 }
 
+/// Tells a gRPC peer, whose compressed message may yet be refused, what to send instead.
+pub fn name_encodings(response: &mut Response) {
+    let identity = HeaderValue::from_static("identity");
+    response
+        .headers_mut()
+        .insert("grpc-accept-encoding", identity);
+}
+
 pub fn success(protocol: Protocol, chunks: Vec<Bytes>) -> Response {
     let trailers = (protocol == Protocol::Grpc).then(|| grpc_trailers(None));
     response(protocol, Chunks::body(chunks, trailers))

@@ -43,7 +43,9 @@ pub enum Route {
     Probe {
         readiness: bool,
     },
-    /// gRPC health and reflection, whose calls may stay open.
+    /// gRPC's health check.
+    HealthCheck,
+    /// Health watches and reflection, whose calls may stay open.
     GrpcMeta,
     /// `/openapi.json`.
     Schema,
@@ -71,6 +73,7 @@ impl Route {
             (Protocol::Http, _) if crate::transit::serves(path) => Self::Transit,
             (Protocol::Http, _) => job(JobKind::route),
             (Protocol::Grpc, "/ecc.v1.Ecc/Stream") => Self::Stream,
+            (Protocol::Grpc, "/grpc.health.v1.Health/Check") => Self::HealthCheck,
             (Protocol::Grpc, _) if path.starts_with("/grpc.") => Self::GrpcMeta,
             (Protocol::Grpc, _) => job(JobKind::rpc),
         }
@@ -78,7 +81,11 @@ impl Route {
 
     /// Whether it needs no token on any listener.
     pub const fn is_public(self) -> bool {
-        matches!(self, Self::Probe { .. } | Self::GrpcMeta | Self::Schema)
+        self.is_probe() || matches!(self, Self::GrpcMeta | Self::Schema)
+    }
+
+    pub const fn is_probe(self) -> bool {
+        matches!(self, Self::Probe { .. } | Self::HealthCheck)
     }
 
     /// The `method` label of the metrics, and a number that stands for it.
@@ -90,7 +97,7 @@ impl Route {
             Self::Stream => ("stream", JOBS + 1),
             Self::Info => ("info", JOBS + 2),
             Self::Probe { .. } => ("health", JOBS + 3),
-            Self::GrpcMeta | Self::Schema => ("meta", JOBS + 4),
+            Self::HealthCheck | Self::GrpcMeta | Self::Schema => ("meta", JOBS + 4),
             Self::Other => ("other", JOBS + 5),
             Self::Transit => ("transit", JOBS + 6),
         }

@@ -1,11 +1,13 @@
 //! Hands the routes that are not jobs to an axum router.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, Request};
 use axum::response::Response;
+use bytes::Bytes;
 use http::request::Parts;
 use tonic::Status;
 use tower::ServiceExt;
@@ -72,11 +74,6 @@ fn with_reason(response: Response) -> Response {
     }
 }
 
-/// For a public route with a fixed answer: a caller with no token must not use up the budget.
-pub async fn forward_without_body(call: &Call, request: Parts) -> Response {
-    dispatch(call, &call.port.routes, request, Body::empty()).await
-}
-
 /// Hands a request to the router, under the same limits as a job's.
 pub async fn forward(
     call: &Call,
@@ -84,8 +81,18 @@ pub async fn forward(
     body: &mut Inbound,
     share: Arc<Share>,
 ) -> Result<Response> {
-    share.add_request()?;
-    let body = body.all(&share).await?;
+    // A public route reads no body: a caller with no token gets no memory for one.
+    let body = match call.route.is_public() {
+        true => Bytes::new(),
+        false => body.all(&share).await?,
+    };
+    call.link
+        .awaits_answer
+        .store(call.route == Route::Transit, Relaxed);
     let response = dispatch(call, &call.port.routes, request, body.into()).await;
+    if call.is_admin() {
+        // A change is not acknowledged before its audit record is out, unless the log is stuck.
+        crate::log::written().await;
+    }
     call.link.send_whole(response, Some(share)).await
 }

@@ -12,17 +12,16 @@ use axum::response::Response;
 use futures_util::{StreamExt, stream};
 use http_body::Frame;
 use http_body_util::StreamBody;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::call::{Call, Tally};
+use super::call::Call;
 use super::codec::{self, BatchWriter, EncodedJobs, STEP_BYTES};
 use super::inbound::Inbound;
 use super::lifecycle::{Stage, shutting_down};
-use super::link::Activity;
+use super::record::Record;
 use super::route::Protocol;
 use super::{deadline, outbound};
-use crate::budget::Share;
-use crate::error::{Error, Reason, Result};
+use crate::budget::{Resource, Share};
+use crate::error::{Error, Result};
 use crate::scheduler::WINDOW_JOBS;
 
 /// One group runs while the next is read. Each spreads over the workers by itself.
@@ -51,15 +50,15 @@ struct Reader {
     fault: Option<Error>,
 }
 
-/// A place among the streams that may be open at once.
-pub fn permit(places: &Arc<Semaphore>) -> Result<OwnedSemaphorePermit> {
-    let message = "the server has too many open streams; try again shortly";
-    let full = |_| Error::new(Reason::TooManyStreams, message);
-    places.clone().try_acquire_owned().map_err(full)
-}
-
-pub fn open(call: Call, body: &mut Inbound, allowed: Option<Duration>) -> Result<Response> {
-    let guards: (OwnedSemaphorePermit, Activity) = (permit(&call.port.streams)?, call.link.busy());
+/// `place` is the call's own share, which it keeps for as long as it is open.
+pub fn open(
+    call: Call,
+    body: &mut Inbound,
+    place: Arc<Share>,
+    allowed: Option<Duration>,
+) -> Result<Response> {
+    place.keep_open(Resource::Streams)?;
+    let guards = (place, call.link.busy());
     let deadline = allowed.and_then(|allowed| Instant::now().checked_add(allowed));
     let link = call.link.clone();
     let reader = Reader {
@@ -110,23 +109,28 @@ async fn answer(
     } = group?;
     let writer = BatchWriter::new(Protocol::Grpc, batches);
     let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-    let run = codec::run_batches(&call.port.service, &call.caller, &share, jobs, writer);
-    let answers = match deadline::within(left, async { Ok(run.await) }).await {
-        Ok(answers) => answers,
-        Err(error) => {
-            call.record(started, Tally::default(), Some(&error));
-            return Err(End(Some(error)));
-        }
-    };
-    call.record(started, answers.tally, None);
-    Ok((answers.chunks, share))
+    let mut record = Record::new(call, started);
+    let (call, tally) = (&record.call, &mut record.tally);
+    let run = codec::run_batches(
+        &call.port.service,
+        &call.caller,
+        &share,
+        jobs,
+        writer,
+        tally,
+    );
+    let answers = deadline::within(left, async { Ok(run.await) }).await;
+    record.finish(answers.as_ref().err());
+    Ok((answers.map_err(|error| End(Some(error)))?, share))
 }
 
 impl Reader {
     fn fail(self, error: Error) -> End {
         self.call
-            .record(Instant::now(), Tally::default(), Some(&error));
-        self.call.port.discards.add(self.body, false);
+            .port
+            .discards
+            .add(self.body, self.call.account.clone(), false);
+        Record::new(self.call, Instant::now()).finish(Some(&error));
         End(Some(error))
     }
 
@@ -163,8 +167,8 @@ impl Reader {
             return Ok(None);
         }
         let (call, started) = (self.call.clone(), Instant::now());
-        let share = call.port.service.0.budget.share();
-        share.add_request()?;
+        let share = call.account.clone().share();
+        share.add_request(0)?;
         let mut group = Group {
             call,
             started,

@@ -3,21 +3,30 @@
 use eccd::testing::TestServer;
 use prost::Message;
 use serde_json::{Value, json};
+use tokio::io::AsyncWriteExt;
 
 use crate::client::Client;
 use crate::http::{Http, head, metric, until};
+use crate::program::{ECCD, Home};
 use crate::protocols::{framed, hash_batch, raw_answer, raw_call};
 use crate::ways::{base64, grpc};
 
-fn batch(jobs: usize) -> Value {
+pub fn batch(jobs: usize) -> Value {
     serde_json::to_value(hash_batch(jobs)).unwrap()
 }
 
-fn value(server: &TestServer, series: &str) -> f64 {
+pub fn admin_of(server: &TestServer) -> Client {
+    Client {
+        url: server.url(),
+        token: Some(server.admin_token().into()),
+    }
+}
+
+pub fn value(server: &TestServer, series: &str) -> f64 {
     metric(&server.service().metrics_text(), series)
 }
 
-async fn until_value(server: &TestServer, series: &str, wanted: impl Fn(f64) -> bool) {
+pub async fn until_value(server: &TestServer, series: &str, wanted: impl Fn(f64) -> bool) {
     until(async || wanted(value(server, series))).await;
 }
 
@@ -117,8 +126,10 @@ async fn exports_cannot_blow_up_a_response() {
 async fn memory_is_shared_by_all_connections_and_small_requests_still_pass() {
     let server = TestServer::start(&["--max-queued-bytes", "1MiB", "--io-timeout", "1h"]).await;
     let mut holder = Http::connect(server.address()).await;
-    holder.send(head("POST", "/v1/batch", "", 300_000)).await;
-    until_value(&server, "eccd_queued_bytes", |bytes| bytes > 300_000.0).await;
+    holder
+        .send(head("POST", "/v1/batch", "", 300_001) + &" ".repeat(300_000))
+        .await;
+    until_value(&server, "eccd_queued_bytes", |bytes| bytes > 900_000.0).await;
 
     let mut http = Http::connect(server.address()).await;
     let large = format!("{:30000}", batch(1).to_string());
@@ -193,10 +204,7 @@ async fn a_token_revoked_during_a_batch_runs_none_of_its_later_windows() {
     let Some(server) = stuck_server(&["--workers", "1"]).await else {
         return;
     };
-    let admin = Client {
-        url: server.url(),
-        token: Some(server.admin_token().into()),
-    };
+    let admin = admin_of(&server);
     let app = admin.create_token("app", &[], &["hash"]).await;
     // Only the first job is queued, and it waits for company.
     let mut jobs = vec![json!({"hash": {}}); 2000];
@@ -225,18 +233,22 @@ async fn an_answer_that_waits_behind_a_slow_one_is_not_the_readers_fault() {
 
 #[tokio::test]
 async fn connections_and_streams_past_their_limits_are_told_so() {
-    let server = TestServer::start(&["--max-connections", "2", "--max-streams", "1"]).await;
+    let server = TestServer::start(&["--max-streams", "1"]).await;
     let (open, _sender) = raw_call(&server, "Stream").await;
     let _open = open.await.unwrap();
     let (second, _sender) = raw_call(&server, "Stream").await;
     assert_eq!(raw_answer(second).await.1.unwrap(), "TOO_MANY_STREAMS");
 
-    let mut third = Http::connect(server.address()).await;
-    third
+    // Its only seat is busy, so no wait of the test's can make it idle.
+    let server = TestServer::start(&["--max-connections", "1"]).await;
+    let (open, _sender) = raw_call(&server, "Stream").await;
+    let _open = open.await.unwrap();
+    let mut extra = Http::connect(server.address()).await;
+    extra
         .get("/v1/info")
         .await
         .assert_error(429, "TOO_MANY_CONNECTIONS");
-    assert!(third.try_reply().await.is_none());
+    assert!(extra.try_reply().await.is_none());
 }
 
 #[tokio::test]
@@ -334,4 +346,72 @@ async fn a_shutdown_finishes_accepted_work_and_ends_streams() {
         3
     );
     assert!(shutdown.await.unwrap());
+}
+
+#[tokio::test]
+async fn a_half_closed_request_gets_its_answer_however_long_it_takes() {
+    for max_wait in ["0", "300ms"] {
+        let server = TestServer::start(&["--max-wait", max_wait]).await;
+        let (mut http, body) = (park(&server, batch(1)).await, batch(2).to_string());
+        http.send(head("POST", "/v1/batch", "", body.len()) + &body)
+            .await;
+        http.0.shutdown().await.unwrap();
+        for jobs in [1, 2] {
+            let reply = http.reply().await;
+            assert!(
+                reply.headers.starts_with("http/1.1 200 ok\r\n"),
+                "{reply:?}"
+            );
+            assert_eq!(reply.json()["results"].as_array().unwrap().len(), jobs);
+        }
+        assert!(http.try_reply().await.is_none());
+    }
+}
+
+#[tokio::test]
+async fn an_old_http2_connection_is_asked_to_leave_and_its_stream_goes_on() {
+    let server = TestServer::start(&["--max-connection-age", "100ms"]).await;
+    let socket = tokio::net::TcpStream::connect(server.address())
+        .await
+        .unwrap();
+    let (client, connection) = h2::client::handshake(socket).await.unwrap();
+    tokio::spawn(connection);
+    let request = http::Request::post(server.url() + "/ecc.v1.Ecc/Stream");
+    let request = request.header("content-type", "application/grpc").body(());
+    let mut client = client.ready().await.unwrap();
+    let (response, mut sender) = client.send_request(request.unwrap(), false).unwrap();
+    until(async || {
+        client
+            .clone()
+            .ready()
+            .await
+            .is_err_and(|error| error.is_go_away())
+    })
+    .await;
+    sender.send_data(framed(b"").into(), true).unwrap();
+    assert_eq!(raw_answer(response).await, (framed(b""), None));
+}
+
+#[tokio::test]
+async fn a_low_limit_on_files_lowers_the_connections_and_spares_the_probes() {
+    let home = Home::new(&[]);
+    let mut shell = std::process::Command::new("/bin/sh");
+    shell.args(["-c", r#"ulimit -n 200 && exec "$@""#, "sh", ECCD]);
+    let server = home.start_with(&mut home.prepare(shell));
+    let limits = server.admin.get("/v1/info").await;
+    assert_eq!(limits["limits"]["max_connections"], 40);
+    let mut silent = Vec::new();
+    for _ in 0..220 {
+        silent.push(Http::connect(server.address()).await);
+    }
+    assert_eq!(
+        Http::connect(server.metrics)
+            .await
+            .get("/readyz")
+            .await
+            .status,
+        200
+    );
+    server.admin.create_key("k", "ed25519").await;
+    assert!(!server.kill().concat().contains("cannot accept"));
 }

@@ -1,6 +1,7 @@
 //! Runs the real `eccd` program on loopback, and reads its log.
 
 use std::io::{BufRead, BufReader};
+use std::net::SocketAddr;
 use std::path::Path;
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::mpsc;
@@ -69,17 +70,9 @@ impl Home {
                 .map_while(Result::ok)
                 .try_for_each(|line| sender.send(line))
         });
-        let mut process = Process {
-            child,
-            log,
-            log_so_far: String::new(),
-            admin: Client::default(),
-        };
+        let mut process = Process::new(child, log);
         let listening = process.record("message", "listening");
-        process.admin = Client {
-            url: listening["url"].as_str().unwrap().into(),
-            token: Some(self.admin_token()),
-        };
+        process.listens(self, &listening);
         process
     }
 
@@ -98,9 +91,37 @@ pub struct Process {
     /// The lines that [`Self::record`] has read, which begin with those of the start.
     pub log_so_far: String,
     pub admin: Client,
+    pub metrics: SocketAddr,
+}
+
+fn address_in(url: &str) -> SocketAddr {
+    url.split('/').nth(2).unwrap().parse().unwrap()
 }
 
 impl Process {
+    pub fn new(child: Child, log: mpsc::Receiver<String>) -> Self {
+        Self {
+            child,
+            log,
+            log_so_far: String::new(),
+            admin: Client::default(),
+            metrics: ([127, 0, 0, 1], 0).into(),
+        }
+    }
+
+    /// Takes its addresses from the log's record of them.
+    pub fn listens(&mut self, home: &Home, record: &Value) {
+        self.metrics = address_in(record["metrics"].as_str().unwrap());
+        self.admin = Client {
+            url: record["url"].as_str().unwrap().into(),
+            token: Some(home.admin_token()),
+        };
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        address_in(&self.admin.url)
+    }
+
     /// The next record of the log that has this field.
     pub fn record(&mut self, field: &str, value: &str) -> Value {
         let parse = |line: String| {

@@ -350,3 +350,75 @@ async fn metrics_count_what_happened_and_hold_no_text_of_callers() {
     }
     assert!(!text.contains("mine"));
 }
+
+#[tokio::test]
+async fn a_health_watch_of_an_unknown_service_says_so_and_stays_open() {
+    let server = TestServer::start(&[]).await;
+    let mut health = HealthClient::new(Endpoint::new(server.url()).unwrap().connect_lazy());
+    let unknown = || HealthCheckRequest {
+        service: "other".into(),
+    };
+    assert_eq!(
+        health.check(unknown()).await.unwrap_err().code(),
+        tonic::Code::NotFound
+    );
+    let mut watch = health.watch(unknown()).await.unwrap().into_inner();
+    let status = watch.message().await.unwrap().unwrap().status();
+    assert_eq!(status, ServingStatus::ServiceUnknown);
+    server.shut_down().await;
+    assert_eq!(
+        watch.message().await.unwrap_err().code(),
+        tonic::Code::Unavailable
+    );
+}
+
+#[tokio::test]
+async fn reflection_answers_each_question_in_turn_and_ends_at_an_unknown_one() {
+    let server = TestServer::start(&[]).await;
+    let questions = ["ecc.v1.Ecc", "grpc.health.v1.Health", "other"].map(|symbol| {
+        let symbol = server_reflection_request::MessageRequest::FileContainingSymbol(symbol.into());
+        ServerReflectionRequest {
+            host: String::new(),
+            message_request: Some(symbol),
+        }
+    });
+    let mut client =
+        ServerReflectionClient::new(Endpoint::new(server.url()).unwrap().connect_lazy());
+    let answers = client.server_reflection_info(stream::iter(questions.clone()));
+    let mut answers = answers.await.unwrap().into_inner();
+    for question in &questions[..2] {
+        let answer = answers.message().await.unwrap().unwrap();
+        assert_eq!(answer.original_request.as_ref(), Some(question));
+    }
+    assert_eq!(
+        answers.message().await.unwrap_err().code(),
+        tonic::Code::NotFound
+    );
+}
+
+#[tokio::test]
+async fn a_refused_compression_names_what_is_accepted() {
+    let server = TestServer::start(&[]).await;
+    let mut http = Http::connect(server.address()).await;
+    let headers = "Content-Type: application/grpc\r\ngrpc-encoding: gzip\r\n";
+    let reply = http
+        .request("POST", "/ecc.v1.Ecc/Hash", headers, [1, 0, 0, 0, 0])
+        .await;
+    for header in ["grpc-status: 12\r\n", "grpc-accept-encoding: identity\r\n"] {
+        assert!(reply.headers.contains(header), "{reply:?}");
+    }
+}
+
+#[tokio::test]
+async fn commas_in_a_text_are_not_a_list() {
+    let server = TestServer::start(&[]).await;
+    let mut http = Http::connect(server.address()).await;
+    let dst = format!("\\\"{}", ",".repeat(5000));
+    let job = json!({"suite": "P256_XMD:SHA-256_SSWU_RO_", "dst": dst, "message": ""});
+    let point = http.post("/v1/hash-to-curve", &job).await.json();
+    let batch = http
+        .post("/v1/batch", json!({"jobs": [{"hash_to_curve": job}]}))
+        .await;
+    assert!(point["point"].is_string(), "{point}");
+    assert_eq!(batch.json()["results"][0]["hash_to_curve"], point);
+}

@@ -13,14 +13,13 @@ use eccd_proto::JobKind;
 
 pub use self::encoded::EncodedJobs;
 pub use self::read::split_batch;
-pub use self::write::{BatchWriter, write_message};
-use super::call::Tally;
+pub use self::write::{BatchWriter, grpc_frame, write_message};
+use super::record::Tally;
 use super::route::Protocol;
 use crate::access::Caller;
 use crate::batch::Decoded;
-use crate::budget::Share;
-use crate::error::{Error, Result};
-use crate::keys::blocking;
+use crate::budget::{JOB_BYTES, Share};
+use crate::error::Result;
 use crate::scheduler::WINDOW_JOBS;
 use crate::service::Service;
 
@@ -28,10 +27,14 @@ use crate::service::Service;
 pub const STEP_BYTES: usize = 64 << 10;
 
 /// Runs `work`, which handles `bytes` bytes, where it holds up no other request.
-async fn sized<T: Send + 'static>(bytes: usize, work: impl FnOnce() -> T + Send + 'static) -> T {
+async fn sized<T: Send + 'static>(
+    share: &Share,
+    bytes: usize,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> T {
     match bytes <= STEP_BYTES {
         true => work(),
-        false => blocking(work).await,
+        false => share.account.pace.aside(work).await,
     }
 }
 
@@ -45,7 +48,7 @@ pub async fn run_single(
     body: Bytes,
 ) -> Result<Vec<u8>> {
     let max_elements = service.0.limits.max_elements;
-    let request = sized(body.len(), move || {
+    let request = sized(share, body.len(), move || {
         read::request(protocol, kind, &body, max_elements)
     })
     .await;
@@ -60,13 +63,10 @@ pub async fn run_single(
         )
         .await?;
     let bytes = response.encoded_len();
-    Ok(sized(bytes, move || write::response(protocol, &response, bytes)).await)
-}
-
-/// What came of one or more batches.
-pub struct Answers {
-    pub chunks: Vec<Vec<u8>>,
-    pub tally: Tally,
+    Ok(sized(share, bytes, move || {
+        write::response(protocol, &response, bytes)
+    })
+    .await)
 }
 
 /// Runs the `jobs` of one or more batches, which `share` holds and `writer` knows the lengths of.
@@ -76,12 +76,15 @@ pub async fn run_batches(
     share: &Arc<Share>,
     jobs: EncodedJobs,
     mut writer: BatchWriter,
-) -> Answers {
+    tally: &mut Tally,
+) -> Vec<Vec<u8>> {
     let (protocol, max_elements) = (writer.protocol, service.0.limits.max_elements);
     let decode = move |jobs: &EncodedJobs, index| {
         Decoded::from(read::job(protocol, jobs.job(index), max_elements))
     };
-    let (count, mut denied) = (jobs.len(), 0);
+    let (count, mut answered) = (jobs.len(), 0);
+    let body_bytes = jobs.bytes_in(0..count);
+    tally.jobs = count;
     let mut pipeline = service.pipeline(caller, share, count);
     let (mut jobs, mut started) = (Arc::new(jobs), 0);
     loop {
@@ -95,32 +98,31 @@ pub async fn run_batches(
             } else {
                 let jobs = jobs.clone();
                 let decode_all = move || Vec::from_iter(window.map(|index| decode(&jobs, index)));
-                pipeline.start(length, sized(bytes, decode_all)).await;
+                pipeline
+                    .start(length, sized(share, bytes, decode_all))
+                    .await;
             }
+            tally.denied = pipeline.denied;
             if started == count {
                 // The bodies go while the last jobs run.
                 jobs = Arc::default();
             }
         }
         let Some(outcomes) = pipeline.next().await else {
-            return Answers {
-                chunks: writer.finish(),
-                tally: Tally {
-                    jobs: count,
-                    denied,
-                },
-            };
+            return writer.finish();
         };
-        denied += outcomes
-            .iter()
-            .filter(|outcome| outcome.as_ref().is_err_and(Error::is_denial))
-            .count();
+        answered += outcomes.len();
         let bytes = outcomes
             .iter()
             .flatten()
             .map(|response| response.encoded_len())
             .sum();
-        writer = sized(bytes, move || writer.with(outcomes, bytes)).await;
+        writer = sized(share, bytes, move || writer.with(outcomes, bytes)).await;
+        // A short job can have a long answer, such as an error that lists the valid names.
+        let held = body_bytes + writer.bytes + (count - answered) * JOB_BYTES;
+        if let Err(error) = share.cover(held) {
+            pipeline.stop(error);
+        }
     }
 }
 

@@ -126,7 +126,10 @@ fn check_items(
         return Ok(());
     }
     let items = match (protocol, in_batch) {
-        (Protocol::Http, _) => bytes.iter().filter(|byte| **byte == b',').count(),
+        (Protocol::Http, _) => match bytes.iter().filter(|byte| **byte == b',').count() {
+            few if few <= bound => few,
+            _ => separators(bytes),
+        },
         (Protocol::Grpc, false) => Fields::new(bytes).count(),
         (Protocol::Grpc, true) => {
             let requests = Fields::new(bytes).filter_map(|field| field.ok()?.1);
@@ -140,6 +143,20 @@ fn check_items(
         return Err(Error::new(Reason::TooManyElements, message));
     }
     Ok(())
+}
+
+/// The commas of JSON text that are outside its strings.
+fn separators(json: &[u8]) -> usize {
+    let (mut bytes, mut in_string, mut count) = (json.iter(), false, 0);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b',' if !in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
 }
 
 /// Decodes one job of a batch.

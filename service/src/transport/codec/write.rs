@@ -44,6 +44,13 @@ fn framed(protocol: Protocol, bytes: usize, write: impl FnOnce(&mut Vec<u8>)) ->
     body
 }
 
+/// An encoded message behind gRPC's prefix.
+pub fn grpc_frame(message: &[u8]) -> Vec<u8> {
+    framed(Protocol::Grpc, message.len(), |body| {
+        body.extend_from_slice(message)
+    })
+}
+
 pub fn write_message(
     protocol: Protocol,
     message: &(impl prost::Message + json::Message),
@@ -70,6 +77,8 @@ pub struct BatchWriter {
     batches: Peekable<vec::IntoIter<usize>>,
     chunks: Vec<Vec<u8>>,
     open: Option<OpenBatch>,
+    /// The memory of all chunks.
+    pub bytes: usize,
 }
 
 struct OpenBatch {
@@ -85,6 +94,7 @@ impl BatchWriter {
             batches: batches.into_iter().peekable(),
             chunks: Vec::new(),
             open: None,
+            bytes: 0,
         }
     }
 
@@ -104,6 +114,7 @@ impl BatchWriter {
                 response: Some(response),
             });
         }
+        self.bytes += self.chunk().capacity();
         self
     }
 
