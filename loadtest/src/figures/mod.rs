@@ -1,5 +1,6 @@
 //! `eccd-loadtest figures`: the service's figures in the docs, as Markdown, and their plots.
 
+mod fairness;
 mod one_core;
 mod overload;
 mod plots;
@@ -32,8 +33,10 @@ const STREAM_BATCHES: Shape = Shape::batches(Stream, 256, 1).deep(8);
 enum Part {
     /// The targets on one core
     OneCore,
-    /// Ten times the load, and single requests beside huge batches
+    /// Ten times the load
     Overload,
+    /// One token's single requests beside another's floods
+    Fairness,
     /// Two cores against one
     Scaling,
     /// Cores for a million jobs a second
@@ -58,7 +61,7 @@ pub struct Flags {
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
 
-    /// Scales every run: a closed loop takes a quarter of this, and the whole about 180 times it
+    /// Scales every run: a closed loop takes a quarter of this, and the whole about 250 times it
     #[arg(long, default_value = "1s", value_name = "TIME", value_parser = units::duration)]
     step: Duration,
 
@@ -121,6 +124,7 @@ async fn measure(part: Part, lab: &Lab, plots: &Path) -> Result<Table> {
     match part {
         Part::OneCore => one_core::measure(lab).await,
         Part::Overload => overload::measure(lab).await,
+        Part::Fairness => fairness::measure(lab).await,
         Part::Scaling => sizing::two_cores(lab).await,
         Part::Sizing => sizing::cores_needed(lab).await,
         Part::Lanes => plots::lanes(lab, &plot("lanes.svg")?).await,

@@ -94,7 +94,10 @@ pub async fn from_file(reference: &Reference, path: &Path) -> Result<Vec<Case>> 
 
 async fn from_line(reference: &Reference, line: &[u8]) -> Result<Case> {
     let job: Job = eccd_proto::json::from_slice(line)?;
-    let request = job.request.context("the job is empty")?;
+    from_request(reference, job.request.context("the job is empty")?).await
+}
+
+pub async fn from_request(reference: &Reference, request: Request) -> Result<Case> {
     let advice = "its answer cannot be worked out here; jobs must be valid, with inline keys";
     let expected = reference.run(request.clone()).await.context(advice)?;
     let again = reference.run(request.clone()).await?;
