@@ -38,6 +38,7 @@ pub(super) fn key(key: &StoredKey) -> v1::Key {
         signatures_left: version.signatures_left(),
         generated_percent: matches!(key.algorithm, Algorithm::Xmss(_))
             .then_some(version.generated_percent),
+        closed: version.closed.then_some(true),
         created_at: Some(timestamp(version.created_at.saturating_mul(1000))),
     });
     v1::Key {

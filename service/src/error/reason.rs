@@ -119,6 +119,7 @@ reasons! {
     StoredKeyOnly = "STORED_KEY_ONLY", InvalidArgument;
     XmssSigningOff = "XMSS_SIGNING_OFF", FailedPrecondition;
     KeyExhausted = "KEY_EXHAUSTED", FailedPrecondition;
+    VersionClosed = "VERSION_CLOSED", FailedPrecondition;
     KeyNotReady = "KEY_NOT_READY", Unavailable;
     StoreUnavailable = "STORE_UNAVAILABLE", Unavailable;
 

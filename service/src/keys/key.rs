@@ -43,9 +43,11 @@ pub struct Version {
     pub state: State,
     /// Seconds since 1970.
     pub created_at: i64,
-    /// For XMSS, as is the next.
+    /// For XMSS, as are the next two.
     pub(super) next_leaf: u64,
     pub generated_percent: u32,
+    /// It verifies and does not sign.
+    pub closed: bool,
     /// Shared by every snapshot that has this version.
     pub key: Arc<PrivateKey>,
 }

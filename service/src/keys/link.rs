@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 use tokio::sync::MutexGuard;
 
 use super::snapshot::Snapshot;
-use super::{Custody, StoredKey, blocking};
+use super::{Custody, StoredKey};
 use crate::error::{Error, Reason, Result};
-use crate::store::{Db, Head, KeyRecord, Page, SealingKey, StoreError, TokenRecord, TreeId};
+use crate::store::{
+    DataKeys, Db, FileId, Head, KeyRecord, Memory, Opened, Page, StoreError, TokenRecord, TreeId,
+};
 
 /// Longer than any one statement may take.
 const TURN_DEADLINE: Duration = Duration::from_secs(10);
@@ -32,21 +34,33 @@ impl Errand {
 pub(super) struct Link {
     /// Taken for each use and put back only on success, so a fault or a cancellation closes it.
     db: Option<Db>,
-    /// What the published snapshot reflects.
-    revision: i64,
-    data_key: Arc<SealingKey>,
-    /// `data_key` as the database had it. A difference means that the master key was rotated.
-    sealed_data_key: Vec<u8>,
+    /// The SQLite file that was opened at the start. No other is ever opened.
+    file: Option<FileId>,
+    /// The mark that the published snapshot reflects, and the sealed form of `data_keys`.
+    pub head: Head,
+    pub data_keys: Arc<DataKeys>,
+    /// Later records are unread, or were read without the current master key.
+    pub opened_to: i64,
+    /// Revoked tokens that the store has again. They are not in the snapshot.
+    pub revived: Vec<Arc<str>>,
+    pub memory: Option<Memory>,
 }
 
 impl Link {
-    pub fn new(db: Db, head: Head, data_key: SealingKey) -> Self {
+    pub fn new(opened: Opened) -> Self {
         Self {
-            db: Some(db),
-            revision: 0,
-            data_key: Arc::new(data_key),
-            sealed_data_key: head.data_key,
+            file: opened.db.file(),
+            db: Some(opened.db),
+            head: opened.head,
+            data_keys: Arc::new(opened.data_keys),
+            opened_to: 0,
+            revived: Vec::new(),
+            memory: opened.memory,
         }
+    }
+
+    pub fn is_at(&self, head: &Head) -> bool {
+        self.head == *head && self.opened_to == head.mark.revision
     }
 }
 
@@ -60,7 +74,7 @@ impl From<StoreError> for Error {
 struct Write<'a> {
     link: MutexGuard<'a, Link>,
     db: Db,
-    revision: i64,
+    head: Head,
 }
 
 impl Write<'_> {
@@ -79,8 +93,12 @@ impl Custody {
             self.link.lock().await
         });
         let mut link = turn.await.map_err(|_| StoreError::Timeout)?;
-        let db = match link.db.take() {
-            Some(db) => db,
+        let db = link.db.take();
+        if link.file != self.paths.database.file() {
+            return Err(self.replaced());
+        }
+        let db = match db {
+            Some(mut db) => db.look_again().await.map(|()| db)?,
             None => Db::connect(&self.paths.database).await?,
         };
         #[cfg(test)]
@@ -96,91 +114,37 @@ impl Custody {
     pub(super) async fn read_changes(&self, errand: Errand) -> Result<(), StoreError> {
         let (mut link, mut db) = self.take_turn(errand).await?;
         let asked = Instant::now();
-        let head = db.head().await?;
-        if head.revision != link.revision || head.data_key != link.sealed_data_key {
+        let mut unlocked = Ok(());
+        if !link.is_at(&db.head().await?) {
             let head = db.begin_read().await?;
-            self.catch_up(&mut link, &mut db, head).await?;
+            unlocked = self.catch_up(&mut link, &mut db, &head).await?;
             db.rollback().await?;
         }
         self.store_read.record(asked);
+        self.repair(&mut link, &mut db).await?;
+        // In case a reader was in the way after the last write. A full disk must not stop reads.
+        db.settle().await.ok();
         link.db = Some(db);
-        Ok(())
-    }
-
-    /// Reads the records that were written since the snapshot. A replica that lacks a rotated
-    /// master key still follows revocations, retirements and deletions, which need no key; it
-    /// then reports that fault.
-    async fn catch_up(&self, link: &mut Link, db: &mut Db, head: Head) -> Result<(), StoreError> {
-        let unlocked =
-            (head.data_key != link.sealed_data_key).then(|| self.paths.master_key.unlock(&head));
-        let (new_key, fault) = match unlocked.transpose() {
-            Ok(new_key) => (new_key.map(Arc::new), Ok(())),
-            Err(error) => (None, Err(error)),
-        };
-        // A lower revision means that a backup has taken the database's place.
-        let rolled_back = head.revision < link.revision;
-        if rolled_back {
-            self.note_rollback();
-        }
-        let afresh = new_key.is_some() || rolled_back;
-        if !afresh && head.revision == link.revision {
-            return fault;
-        }
-        let (mut snapshot, mut revision) = match afresh {
-            true => (Snapshot::default(), 0),
-            false => (Snapshot::clone(&self.snapshot.load()), link.revision),
-        };
-        while let Some(page) = db.next_page(&mut revision, head.revision).await? {
-            snapshot = self
-                .apply(snapshot, page, new_key.as_ref().unwrap_or(&link.data_key))
-                .await;
-        }
-        if let Some(new_key) = new_key {
-            (link.data_key, link.sealed_data_key) = (new_key, head.data_key);
-        }
-        self.publish(link, snapshot, head.revision);
-        fault
-    }
-
-    async fn apply(
-        &self,
-        mut snapshot: Snapshot,
-        page: Page,
-        data_key: &Arc<SealingKey>,
-    ) -> Snapshot {
-        let (data_key, engine) = (data_key.clone(), self.engine);
-        blocking(move || {
-            snapshot.apply(page, &data_key, &engine);
-            snapshot
-        })
-        .await
-    }
-
-    fn publish(&self, link: &mut Link, snapshot: Snapshot, revision: i64) {
-        link.revision = revision;
-        self.snapshot.store(Arc::new(snapshot));
+        unlocked
     }
 
     async fn begin(&self, errand: Errand) -> Result<Write<'_>, StoreError> {
         let (mut link, mut db) = self.take_turn(errand).await?;
-        let mut head = db.begin_write().await?;
-        let revision = head.revision;
-        head.revision -= 1;
-        self.catch_up(&mut link, &mut db, head).await?;
-        Ok(Write { link, db, revision })
+        let head = db.begin_write().await?;
+        let unlocked = self.catch_up(&mut link, &mut db, &head).await?;
+        // A revocation seals nothing, so it need not wait for a new master key.
+        if !matches!(errand, Errand::Revocation) {
+            unlocked?;
+        }
+        Ok(Write { link, db, head })
     }
 
     /// Returns once `page` is durable and in service here, with the turn still held.
-    async fn commit<'a>(
-        &self,
-        write: Write<'a>,
-        page: Page,
-        scrub: bool,
-    ) -> Result<MutexGuard<'a, Link>> {
+    async fn commit<'a>(&self, write: Write<'a>, page: Page) -> Result<MutexGuard<'a, Link>> {
         let Write {
             mut link,
             mut db,
-            revision,
+            head,
         } = write;
         db.commit().await.map_err(|error| {
             let message =
@@ -188,11 +152,9 @@ impl Custody {
             Error::new(Reason::StoreUnavailable, message)
         })?;
         let snapshot = Snapshot::clone(&self.snapshot.load());
-        let snapshot = self.apply(snapshot, page, &link.data_key).await;
-        self.publish(&mut link, snapshot, revision);
-        if !scrub || db.scrub().await.is_ok() {
-            link.db = Some(db);
-        }
+        let snapshot = self.apply(&link, snapshot, page).await;
+        self.publish(&mut link, snapshot, &head);
+        link.db = Some(db);
         Ok(link)
     }
 
@@ -201,22 +163,21 @@ impl Custody {
         &self,
         errand: Errand,
         name: &str,
-        edit: impl FnOnce(&mut KeyRecord, &SealingKey) -> Result<()>,
+        edit: impl FnOnce(&mut KeyRecord, &DataKeys) -> Result<()>,
     ) -> Result<Option<Arc<StoredKey>>> {
         let mut write = self.begin(errand).await?;
         let before = write.db.key(name).await?;
         let mut key = before.clone();
-        if let Err(error) = edit(&mut key, &write.link.data_key) {
+        if let Err(error) = edit(&mut key, &write.link.data_keys) {
             return Err(write.refuse(error).await);
         }
-        key.revision = write.revision;
+        key.revision = write.db.advance(&mut write.head).await?;
         write.db.put_key(&key, &before).await?;
-        let destroys = key.versions.len() < before.versions.len();
         let page = Page {
             keys: vec![key],
             tokens: Vec::new(),
         };
-        let _turn = self.commit(write, page, destroys).await?;
+        let _turn = self.commit(write, page).await?;
         Ok(self.last_known_key(name))
     }
 
@@ -225,21 +186,21 @@ impl Custody {
         &self,
         errand: Errand,
         name: &str,
-        edit: impl FnOnce(Option<TokenRecord>, &SealingKey) -> Result<TokenRecord>,
+        edit: impl FnOnce(Option<TokenRecord>, &DataKeys) -> Result<TokenRecord>,
     ) -> Result<()> {
         let mut write = self.begin(errand).await?;
         let before = write.db.token(name).await?;
-        let mut token = match edit(before, &write.link.data_key) {
+        let mut token = match edit(before, &write.link.data_keys) {
             Ok(token) => token,
             Err(error) => return Err(write.refuse(error).await),
         };
-        token.revision = write.revision;
+        token.revision = write.db.advance(&mut write.head).await?;
         write.db.put_token(&token).await?;
         let page = Page {
             keys: Vec::new(),
             tokens: vec![token],
         };
-        self.commit(write, page, false).await.map(drop)
+        self.commit(write, page).await.map(drop)
     }
 
     pub(super) async fn read_tree(&self, id: TreeId<'_>) -> Result<Option<Vec<u8>>, StoreError> {
@@ -250,8 +211,11 @@ impl Custody {
     }
 
     pub(super) async fn write_tree(&self, id: TreeId<'_>, sealed: &[u8]) -> Result<(), StoreError> {
-        let (mut link, mut db) = self.take_turn(Errand::Xmss).await?;
+        let Write {
+            mut link, mut db, ..
+        } = self.begin(Errand::Xmss).await?;
         db.put_tree(id, sealed).await?;
+        db.commit().await?;
         link.db = Some(db);
         Ok(())
     }

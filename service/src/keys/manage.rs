@@ -9,7 +9,7 @@ use super::key::{no_such_version, retired, unreadable};
 use super::{Custody, Errand, StoredKey, Turns, name, no_such_key};
 use crate::algorithm::PrivateKey;
 use crate::error::{Error, Reason, Result};
-use crate::store::{KeyRecord, SealingKey, TokenRecord, VersionRecord};
+use crate::store::{DataKeys, KeyRecord, TokenRecord, VersionRecord};
 use crate::tokens::{self, Scope, Token, now_ms};
 
 impl KeyRecord {
@@ -28,12 +28,7 @@ impl KeyRecord {
         Ok(&mut self.versions[at])
     }
 
-    fn add_version(
-        &mut self,
-        key: &PrivateKey,
-        activate: bool,
-        data_key: &SealingKey,
-    ) -> Result<()> {
+    fn add_version(&mut self, key: &PrivateKey, activate: bool, data_key: &DataKeys) -> Result<()> {
         let exhausted = || {
             Error::new(
                 Reason::InvalidField,
@@ -48,6 +43,7 @@ impl KeyRecord {
             created_at: now_ms() / 1000,
             next_leaf: 0,
             generated_percent: 0,
+            closed: false,
             sealed: data_key.seal(&self.binding(version), key.secret()),
         });
         self.last_version = version;
@@ -62,7 +58,7 @@ impl Custody {
     async fn change_key(
         &self,
         name: &str,
-        edit: impl FnOnce(&mut KeyRecord, &SealingKey) -> Result<()>,
+        edit: impl FnOnce(&mut KeyRecord, &DataKeys) -> Result<()>,
     ) -> Result<Arc<StoredKey>> {
         name::check("name", name)?;
         self.edit_key(Errand::Change, name, edit)
@@ -144,7 +140,7 @@ impl Custody {
     /// Destroys one version, or else the whole key.
     pub async fn delete_key(&self, name: &str, number: Option<u32>) -> Result<()> {
         name::check("name", name)?;
-        let delete = |record: &mut KeyRecord, _: &SealingKey| {
+        let delete = |record: &mut KeyRecord, _: &DataKeys| {
             record.check_exists()?;
             let Some(number) = number else {
                 record.versions.clear();
@@ -201,10 +197,7 @@ impl Custody {
     pub async fn revoke_token(&self, name: &str) -> Result<()> {
         name::check("name", name)?;
         self.edit_token(Errand::Revocation, name, |old, _| match old {
-            Some(old) => Ok(TokenRecord {
-                name: old.name,
-                ..TokenRecord::default()
-            }),
+            Some(_) => Ok(TokenRecord::revoked(name)),
             None => Err(Error::new(
                 Reason::TokenNotFound,
                 format!("there is no token named `{name}`"),

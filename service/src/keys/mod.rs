@@ -3,6 +3,7 @@
 //! Jobs read an immutable snapshot, with no lock and no query. Writes go to the database first
 //! and then replace the snapshot; other replicas pick them up by polling.
 
+mod catch_up;
 mod follow;
 mod index;
 mod key;
@@ -32,7 +33,7 @@ pub(crate) use listing::Turns;
 use snapshot::Snapshot;
 
 use crate::error::{Error, Reason, Result};
-use crate::store::{Db, Paths, StoreConfig, StoreError};
+use crate::store::{self, Paths, StoreConfig, StoreError};
 use crate::tokens::{AdminTokenFile, Digest, Token};
 
 /// Who presented a valid token.
@@ -67,7 +68,7 @@ pub struct Custody {
     paths: Paths,
     engine: Engine,
     allow_xmss_signing: bool,
-    /// Set for good once the store is seen to have gone back in time.
+    /// Set from when the store is seen to have gone back in time until its XMSS versions are closed.
     rolled_back: AtomicBool,
     workshop: xmss::Workshop,
     #[cfg(test)]
@@ -99,15 +100,17 @@ impl Custody {
     /// Opens the store, making it on first start, loads everything, and follows its changes.
     pub async fn open(config: &StoreConfig, engine: Engine) -> Result<Arc<Self>, StoreError> {
         let paths = config.paths()?;
-        let mut db = Db::create(&paths.database).await?;
-        paths.master_key.initialise(&mut db).await?;
-        let head = db.head().await?;
-        let data_key = paths.master_key.unlock(&head)?;
+        let opened = store::open(config).await?;
+        if opened.data_keys.is_rotating() {
+            tracing::warn!(
+                "a rotation of the master key is unfinished; if it has stopped, run it again"
+            );
+        }
         let admin_token = AdminTokenFile(paths.admin_token.clone()).read_or_create()?;
         let custody = Arc::new(Self {
             snapshot: ArcSwap::default(),
             admin_token: ArcSwap::from_pointee(admin_token),
-            link: Mutex::new(Link::new(db, head, data_key)),
+            link: Mutex::new(Link::new(opened)),
             queues: Default::default(),
             store_read: LastRead::now(),
             admin_token_read: LastRead::now(),

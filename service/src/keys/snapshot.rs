@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use eccd_ffi::Engine;
-use rpds::RedBlackTreeMapSync;
+use rpds::{QueueSync, RedBlackTreeMapSync};
 
 use super::index::Index;
 use super::xmss::XmssSigner;
 use super::{State, StoredKey, Version};
 use crate::algorithm::{Algorithm, PrivateKey};
-use crate::store::{KeyRecord, Page, SealingKey, TokenRecord};
+use crate::store::{DataKeys, HISTORY, KeyRecord, Page, TokenRecord, VersionRecord};
 use crate::tokens::{Digest, Token};
 
 #[derive(Clone, Default)]
@@ -20,11 +20,44 @@ pub(super) struct Snapshot {
     pub keys_by_name: RedBlackTreeMapSync<Arc<str>, Arc<StoredKey>>,
     pub tokens: RedBlackTreeMapSync<Arc<str>, Arc<Token>>,
     pub tokens_by_digest: Index<Digest, Arc<Token>>,
+    /// The tokens that were last seen to go, oldest first.
+    revoked: QueueSync<Digest>,
 }
 
 impl Snapshot {
+    /// A start for loading the store again.
+    pub fn emptied(&self) -> Self {
+        Self {
+            revoked: self.revoked.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Removes the tokens that were revoked once, and gives their names.
+    pub fn revoke_again(&mut self) -> Vec<Arc<str>> {
+        let revived = self
+            .revoked
+            .iter()
+            .filter_map(|digest| self.tokens_by_digest.remove(digest));
+        let names: Vec<_> = revived.map(|token| token.name.clone()).collect();
+        for name in &names {
+            self.tokens.remove_mut(name);
+        }
+        names
+    }
+
+    /// Whether an XMSS version would sign with leaves that `earlier` knew to be taken.
+    pub fn has_lost_leaves_of(&self, earlier: &Self) -> bool {
+        self.keys_by_name.values().any(|key| {
+            let before = |version: &Version| earlier.keys.get(&key.name)?.find(version.number);
+            key.versions.iter().any(|now| {
+                !now.closed && before(now).is_some_and(|before| now.next_leaf < before.next_leaf)
+            })
+        })
+    }
+
     /// A record that does not open is left out of service, and harms no other.
-    pub fn apply(&mut self, page: Page, data_key: &SealingKey, engine: &Engine) {
+    pub fn apply(&mut self, page: Page, data_key: &DataKeys, engine: &Engine) {
         let mut by_algorithm: HashMap<Algorithm, Vec<KeyRecord>> = HashMap::new();
         for record in page.keys {
             match record.algorithm.parse() {
@@ -49,15 +82,17 @@ impl Snapshot {
     }
 
     /// A version number is never used again, so a loaded version cannot be out of date, unless it
-    /// was still being generated.
-    fn loaded(&self, record: &KeyRecord, number: u32) -> Option<Arc<PrivateKey>> {
+    /// was still being generated. Closing a version gives up the leaves that were reserved here.
+    fn loaded(&self, record: &KeyRecord, stored: &VersionRecord) -> Option<Arc<PrivateKey>> {
         let known = self.keys.get(record.name.as_str())?;
         let same =
             known.algorithm.name() == record.algorithm && known.exportable == record.exportable;
         Some(
             known
-                .find(number)
-                .filter(|version| same && version.is_generated())?
+                .find(stored.version)
+                .filter(|version| {
+                    same && version.is_generated() && version.closed == stored.closed
+                })?
                 .key
                 .clone(),
         )
@@ -68,13 +103,13 @@ impl Snapshot {
         &mut self,
         algorithm: Algorithm,
         records: &[KeyRecord],
-        data_key: &SealingKey,
+        data_key: &DataKeys,
         engine: &Engine,
     ) {
         let (mut slots, mut waiting, mut secrets) = (Vec::new(), Vec::new(), Vec::new());
         for record in records {
             for version in &record.versions {
-                let loaded = self.loaded(record, version.version);
+                let loaded = self.loaded(record, version);
                 if loaded.is_none()
                     && let Some(secret) =
                         data_key.open(&record.binding(version.version), &version.sealed)
@@ -104,12 +139,21 @@ impl Snapshot {
         }
     }
 
-    fn apply_token(&mut self, record: &TokenRecord, data_key: &SealingKey) {
+    fn apply_token(&mut self, record: &TokenRecord, data_key: &DataKeys) {
+        let token = Token::open(record, data_key).map(Arc::new);
         if let Some(old) = self.tokens.get(record.name.as_str()) {
+            if record.sealed.is_empty()
+                || token.as_ref().is_some_and(|new| new.digest != old.digest)
+            {
+                self.revoked.enqueue_mut(old.digest);
+            }
+            if self.revoked.len() > HISTORY as usize {
+                self.revoked.dequeue_mut();
+            }
             self.tokens_by_digest.remove(&old.digest);
             self.tokens.remove_mut(record.name.as_str());
         }
-        if let Some(token) = Token::open(record, data_key).map(Arc::new) {
+        if let Some(token) = token {
             self.tokens.insert_mut(token.name.clone(), token.clone());
             self.tokens_by_digest.insert(token.digest, token);
         } else if !record.sealed.is_empty() {
@@ -145,6 +189,7 @@ fn assemble(
             created_at: version.created_at,
             next_leaf: version.next_leaf,
             generated_percent: version.generated_percent,
+            closed: version.closed,
             key: private_key,
         });
     }

@@ -2,7 +2,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::{MasterKeyFile, StoreError};
+use super::{FileId, MasterKeyFile, StoreError};
 
 const MAX_STALENESS: &str = "15m";
 
@@ -10,7 +10,7 @@ const MAX_STALENESS: &str = "15m";
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Key store", about = None, long_about = None)]
 pub struct StoreConfig {
-    /// Holds keys.db, master.key and admin.token [default: eccd in the user's data directory]
+    /// Holds keys.db, master.key, admin.token and store.id [default: eccd in the user's data directory]
     #[arg(long, env = "ECCD_DATA_DIR", value_name = "DIR", global = true)]
     pub data_dir: Option<PathBuf>,
 
@@ -37,11 +37,15 @@ pub struct StoreConfig {
     )]
     pub admin_token_file: Option<PathBuf>,
 
+    /// Never make a new key store; `eccd init` makes the first
+    #[arg(long, env = "ECCD_REQUIRE_STORE", global = true, value_parser = clap::builder::BoolishValueParser::new())]
+    pub require_store: bool,
+
     /// How long stored keys and tokens go on serving while the store cannot be read
     #[arg(long, env = "ECCD_MAX_STALENESS", default_value = MAX_STALENESS, value_name = "TIME", value_parser = staleness)]
     pub max_staleness: Duration,
 
-    /// Create XMSS keys and sign with them. Restoring a backup then endangers them: see docs/xmss.md
+    /// Create XMSS keys and sign with them. They have a state: see docs/xmss.md
     #[arg(long, env = "ECCD_ALLOW_XMSS_SIGNING", value_parser = clap::builder::BoolishValueParser::new())]
     pub allow_xmss_signing: bool,
 }
@@ -80,6 +84,16 @@ pub(crate) enum Location {
     Server(DatabaseUrl),
 }
 
+impl Location {
+    /// The file that has this name at the moment.
+    pub fn file(&self) -> Option<FileId> {
+        match self {
+            Self::File(path) => FileId::of(path),
+            Self::Server(_) => None,
+        }
+    }
+}
+
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -93,6 +107,8 @@ pub(crate) struct Paths {
     pub database: Location,
     pub master_key: MasterKeyFile,
     pub admin_token: PathBuf,
+    /// `store.id`, unless the data directory is not in use.
+    pub memory: Option<PathBuf>,
 }
 
 impl StoreConfig {
@@ -103,6 +119,7 @@ impl StoreConfig {
             database_url: None,
             master_key_file: None,
             admin_token_file: None,
+            require_store: false,
             max_staleness: staleness(MAX_STALENESS).expect("a valid default"),
             allow_xmss_signing: false,
         }
@@ -113,7 +130,14 @@ impl StoreConfig {
             let default = || Some(self.data_dir.clone().or_else(default_data_dir)?.join(name));
             given.clone().or_else(default).ok_or(StoreError::NoDataDir)
         };
+        let uses_directory = self.data_dir.is_some()
+            || self.database_url.is_none()
+            || self.master_key_file.is_none()
+            || self.admin_token_file.is_none();
         Ok(Paths {
+            memory: uses_directory
+                .then(|| or_default(&None, "store.id"))
+                .transpose()?,
             database: match &self.database_url {
                 Some(url) => Location::Server(url.clone()),
                 None => Location::File(or_default(&None, "keys.db")?),

@@ -1,19 +1,76 @@
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-
-use sqlx::migrate::MigrateError;
 
 /// A fault of the database or of the files beside it, worded for the operator.
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     #[error("the key database failed: {0}")]
-    Database(sqlx::Error),
+    Database(String),
+    #[error("cannot use the database URL: {0}")]
+    Url(String),
     #[error("the key database did not answer in time")]
     Timeout,
     #[error("the key database has format {0}, which only a newer eccd reads")]
     NewerFormat(i64),
-    #[error("cannot bring the key database to the current format: {0}")]
-    Migration(MigrateError),
+    #[error(
+        "the key database has a migration {0} that is not eccd's; give eccd a database or schema of its own"
+    )]
+    ForeignMigration(i64),
+    #[error(
+        "cannot bring the key database to the current format; run `eccd init` as the owner of its tables: {0}"
+    )]
+    Migration(Box<StoreError>),
+    #[error(
+        "there is no key store in {0}, but {file} remembers one. Put it back, or restore a backup; \
+         to give it up and start with no keys, remove that file and run `eccd init`",
+        file = .1.display()
+    )]
+    Lost(String, PathBuf),
+    #[error(
+        "there is no key store in {0}, but {file} was made for one. Put it back, or restore a \
+         backup; to start with no keys, run `eccd init`",
+        file = .1.display()
+    )]
+    ProbablyLost(String, PathBuf),
+    #[error(
+        "{0} has eccd's tables and no key store: it was emptied, or a restore did not finish. \
+         Restore a backup; to start with no keys, run `eccd init`"
+    )]
+    Emptied(String),
+    #[error(
+        "there is no key store in {0}, and --require-store forbids making one. Check --data-dir \
+         and --database-url, or restore a backup; `eccd init` without that flag makes the first"
+    )]
+    Required(String),
+    #[error(
+        "{0} holds another key store than the one that {file} remembers; \
+         to change to it, remove that file",
+        file = .1.display()
+    )]
+    NotRemembered(String, PathBuf),
+    #[error("{} is damaged; check that the key store is the right one, and remove that file", .0.display())]
+    MalformedMemory(PathBuf),
+    #[error(
+        "{0} was deleted, or replaced by another key store or an older copy; \
+         put the right one back, or restart this server to take what is there"
+    )]
+    Replaced(String),
+    #[error(
+        "{0}. The XMSS versions may be closed in both stores: if the new one has no keys, \
+         `eccd reopen-xmss` opens them in the old one"
+    )]
+    UnfinishedMove(Box<StoreError>),
+    #[error("the key store has no closed XMSS version of that name and number")]
+    NotClosed,
+    #[error(
+        "--next-leaf must be at least {}, where the store's own count stands, and below {}",
+        .0.start,
+        .0.end
+    )]
+    LeafOutOfRange(Range<u64>),
+    #[error("another rotation of the master key has taken over")]
+    Overtaken,
     #[error("there is no key store in {0}; check --data-dir and --database-url")]
     NoStore(String),
     #[error("{0} already holds a key store; restore into an empty data directory or database")]
@@ -50,7 +107,7 @@ pub enum StoreError {
     SameMasterKey(PathBuf),
     #[error(
         "{}. The store may already be encrypted under the new master key in {}: \
-         keep both that file and the old one",
+         keep every key file, and run the command again",
         .1,
         .0.display()
     )]
@@ -69,22 +126,6 @@ impl StoreError {
             action,
             path: path.to_owned(),
             cause,
-        }
-    }
-}
-
-impl From<sqlx::Error> for StoreError {
-    fn from(error: sqlx::Error) -> Self {
-        Self::Database(error)
-    }
-}
-
-impl From<MigrateError> for StoreError {
-    fn from(error: MigrateError) -> Self {
-        match error {
-            MigrateError::VersionMissing(version) => Self::NewerFormat(version),
-            MigrateError::Execute(error) => Self::Database(error),
-            other => Self::Migration(other),
         }
     }
 }

@@ -3,25 +3,58 @@
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use sqlx::query;
+use zeroize::Zeroizing;
 
 use super::seal::{Binding, KEY_BYTES};
-use super::{Db, Head, SealingKey, StoreConfig, StoreError, files, random_bytes};
-use crate::keyfile::{hex_line, text};
+use super::{Head, SealingKey, StoreError, files, random_bytes};
+use crate::keyfile::{Secret, hex_line, text};
 
 fn data_key_binding() -> Binding {
     Binding::new(&[b"eccd data key"])
 }
 
-/// A fresh data key, and its sealed form.
-fn new_data_key(master: &SealingKey) -> (SealingKey, Vec<u8>) {
-    let bytes = random_bytes(KEY_BYTES);
-    let key = SealingKey::new(&bytes).expect("a key's length");
-    (key, master.seal(&data_key_binding(), &bytes))
+/// The data key, which seals. During a rotation older ones follow it, which only open.
+pub(crate) struct DataKeys {
+    bytes: Secret,
+    keys: Vec<SealingKey>,
 }
 
-fn open_data_key(master: &SealingKey, head: &Head) -> Option<SealingKey> {
-    SealingKey::new(&master.open(&data_key_binding(), &head.data_key)?)
+impl DataKeys {
+    fn new(bytes: Secret) -> Option<Self> {
+        let keys: Vec<_> = bytes
+            .chunks(KEY_BYTES)
+            .map(SealingKey::new)
+            .collect::<Option<_>>()?;
+        (!keys.is_empty()).then_some(Self { bytes, keys })
+    }
+
+    fn joined(parts: &[&[u8]]) -> Self {
+        Self::new(Zeroizing::new(parts.concat())).expect("whole keys")
+    }
+
+    pub(super) fn with_new_key(&self) -> Self {
+        Self::joined(&[&random_bytes(KEY_BYTES), &self.bytes])
+    }
+
+    pub(super) fn newest_alone(&self) -> Self {
+        Self::joined(&[&self.bytes[..KEY_BYTES]])
+    }
+
+    pub(super) fn sealed_under(&self, master: &SealingKey) -> Vec<u8> {
+        master.seal(&data_key_binding(), &self.bytes)
+    }
+
+    pub fn is_rotating(&self) -> bool {
+        self.keys.len() > 1
+    }
+
+    pub fn seal(&self, binding: &Binding, secret: &[u8]) -> Vec<u8> {
+        self.keys[0].seal(binding, secret)
+    }
+
+    pub fn open(&self, binding: &Binding, sealed: &[u8]) -> Option<Secret> {
+        self.keys.iter().find_map(|key| key.open(binding, sealed))
+    }
 }
 
 fn read(path: &Path) -> Result<SealingKey, StoreError> {
@@ -38,13 +71,16 @@ fn read(path: &Path) -> Result<SealingKey, StoreError> {
         .ok_or_else(|| StoreError::MalformedMasterKey(path.to_owned()))
 }
 
-fn read_or_create(path: &Path) -> Result<SealingKey, StoreError> {
+pub(super) fn read_or_create(path: &Path) -> Result<SealingKey, StoreError> {
     files::create_if_missing(path, hex_line(&random_bytes(KEY_BYTES)).as_bytes())?;
     read(path)
 }
 
-fn unlock_with(path: &Path, head: &Head) -> Result<SealingKey, StoreError> {
-    open_data_key(&read(path)?, head).ok_or_else(|| StoreError::WrongMasterKey(path.to_owned()))
+pub(super) fn unlock_with(path: &Path, head: &Head) -> Result<DataKeys, StoreError> {
+    let bytes = read(path)?.open(&data_key_binding(), &head.data_key);
+    bytes
+        .and_then(DataKeys::new)
+        .ok_or_else(|| StoreError::WrongMasterKey(path.to_owned()))
 }
 
 #[derive(Clone)]
@@ -52,7 +88,7 @@ pub(crate) struct MasterKeyFile(pub PathBuf);
 
 impl MasterKeyFile {
     /// Where a rotation keeps the new key until the database has committed to it.
-    fn pending(&self) -> PathBuf {
+    pub(super) fn pending(&self) -> PathBuf {
         self.resolved().with_added_extension("new")
     }
 
@@ -62,30 +98,23 @@ impl MasterKeyFile {
         target.flatten().unwrap_or_else(|| self.0.clone())
     }
 
-    /// Gives a new database its data key. A master key is made only here, so never over keys.
-    pub async fn initialise(&self, db: &mut Db) -> Result<(), StoreError> {
-        if db.try_head().await?.is_some() {
-            return Ok(());
+    /// The head of a new store. A master key is made only for that, so never over keys.
+    pub(super) fn new_head(&self) -> Result<Head, StoreError> {
+        let data_keys = DataKeys::joined(&[&random_bytes(KEY_BYTES)]);
+        Ok(Head::new(data_keys.sealed_under(&read_or_create(&self.0)?)))
+    }
+
+    /// Tries the pending key first, since a rotation may be moving it into place.
+    pub fn unlock(&self, head: &Head) -> Result<DataKeys, StoreError> {
+        unlock_with(&self.pending(), head).or_else(|_| unlock_with(&self.0, head))
+    }
+
+    /// Moves the pending key into place, if `head` is sealed under it. Older backups need the old
+    /// one, so that is kept, in the file that this gives.
+    pub(super) fn promote_pending(&self, head: &Head) -> Result<Option<PathBuf>, StoreError> {
+        if unlock_with(&self.pending(), head).is_err() {
+            return Ok(None);
         }
-        let (_, data_key) = new_data_key(&read_or_create(&self.0)?);
-        // Of replicas that start together, the first one wins.
-        db.begin().await?;
-        db.insert_head(&Head {
-            revision: 0,
-            data_key,
-        })
-        .await?;
-        db.commit().await
-    }
-
-    /// The data key of `head`.
-    pub fn unlock(&self, head: &Head) -> Result<SealingKey, StoreError> {
-        unlock_with(&self.0, head)
-            .or_else(|error| unlock_with(&self.pending(), head).or(Err(error)))
-    }
-
-    /// Moves the pending key into place. Older backups need the old one, so it is kept.
-    fn promote_pending(&self) -> Result<PathBuf, StoreError> {
         let now = SystemTime::now()
             .duration_since(UNIX_EPOCH)
             .unwrap_or_default();
@@ -95,122 +124,6 @@ impl MasterKeyFile {
             files::create_if_missing(&old, &bytes)?;
         }
         files::rename(&self.pending(), &path)?;
-        Ok(old)
+        Ok(Some(old))
     }
-}
-
-impl Db {
-    /// False if the database has a head already.
-    pub(super) async fn insert_head(&mut self, head: &Head) -> Result<bool, StoreError> {
-        let insert = query(
-            "INSERT INTO store (id, revision, data_key) VALUES (1, $1, $2) ON CONFLICT DO NOTHING",
-        );
-        Ok(self
-            .execute(insert.bind(head.revision).bind(&head.data_key))
-            .await?
-            == 1)
-    }
-}
-
-pub struct Rotation {
-    pub new_key_file: PathBuf,
-    pub old_key_file: PathBuf,
-    pub resealed: u64,
-    /// Records that did not open under the old key either; they are left as they were.
-    pub damaged: u64,
-}
-
-/// Reseals the whole store under a new data key and a new master key, in one transaction: the old
-/// master key with an old backup then opens nothing in a later copy of the database.
-///
-/// With `new_key_file`, that key is used (or made) and no file is replaced.
-pub async fn rotate_master_key(
-    config: &StoreConfig,
-    new_key_file: Option<&Path>,
-) -> Result<Rotation, StoreError> {
-    let paths = config.paths()?;
-    let file = paths.master_key;
-    let mut db = Db::open(&paths.database).await?;
-    let head = db.begin_write().await?;
-    let old = file.unlock(&head)?;
-    if unlock_with(&file.pending(), &head).is_ok() {
-        // The last rotation was cut off after its commit.
-        file.promote_pending()?;
-    }
-    let mut rotation = Rotation {
-        new_key_file: new_key_file.map_or_else(|| file.pending(), Path::to_owned),
-        old_key_file: file.0.clone(),
-        resealed: 0,
-        damaged: 0,
-    };
-    let master = read_or_create(&rotation.new_key_file)?;
-    if open_data_key(&master, &head).is_some() {
-        return Err(StoreError::SameMasterKey(rotation.new_key_file));
-    }
-    let (new, sealed_data_key) = new_data_key(&master);
-    reseal(&mut db, &head, (&old, &new), &mut rotation).await?;
-    db.execute(query("UPDATE store SET data_key = $1").bind(sealed_data_key))
-        .await?;
-    let replaced = new_key_file.is_none().then_some(file);
-    match finish(db, replaced, &mut rotation).await {
-        Ok(()) => Ok(rotation),
-        Err(cause) => Err(StoreError::UnfinishedRotation(
-            rotation.new_key_file,
-            Box::new(cause),
-        )),
-    }
-}
-
-/// From here on the store may open only with the key in `rotation.new_key_file`.
-async fn finish(
-    mut db: Db,
-    replaced: Option<MasterKeyFile>,
-    rotation: &mut Rotation,
-) -> Result<(), StoreError> {
-    db.commit().await?;
-    if let Some(file) = replaced {
-        // Under the write lock, so that another rotation cannot swap the pending key meanwhile.
-        let head = db.begin_write().await?;
-        if unlock_with(&file.pending(), &head).is_ok() {
-            rotation.old_key_file = file.promote_pending()?;
-        }
-        rotation.new_key_file = file.0;
-        db.rollback().await?;
-    }
-    db.scrub().await?;
-    db.close().await
-}
-
-async fn reseal(
-    db: &mut Db,
-    head: &Head,
-    (old, new): (&SealingKey, &SealingKey),
-    counts: &mut Rotation,
-) -> Result<(), StoreError> {
-    let mut reseal = |binding: Binding, sealed: &mut Vec<u8>| match old.open(&binding, sealed) {
-        Some(secret) => {
-            *sealed = new.seal(&binding, &secret);
-            counts.resealed += 1;
-        }
-        None => counts.damaged += 1,
-    };
-    let mut revision = 0;
-    while let Some(page) = db.next_page(&mut revision, head.revision).await? {
-        for before in page.keys {
-            let mut key = before.clone();
-            for version in &mut key.versions {
-                reseal(before.binding(version.version), &mut version.sealed);
-            }
-            db.put_key(&key, &before).await?;
-        }
-        for mut token in page
-            .tokens
-            .into_iter()
-            .filter(|token| !token.sealed.is_empty())
-        {
-            reseal(token.binding(), &mut token.sealed);
-            db.put_token(&token).await?;
-        }
-    }
-    Ok(())
 }

@@ -1,23 +1,38 @@
 //! The durable side of custody: the database, the encryption of what it holds, and the files
 //! beside it. SQLite and PostgreSQL run the same statements.
 
-mod backup;
 mod config;
+mod copy;
 mod db;
 mod error;
 pub(crate) mod files;
+mod format;
+mod head;
 mod master;
+mod memory;
+mod open;
+mod postgres;
 mod records;
+mod rotation;
 mod seal;
+mod sql;
+mod sqlite;
 mod trees;
+mod xmss;
 
-pub use backup::{Contents, backup, restore};
 pub use config::{DatabaseUrl, StoreConfig, default_data_dir};
 pub(crate) use config::{Location, Paths};
-pub(crate) use db::{Db, Head};
+pub use copy::{Contents, Destination, backup, move_store, restore};
+pub(crate) use db::Db;
 pub use error::StoreError;
-pub(crate) use master::MasterKeyFile;
-pub use master::{Rotation, rotate_master_key};
+pub(crate) use head::{HISTORY, Head, Lineage};
+pub(crate) use master::{DataKeys, MasterKeyFile};
+pub(crate) use memory::Memory;
+pub use open::init;
+pub(crate) use open::{Opened, open};
 pub(crate) use records::{KeyRecord, Page, TokenRecord, VersionRecord};
+pub use rotation::{Rotation, rotate_master_key};
 pub(crate) use seal::{SealingKey, random_bytes};
+pub(crate) use sqlite::FileId;
 pub(crate) use trees::TreeId;
+pub use xmss::{close_xmss, reopen_xmss};

@@ -1,11 +1,7 @@
 //! The rows of keys and tokens, and what their sealed parts are bound to.
 
-use std::num::TryFromIntError;
-
-use sqlx::any::AnyRow;
-use sqlx::{Row, query};
-
 use super::seal::Binding;
+use super::sql::{Query, Row, query};
 use super::{Db, StoreError};
 
 /// A page is read, expanded and dropped before the next, which bounds memory.
@@ -30,21 +26,26 @@ pub(crate) struct VersionRecord {
     pub activated: bool,
     pub retired: bool,
     pub created_at: i64,
-    /// For XMSS, as is the next.
+    /// For XMSS, as are the next two.
     pub next_leaf: u64,
     pub generated_percent: u32,
+    pub closed: bool,
     pub sealed: Vec<u8>,
+}
+
+pub(super) fn key_binding(name: &str, version: u32, algorithm: &str, exportable: bool) -> Binding {
+    Binding::new(&[
+        b"eccd key",
+        name.as_bytes(),
+        &version.to_be_bytes(),
+        algorithm.as_bytes(),
+        &[exportable.into()],
+    ])
 }
 
 impl KeyRecord {
     pub fn binding(&self, version: u32) -> Binding {
-        Binding::new(&[
-            b"eccd key",
-            self.name.as_bytes(),
-            &version.to_be_bytes(),
-            self.algorithm.as_bytes(),
-            &[self.exportable.into()],
-        ])
+        key_binding(&self.name, version, &self.algorithm, self.exportable)
     }
 
     pub fn position(&self, version: u32) -> Option<usize> {
@@ -66,15 +67,31 @@ pub(crate) struct TokenRecord {
     pub revision: i64,
 }
 
+pub(super) fn token_binding(name: &str, keys: &str, jobs: &str, expires_ms: i64) -> Binding {
+    Binding::new(&[
+        b"eccd token",
+        name.as_bytes(),
+        keys.as_bytes(),
+        jobs.as_bytes(),
+        &expires_ms.to_be_bytes(),
+    ])
+}
+
 impl TokenRecord {
+    pub fn revoked(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
+    }
+
     pub fn binding(&self) -> Binding {
-        Binding::new(&[
-            b"eccd token",
-            self.name.as_bytes(),
-            self.key_scope.as_bytes(),
-            self.job_scope.as_bytes(),
-            &self.expires_ms.to_be_bytes(),
-        ])
+        token_binding(
+            &self.name,
+            &self.key_scope,
+            &self.job_scope,
+            self.expires_ms,
+        )
     }
 }
 
@@ -85,64 +102,53 @@ pub(crate) struct Page {
     pub tokens: Vec<TokenRecord>,
 }
 
-macro_rules! select_keys {
-    ($condition:literal) => {
-        query(concat!(
-            "SELECT k.name, algorithm, exportable, current_version, last_version, revision,
-                    version, activated, retired, created_at, sealed, next_leaf, generated_percent
-             FROM keys k LEFT JOIN key_versions v ON v.name = k.name WHERE ",
-            $condition,
-            " ORDER BY revision, version"
-        ))
+fn select_keys(format: i64, condition: &str) -> Query {
+    let xmss = match format {
+        1 => "0, 0, 0",
+        2 => "next_leaf, generated_percent, 0",
+        _ => "next_leaf, generated_percent, closed",
     };
+    query(format!(
+        "SELECT k.name, algorithm, exportable, current_version, last_version, revision,
+                version, activated, retired, created_at, sealed, {xmss}
+         FROM keys k LEFT JOIN key_versions v ON v.name = k.name WHERE {condition}
+         ORDER BY revision, version"
+    ))
 }
 
-macro_rules! select_tokens {
-    ($condition:literal) => {
-        query(concat!(
-            "SELECT name, key_scope, job_scope, created_at, expires_ms, sealed, revision
-             FROM tokens WHERE ",
-            $condition
-        ))
-    };
+fn select_tokens(condition: &str) -> Query {
+    query(format!(
+        "SELECT name, key_scope, job_scope, created_at, expires_ms, sealed, revision
+         FROM tokens WHERE {condition}"
+    ))
 }
 
-fn flag(row: &AnyRow, column: usize) -> sqlx::Result<bool> {
-    Ok(row.try_get::<i64, _>(column)? != 0)
-}
-
-pub(super) fn number<T: TryFrom<i64, Error = TryFromIntError>>(
-    row: &AnyRow,
-    column: usize,
-) -> sqlx::Result<T> {
-    T::try_from(row.try_get::<i64, _>(column)?).map_err(|error| sqlx::Error::Decode(error.into()))
-}
-
-fn keys_of(rows: &[AnyRow]) -> sqlx::Result<Vec<KeyRecord>> {
+fn keys_of(rows: &[Row]) -> Result<Vec<KeyRecord>, StoreError> {
     let mut keys: Vec<KeyRecord> = Vec::new();
     for row in rows {
-        let revision = row.try_get(5)?;
+        let revision = row.number(5)?;
         let mut key = match keys.pop_if(|key| key.revision == revision) {
             Some(key) => key,
             None => KeyRecord {
-                name: row.try_get(0)?,
-                algorithm: row.try_get(1)?,
-                exportable: flag(row, 2)?,
-                current_version: number(row, 3)?,
-                last_version: number(row, 4)?,
+                name: row.text(0)?,
+                algorithm: row.text(1)?,
+                exportable: row.flag(2)?,
+                current_version: row.number(3)?,
+                last_version: row.number(4)?,
                 revision,
                 versions: Vec::new(),
             },
         };
-        if let Some(sealed) = row.try_get(10)? {
+        if !row.is_null(6) {
             key.versions.push(VersionRecord {
-                version: number(row, 6)?,
-                activated: flag(row, 7)?,
-                retired: flag(row, 8)?,
-                created_at: row.try_get(9)?,
-                next_leaf: number(row, 11)?,
-                generated_percent: number(row, 12)?,
-                sealed,
+                version: row.number(6)?,
+                activated: row.flag(7)?,
+                retired: row.flag(8)?,
+                created_at: row.number(9)?,
+                next_leaf: row.number(11)?,
+                generated_percent: row.number(12)?,
+                closed: row.flag(13)?,
+                sealed: row.bytes(10)?,
             });
         }
         keys.push(key);
@@ -150,15 +156,15 @@ fn keys_of(rows: &[AnyRow]) -> sqlx::Result<Vec<KeyRecord>> {
     Ok(keys)
 }
 
-fn token_of(row: &AnyRow) -> sqlx::Result<TokenRecord> {
+fn token_of(row: &Row) -> Result<TokenRecord, StoreError> {
     Ok(TokenRecord {
-        name: row.try_get(0)?,
-        key_scope: row.try_get(1)?,
-        job_scope: row.try_get(2)?,
-        created_at: row.try_get(3)?,
-        expires_ms: row.try_get(4)?,
-        sealed: row.try_get(5)?,
-        revision: row.try_get(6)?,
+        name: row.text(0)?,
+        key_scope: row.text(1)?,
+        job_scope: row.text(2)?,
+        created_at: row.number(3)?,
+        expires_ms: row.number(4)?,
+        sealed: row.bytes(5)?,
+        revision: row.number(6)?,
     })
 }
 
@@ -173,12 +179,9 @@ impl Db {
             return Ok(None);
         }
         let (low, high) = (*after, last.min(*after + PAGE_REVISIONS));
-        let keys = select_keys!("revision > $1 AND revision <= $2")
-            .bind(low)
-            .bind(high);
-        let tokens = select_tokens!("revision > $1 AND revision <= $2")
-            .bind(low)
-            .bind(high);
+        let span = "revision > $1 AND revision <= $2";
+        let keys = select_keys(self.format, span).number(low).number(high);
+        let tokens = select_tokens(span).number(low).number(high);
         let keys = keys_of(&self.fetch(keys).await?)?;
         let tokens = self.fetch(tokens).await?;
         let tokens: Vec<_> = tokens.iter().map(token_of).collect::<Result<_, _>>()?;
@@ -197,15 +200,17 @@ impl Db {
                     COALESCE((SELECT MIN(revision) - 1 FROM tokens WHERE revision > $1), $2)",
         );
         let mut end = last;
-        for row in self.fetch(next.bind(after).bind(last)).await? {
-            end = end.min(row.try_get(0)?).min(row.try_get(1)?);
+        for row in self.fetch(next.number(after).number(last)).await? {
+            end = end.min(row.number(0)?).min(row.number(1)?);
         }
         Ok(end)
     }
 
     /// A name that was never used gives a record without versions, as a deleted one does.
     pub async fn key(&mut self, name: &str) -> Result<KeyRecord, StoreError> {
-        let rows = self.fetch(select_keys!("k.name = $1").bind(name)).await?;
+        let rows = self
+            .fetch(select_keys(self.format, "k.name = $1").text(name))
+            .await?;
         Ok(keys_of(&rows)?.pop().unwrap_or_else(|| KeyRecord {
             name: name.to_owned(),
             ..KeyRecord::default()
@@ -214,7 +219,7 @@ impl Db {
 
     /// `None` also for a revoked token.
     pub async fn token(&mut self, name: &str) -> Result<Option<TokenRecord>, StoreError> {
-        let rows = self.fetch(select_tokens!("name = $1").bind(name)).await?;
+        let rows = self.fetch(select_tokens("name = $1").text(name)).await?;
         let token = rows.first().map(token_of).transpose()?;
         Ok(token.filter(|token| !token.sealed.is_empty()))
     }
@@ -226,17 +231,17 @@ impl Db {
              VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (name) DO UPDATE SET
              algorithm = $2, exportable = $3, current_version = $4, last_version = $5, revision = $6",
         )
-        .bind(&key.name)
-        .bind(&key.algorithm)
-        .bind(i64::from(key.exportable))
-        .bind(i64::from(key.current_version))
-        .bind(i64::from(key.last_version))
-        .bind(key.revision);
+        .text(&key.name)
+        .text(&key.algorithm)
+        .number(key.exportable)
+        .number(key.current_version)
+        .number(key.last_version)
+        .number(key.revision);
         self.execute(upsert).await?;
         for old in &before.versions {
             if key.position(old.version).is_none() {
                 let delete = query("DELETE FROM key_versions WHERE name = $1 AND version = $2");
-                self.execute(delete.bind(&key.name).bind(i64::from(old.version)))
+                self.execute(delete.text(&key.name).number(old.version))
                     .await?;
             }
         }
@@ -251,19 +256,22 @@ impl Db {
     async fn put_version(&mut self, name: &str, version: &VersionRecord) -> Result<(), StoreError> {
         let upsert = query(
             "INSERT INTO key_versions
-             (name, version, activated, retired, created_at, sealed, next_leaf, generated_percent)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (name, version) DO UPDATE SET
-             activated = $3, retired = $4, sealed = $6, next_leaf = $7, generated_percent = $8",
+             (name, version, activated, retired, created_at, sealed, next_leaf, generated_percent,
+              closed)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (name, version) DO UPDATE SET
+             activated = $3, retired = $4, sealed = $6, next_leaf = $7, generated_percent = $8,
+             closed = $9",
         )
-        .bind(name)
-        .bind(i64::from(version.version))
-        .bind(i64::from(version.activated))
-        .bind(i64::from(version.retired))
-        .bind(version.created_at)
-        .bind(&version.sealed)
-        .bind(version.next_leaf.cast_signed())
-        .bind(i64::from(version.generated_percent));
-        self.execute(upsert).await.map(drop)
+        .text(name)
+        .number(version.version)
+        .number(version.activated)
+        .number(version.retired)
+        .number(version.created_at)
+        .bytes(&version.sealed)
+        .number(version.next_leaf.cast_signed())
+        .number(version.generated_percent)
+        .number(version.closed);
+        self.execute(upsert).await
     }
 
     pub async fn put_token(&mut self, token: &TokenRecord) -> Result<(), StoreError> {
@@ -273,13 +281,13 @@ impl Db {
              key_scope = $2, job_scope = $3, created_at = $4, expires_ms = $5, sealed = $6,
              revision = $7",
         )
-        .bind(&token.name)
-        .bind(&token.key_scope)
-        .bind(&token.job_scope)
-        .bind(token.created_at)
-        .bind(token.expires_ms)
-        .bind(&token.sealed)
-        .bind(token.revision);
-        self.execute(upsert).await.map(drop)
+        .text(&token.name)
+        .text(&token.key_scope)
+        .text(&token.job_scope)
+        .number(token.created_at)
+        .number(token.expires_ms)
+        .bytes(&token.sealed)
+        .number(token.revision);
+        self.execute(upsert).await
     }
 }

@@ -1,12 +1,10 @@
 //! The stored nodes of XMSS trees.
 
 use sha2::{Digest, Sha256};
-use sqlx::{Row, query};
 use zeroize::Zeroizing;
 
-use super::db::Query;
-use super::records::number;
 use super::seal::Binding;
+use super::sql::{Query, query};
 use super::{Db, KeyRecord, SealingKey, StoreError};
 
 /// One tree of one version of a key.
@@ -18,7 +16,7 @@ pub(crate) struct TreeId<'a> {
     pub tree: u64,
 }
 
-impl<'a> TreeId<'a> {
+impl TreeId<'_> {
     /// Nodes are public, but a false one would get a one-time key to sign twice. They are sealed
     /// under their own key's seeds, so a new master key need not touch them.
     pub fn sealing(self, seeds: &[u8]) -> (SealingKey, Binding) {
@@ -29,12 +27,12 @@ impl<'a> TreeId<'a> {
     }
 
     /// No layer has 2^63 trees.
-    fn bind(self, statement: Query<'a>) -> Query<'a> {
+    fn bind(self, statement: Query) -> Query {
         statement
-            .bind(self.name)
-            .bind(i64::from(self.version))
-            .bind(i64::from(self.layer))
-            .bind(self.tree.cast_signed())
+            .text(self.name)
+            .number(self.version)
+            .number(self.layer)
+            .number(self.tree.cast_signed())
     }
 }
 
@@ -45,7 +43,7 @@ impl Db {
              WHERE name = $1 AND version = $2 AND layer = $3 AND tree = $4",
         );
         let rows = self.fetch(id.bind(select)).await?;
-        Ok(rows.first().map(|row| row.try_get(0)).transpose()?)
+        rows.first().map(|row| row.bytes(0)).transpose()
     }
 
     /// Keeps what a replica that is further on has written, and drops trees that are long used up.
@@ -55,12 +53,12 @@ impl Db {
              ON CONFLICT (name, version, layer, tree) DO UPDATE SET sealed = $5
              WHERE length(xmss_trees.sealed) <= length(excluded.sealed)",
         );
-        self.execute(id.bind(upsert).bind(sealed)).await?;
+        self.execute(id.bind(upsert).bytes(sealed)).await?;
         let delete = query(
             "DELETE FROM xmss_trees
              WHERE name = $1 AND version = $2 AND layer = $3 AND tree + 1 < $4",
         );
-        self.execute(id.bind(delete)).await.map(drop)
+        self.execute(id.bind(delete)).await
     }
 
     pub(super) async fn copy_trees(
@@ -72,15 +70,15 @@ impl Db {
             let select = query(
                 "SELECT layer, tree, sealed FROM xmss_trees WHERE name = $1 AND version = $2",
             );
-            let select = select.bind(&key.name).bind(i64::from(version));
+            let select = select.text(&key.name).number(version);
             for row in self.fetch(select).await? {
                 let id = TreeId {
                     name: &key.name,
                     version,
-                    layer: number(&row, 0)?,
-                    tree: number(&row, 1)?,
+                    layer: row.number(0)?,
+                    tree: row.number(1)?,
                 };
-                let sealed: Vec<u8> = row.try_get(2)?;
+                let sealed = row.bytes(2)?;
                 target.put_tree(id, &sealed).await?;
             }
         }

@@ -74,7 +74,18 @@ impl Postgres {
         server
     }
 
-    fn command(&self, name: &str) -> Command {
+    /// Writes a file of the server's, such as `server.crt`, and gives its path.
+    pub fn install(&self, name: &str, contents: &[u8]) -> PathBuf {
+        let path = self.directory.path().join("data").join(name);
+        crate::store::files::replace(&path, contents).expect("its directory is writable");
+        if let Some((user, group)) = self.account {
+            chown(&path, Some(user), Some(group)).expect("root may give it away");
+        }
+        path
+    }
+
+    /// One of PostgreSQL's programs, or any by its full path, to be run as the server's user.
+    pub fn command(&self, name: &str) -> Command {
         let mut command = Command::new(program(name));
         command
             .current_dir(&self.directory)
@@ -83,6 +94,10 @@ impl Postgres {
             command.uid(user).gid(group);
         }
         command
+    }
+
+    pub fn port(&self) -> u16 {
+        self.port
     }
 
     /// For `--database-url`.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use zeroize::Zeroizing;
 
-use super::{Digest, digest, new_secret};
+use super::{Digest, digest, is_secret, new_secret};
 use crate::keyfile::text;
 use crate::store::{StoreConfig, StoreError, files};
 
@@ -22,6 +22,12 @@ impl AdminTokenFile {
     pub fn read_or_create(&self) -> Result<Digest, StoreError> {
         files::create_if_missing(&self.0, new_line().as_bytes())?;
         self.read()
+    }
+
+    /// Whether it has the form of the tokens that eccd makes, which it does only for a store.
+    pub fn was_made_by_eccd(&self) -> bool {
+        let file = files::read_secret(&self.0).ok().flatten();
+        file.is_some_and(|file| str::from_utf8(file.trim_ascii()).is_ok_and(is_secret))
     }
 
     pub fn read(&self) -> Result<Digest, StoreError> {

@@ -16,7 +16,7 @@ pub use scope::Scope;
 pub(crate) use scope::Span;
 
 use crate::keys::Turns;
-use crate::store::{SealingKey, TokenRecord, random_bytes};
+use crate::store::{DataKeys, TokenRecord, random_bytes};
 
 /// The SHA-256 of a token. A token is 256 random bits, so a fast hash is enough, and what a
 /// look-up by digest leaks does not help to find one.
@@ -66,7 +66,7 @@ impl Token {
         self.expires_ms.is_some_and(|end| end <= now_ms())
     }
 
-    pub(crate) fn seal(&self, data_key: &SealingKey) -> TokenRecord {
+    pub(crate) fn seal(&self, data_key: &DataKeys) -> TokenRecord {
         let mut record = TokenRecord {
             name: self.name.to_string(),
             key_scope: self.keys.to_stored(),
@@ -80,7 +80,7 @@ impl Token {
     }
 
     /// `None` if it was revoked, or altered in the database.
-    pub(crate) fn open(record: &TokenRecord, data_key: &SealingKey) -> Option<Self> {
+    pub(crate) fn open(record: &TokenRecord, data_key: &DataKeys) -> Option<Self> {
         let digest = data_key.open(&record.binding(), &record.sealed)?;
         Some(Self {
             name: record.name.as_str().into(),

@@ -173,6 +173,7 @@ async fn a_replica_without_the_new_master_key_serves_on_and_honours_revocations(
         .await
         .unwrap();
     let token = new_token(&stale, "t").await;
+    new_token(&stale, "u").await;
 
     let next = store.file("next.key");
     rotate_master_key(&store.config, Some(&next)).await.unwrap();
@@ -183,6 +184,7 @@ async fn a_replica_without_the_new_master_key_serves_on_and_honours_revocations(
         .await
         .unwrap();
     current.revoke_token("t").await.unwrap();
+    stale.revoke_token("u").await.unwrap();
 
     assert!(matches!(
         stale.refresh().await,
@@ -201,5 +203,60 @@ async fn a_replica_without_the_new_master_key_serves_on_and_honours_revocations(
 
     fs::copy(next, store.file("master.key")).unwrap();
     stale.refresh().await.unwrap();
+    current.refresh().await.unwrap();
     assert_eq!(contents(&stale), contents(&current));
+}
+
+/// The rotation is stopped as soon as it has committed its first step.
+async fn changes_pass_a_rotation_that_then_resumes(store: &Store) {
+    make_with_keys(store, KEYS).await;
+    let custody = store.open().await;
+    let (token, loaded) = (new_token(&custody, "t").await, custody.key("k1").unwrap());
+    new_token(&custody, "kept").await;
+    let old_keys = custody.link.lock().await.data_keys.clone();
+    let is_rotating = async || {
+        custody.refresh().await.unwrap();
+        custody.link.lock().await.data_keys.is_rotating()
+    };
+    let meanwhile = async {
+        eventually(is_rotating).await;
+        custody.revoke_token("t").await.unwrap();
+    };
+    tokio::select! {
+        _ = rotate_master_key(&store.config, None) => panic!("the revocation waited for it"),
+        () = meanwhile => {}
+    }
+    assert_eq!(reason(custody.authenticate(&token)), Reason::InvalidToken);
+    custody
+        .rotate_key("k999", &new_key(algorithm(999)), true)
+        .await
+        .unwrap();
+    assert!(is_rotating().await);
+    assert_eq!(contents(&*store.open().await), contents(&custody));
+
+    let rotation = rotate_master_key(&store.config, None).await.unwrap();
+    assert_eq!((rotation.resealed, rotation.damaged), (KEYS as u64 + 2, 0));
+    assert!(!is_rotating().await);
+    assert!(
+        Arc::ptr_eq(&custody.key("k1").unwrap(), &loaded),
+        "it was loaded again"
+    );
+    assert_eq!(contents(&*store.open().await), contents(&custody));
+    let last = store.db().await.key("k999").await.unwrap();
+    assert!(
+        old_keys
+            .open(&last.binding(1), &last.versions[0].sealed)
+            .is_none()
+    );
+}
+
+#[tokio::test]
+async fn a_rotation_on_sqlite_holds_up_no_revocation() {
+    changes_pass_a_rotation_that_then_resumes(&Store::sqlite()).await;
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_rotation_on_postgres_holds_up_no_revocation() {
+    changes_pass_a_rotation_that_then_resumes(&Store::on(&Postgres::start())).await;
 }

@@ -1,5 +1,6 @@
 //! Custody without a server. Two `Custody` values on one store stand for two replicas.
 
+mod failover;
 mod following;
 mod listing;
 mod master_key;
@@ -12,7 +13,7 @@ use tempfile::TempDir;
 use super::supervise::Trap;
 use super::*;
 use crate::algorithm::{Algorithm, PrivateKey};
-use crate::store::{self, Contents, KeyRecord, VersionRecord};
+use crate::store::{Contents, Db, KeyRecord, VersionRecord};
 use crate::testing::Postgres;
 use crate::tokens::Scope;
 
@@ -144,12 +145,12 @@ async fn fill(custody: &Custody) {
 }
 
 async fn replicas_agree(store: &Store) {
-    let (first, second) = (store.open().await, store.open().await);
-    // No load could walk these gaps page by page.
+    store.open().await.close().await;
+    // No load could walk this gap page by page.
     let leap = "UPDATE store SET revision = revision + 1000000000000000";
     store.db().await.run(leap).await.unwrap();
+    let (first, second) = (store.open().await, store.open().await);
     fill(&first).await;
-    store.db().await.run(leap).await.unwrap();
     second.refresh().await.unwrap();
     assert_eq!(contents(&second).len(), 6);
     assert_eq!(contents(&second), contents(&first));
@@ -201,7 +202,8 @@ async fn replicas_on_postgres_start_together_and_agree() {
     let postgres = Postgres::start();
     let store = Store::on(&postgres);
     let (first, second) = tokio::join!(store.try_open(), store.try_open());
-    drop((first.unwrap(), second.unwrap()));
+    first.unwrap().close().await;
+    second.unwrap().close().await;
     replicas_agree(&store).await;
 }
 
@@ -231,6 +233,7 @@ async fn make_with_keys(store: &Store, count: i64) {
             name,
             algorithm,
             current_version: 1,
+            last_version: 1,
             revision,
             ..KeyRecord::default()
         };
@@ -243,6 +246,7 @@ async fn make_with_keys(store: &Store, count: i64) {
             sealed,
             next_leaf: 0,
             generated_percent: 100,
+            closed: false,
         });
         db.put_key(&key, &KeyRecord::default()).await.unwrap();
     }
@@ -268,7 +272,7 @@ async fn loads_a_store_of_several_pages() {
 
 async fn restore_into(target: &Store, source: &Store, file: &Path) {
     assert_eq!(
-        store::restore(&target.config, file).await.unwrap(),
+        store::restore(&target.config, file).await.unwrap().0,
         Contents {
             keys: 2,
             tokens: 1,
@@ -322,27 +326,6 @@ async fn a_store_of_a_newer_format_is_refused() {
         store.try_open().await,
         Err(StoreError::NewerFormat(9999))
     ));
-}
-
-#[tokio::test]
-async fn a_replica_follows_a_database_that_went_back_in_time() {
-    let store = Store::sqlite();
-    let custody = store.open().await;
-    custody
-        .create_key("early", &new_key("ed25519"), false)
-        .await
-        .unwrap();
-    let early = contents(&custody);
-    let late = new_token(&custody, "late").await;
-    store
-        .db()
-        .await
-        .run("BEGIN; DELETE FROM tokens; UPDATE store SET revision = 1; COMMIT")
-        .await
-        .unwrap();
-    custody.refresh().await.unwrap();
-    assert_eq!(contents(&custody), early);
-    assert_eq!(reason(custody.authenticate(&late)), Reason::InvalidToken);
 }
 
 #[tokio::test]

@@ -16,7 +16,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::generation::build_failed;
 use super::trees::crown_height;
-use super::{StoredSigner, XmssSigner};
+use super::{StoredSigner, XmssSigner, closed};
 use crate::error::{Error, Reason, Result};
 use crate::keys::Errand;
 use crate::keys::key::retired;
@@ -133,6 +133,9 @@ impl StoredSigner {
             let version = record.version_mut(number)?;
             if version.retired {
                 return Err(retired(name, number));
+            }
+            if version.closed {
+                return Err(closed(name, number));
             }
             let start = version.next_leaf;
             if start < seen {

@@ -69,6 +69,14 @@ pub(crate) fn stored_only(set: Xmss) -> Error {
     Error::new(Reason::StoredKeyOnly, message)
 }
 
+fn closed(name: &str, number: u32) -> Error {
+    let message = format!(
+        "version {number} of the key `{name}` is closed and only verifies: its store was restored, \
+         moved or set back, so a copy of it may have used its next leaves; rotate the key"
+    );
+    Error::new(Reason::VersionClosed, message)
+}
+
 pub(crate) fn not_generated() -> Error {
     let message = "this version of the key is still being generated; see its `generated_percent`";
     Error::new(Reason::KeyNotReady, message)
@@ -85,6 +93,9 @@ impl Version {
         let PrivateKey::Xmss(signer) = &*self.key else {
             return None;
         };
+        if self.closed {
+            return Some(0);
+        }
         let free = signer.key.set().capacity().saturating_sub(self.next_leaf);
         Some(free + signer.in_hand.load(Ordering::Relaxed))
     }
@@ -120,14 +131,16 @@ impl StoredSigner {
 impl Custody {
     pub(super) fn note_rollback(&self) {
         if !self.rolled_back.swap(true, Ordering::SeqCst) {
-            tracing::error!("the key store has gone back in time, so XMSS signing is now off");
+            tracing::error!(
+                "the key store has gone back in time, so its XMSS versions will be closed"
+            );
         }
     }
 
     fn check_xmss_allowed(&self) -> Result<()> {
         if self.rolled_back.load(Ordering::SeqCst) {
             let message = "the key store has gone back in time and may offer used leaves; \
-                           follow docs/xmss.md before restarting this server";
+                           its XMSS versions are about to be closed";
             return Err(Error::new(Reason::XmssSigningOff, message));
         }
         if !self.allow_xmss_signing {
@@ -152,6 +165,9 @@ impl Custody {
         version: &Version,
     ) -> Result<StoredSigner> {
         self.check_xmss_allowed()?;
+        if version.closed {
+            return Err(closed(name, version.number));
+        }
         let signer = StoredSigner::new(self, name, version).expect("the algorithm is XMSS");
         if !version.is_generated() {
             // The replica that began it may be gone.

@@ -1,12 +1,16 @@
 //! Stored keys and tokens, through the real `eccd` program.
 
 mod audit;
+mod backups;
+mod database;
 mod durability;
 mod encodings;
+mod identity;
 mod import;
 mod jobs;
 mod keys;
 mod oprf;
+mod rekey;
 mod replicas;
 mod support;
 mod tokens;

@@ -1,5 +1,7 @@
 //! What the custody tests share.
 
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -32,6 +34,48 @@ pub async fn eventually(condition: impl AsyncFn() -> bool) {
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
     panic!("it never came true");
+}
+
+impl Home {
+    pub fn file(&self, name: &str) -> String {
+        self.path().join(name).to_str().unwrap().into()
+    }
+
+    /// Runs a subcommand that must succeed, and gives what it says.
+    pub fn succeeds(&self, arguments: &[&str]) -> String {
+        let output = self.run(arguments);
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{arguments:?}: {errors}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// `eccd` must fail with these words.
+    pub fn refuses(&self, arguments: &[&str], words: &str) {
+        assert_refusal(self.command().args(arguments), words);
+    }
+
+    /// Another data directory, with these flags and this one's master key.
+    pub fn sibling(&self, flags: &[&str]) -> Self {
+        let other = Self::new(flags);
+        std::fs::copy(self.file("master.key"), other.file("master.key")).unwrap();
+        other
+    }
+}
+
+/// Does not wait for a server that starts instead.
+pub fn assert_refusal(command: &mut Command, words: &str) {
+    let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+    let log = BufReader::new(child.stderr.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
+    let log: String = log
+        .take_while(|line| !line.contains("\"listening\""))
+        .collect();
+    child.kill().unwrap();
+    assert!(
+        !child.wait().unwrap().success() && log.contains(words),
+        "{command:?}: {log}"
+    );
 }
 
 /// A server on a fresh store. Keep the first part while the client is in use.

@@ -148,30 +148,129 @@ async fn an_exhausted_key_stays_exhausted_and_still_verifies() {
     assert_valid_and_distinct(&process.admin, &signed[1000..]).await;
 }
 
-/// In the second case other writes have brought the revision back up, and only the counter tells.
-#[tokio::test]
-async fn a_server_that_sees_its_store_go_back_stops_signing() {
-    for rollback in [
-        "BEGIN; UPDATE key_versions SET next_leaf = 0; UPDATE keys SET revision = 1;
-         UPDATE store SET revision = 1; COMMIT",
-        "UPDATE key_versions SET next_leaf = 0",
-    ] {
-        let home = Home::new(&[ALLOW]);
-        let process = home.start();
-        let admin = &process.admin;
-        admin.create_key("k", LAYERED).await;
-        let signed = admin.sign("k").await;
-        let url = format!("sqlite:{}", home.path().join("keys.db").display());
-        let mut db = SqliteConnection::connect(&url).await.unwrap();
-        db.execute(rollback).await.unwrap();
+/// It verifies `signed`, signs no more, and a new version takes over.
+async fn assert_closed(admin: &Client, signed: Value) {
+    let (status, answer) = admin
+        .send("POST /v1/sign", json!({"key": "k", "message": ""}))
+        .await;
+    assert_eq!(
+        (status, text(&answer["error"]["reason"])),
+        (400, "VERSION_CLOSED")
+    );
+    let version = first_version(admin).await;
+    assert_eq!((&version["closed"], left(&version)), (&json!(true), 0));
+    admin.change("k", "rotate", Value::Null).await;
+    assert_eq!(admin.sign("k").await["key_version"], 2);
+    assert_valid_and_distinct(admin, &[signed]).await;
+}
 
-        assert_eq!(admin.sign_verdict("k").await, "400 XMSS_SIGNING_OFF");
-        admin.create_key("other", "ed25519").await;
-        admin.sign("other").await;
-        assert_eq!(admin.sign_verdict("k").await, "400 XMSS_SIGNING_OFF");
-        assert_valid_and_distinct(admin, &[signed]).await;
-        assert!(process.kill().concat().contains("gone back in time"));
+#[tokio::test]
+async fn a_server_that_sees_a_counter_go_back_closes_the_version_for_good() {
+    let home = Home::new(&[ALLOW]);
+    let process = home.start();
+    let admin = &process.admin;
+    admin.create_key("k", LAYERED).await;
+    let signed = admin.sign("k").await;
+    let url = format!("sqlite:{}", home.file("keys.db"));
+    let mut db = SqliteConnection::connect(&url).await.unwrap();
+    db.execute("UPDATE key_versions SET next_leaf = 0")
+        .await
+        .unwrap();
+
+    assert_eq!(admin.sign_verdict("k").await, "400 XMSS_SIGNING_OFF");
+    eventually(async || admin.sign_verdict("k").await == "400 VERSION_CLOSED").await;
+    drop(process);
+    assert_closed(&home.start().admin, signed).await;
+}
+
+#[tokio::test]
+async fn no_way_of_putting_a_copy_back_repeats_a_leaf() {
+    let home = Home::new(&[ALLOW]);
+    let process = home.start();
+    process.admin.create_key("k", LAYERED).await;
+    home.succeeds(&["backup", "backup.db"]);
+    std::fs::copy(home.file("keys.db"), home.file("copy.db")).unwrap();
+    let signed = process.admin.sign("k").await;
+    drop(process);
+
+    for file in ["backup.db", "copy.db"] {
+        let restored = home.sibling(&[ALLOW]);
+        assert!(
+            restored
+                .succeeds(&["restore", &home.file(file)])
+                .contains("XMSS")
+        );
+        assert_closed(&restored.start().admin, signed.clone()).await;
     }
+    let by_hand = home.sibling(&[ALLOW]);
+    std::fs::copy(home.file("backup.db"), by_hand.file("keys.db")).unwrap();
+    assert_closed(&by_hand.start().admin, signed.clone()).await;
+
+    std::fs::copy(home.file("copy.db"), home.file("keys.db")).unwrap();
+    assert_closed(&home.start().admin, signed).await;
+    // The version that was made since stays open.
+    home.start().admin.sign("k").await;
+}
+
+/// `to` names the place where a server with the flags `there` finds the store.
+async fn moves(to: &[&str], there: &[&str]) {
+    let home = Home::new(&[ALLOW]);
+    let process = home.start();
+    process.admin.create_key("k", LAYERED).await;
+    let mut signed = vec![process.admin.sign("k").await];
+    home.refuses(&["move", "--to-data-dir", "."], "already holds");
+    signed.push(process.admin.sign("k").await);
+
+    let new = home.sibling(&[&[ALLOW], there].concat());
+    let (directory, again) = (new.file(""), home.sibling(&[ALLOW]));
+    let to = Vec::from_iter(
+        to.iter()
+            .map(|word| if *word == "DIR" { &directory } else { *word }),
+    );
+    home.succeeds(&[&["move"], &to[..]].concat());
+    let moved = new.start();
+    signed.push(moved.admin.sign("k").await);
+    assert_valid_and_distinct(&moved.admin, &signed).await;
+
+    home.succeeds(&["move", "--to-data-dir", &again.file("")]);
+    assert_closed(&again.start().admin, signed[0].clone()).await;
+    eventually(async || first_version(&process.admin).await["closed"] == true).await;
+    assert_closed(&process.admin, signed[0].clone()).await;
+}
+
+#[tokio::test]
+async fn a_move_leaves_one_store_that_signs() {
+    moves(&["--to-data-dir", "DIR"], &[]).await;
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_move_to_postgres_leaves_one_store_that_signs() {
+    let postgres = Postgres::start();
+    let url = postgres.url();
+    moves(&["--to-database-url", &url], &["--database-url", &url]).await;
+}
+
+#[tokio::test]
+async fn a_closed_version_reopens_only_above_its_counter() {
+    let home = Home::new(&[ALLOW]);
+    let process = home.start();
+    let admin = &process.admin;
+    admin.create_key("k", LAYERED).await;
+    admin.sign("k").await;
+    let reopen = |leaf| ["reopen-xmss", "k", "--key-version=1", "--next-leaf", leaf];
+    home.refuses(&reopen("500"), "no closed XMSS version");
+    assert!(
+        home.succeeds(&["close-xmss"])
+            .contains("Closed 1 XMSS version.")
+    );
+    assert_eq!(admin.sign_verdict("k").await, "400 VERSION_CLOSED");
+    home.refuses(&reopen("0"), "at least 1,");
+    home.refuses(&reopen("1048576"), "below 1048576");
+    home.succeeds(&reopen("500"));
+    eventually(async || left(&first_version(admin).await) == (1 << 20) - 500).await;
+    tokio::time::sleep(Duration::from_millis(100)).await; // The last refusal stands that long.
+    assert_eq!(index_of(&admin.sign("k").await), 500);
 }
 
 #[tokio::test]
@@ -244,27 +343,14 @@ async fn a_private_key_never_enters_or_leaves() {
 }
 
 #[tokio::test]
-async fn a_restored_server_warns_and_without_the_flag_only_verifies() {
-    let (home, elsewhere) = (Home::new(&[ALLOW]), Home::new(&[]));
-    let process = home.start();
+async fn without_the_flag_a_server_only_verifies() {
+    let home = Home::new(&[]);
+    let process = home.start_with(home.command().arg(ALLOW));
     let key = process.admin.create_key("k", LAYERED).await;
     let signed = process.admin.sign("k").await;
-    let backup = home.path().join("backup.db");
-    assert!(
-        home.run(&["backup", backup.to_str().unwrap()])
-            .status
-            .success()
-    );
-    std::fs::copy(
-        home.path().join("master.key"),
-        elsewhere.path().join("master.key"),
-    )
-    .unwrap();
-    let output = elsewhere.run(&["restore", backup.to_str().unwrap()]);
-    let said = [output.stdout, output.stderr].concat();
-    assert!(String::from_utf8_lossy(&said).contains("XMSS"));
+    drop(process);
 
-    let process = elsewhere.start();
+    let process = home.start();
     let admin = &process.admin;
     assert_eq!(left(&first_version(admin).await), left(&signed));
     assert_eq!(admin.sign_verdict("k").await, "400 XMSS_SIGNING_OFF");

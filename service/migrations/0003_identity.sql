@@ -1,0 +1,13 @@
+-- Names the store for life. Backups keep it; eccd fills it in as it applies this migration.
+ALTER TABLE store ADD COLUMN identity TEXT NOT NULL DEFAULT '';
+
+-- A random stamp for each recent revision, in a ring. A database that has lost writes gives their
+-- revisions out again, but with other stamps.
+CREATE TABLE history (
+    slot     BIGINT PRIMARY KEY, -- the revision, modulo 65,536
+    revision BIGINT NOT NULL,
+    stamp    BIGINT NOT NULL
+);
+
+-- A closed version of an XMSS key only verifies, since a copy of it may have signed.
+ALTER TABLE key_versions ADD COLUMN closed BIGINT NOT NULL DEFAULT 0;

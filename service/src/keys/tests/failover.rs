@@ -1,0 +1,105 @@
+//! PostgreSQL under running replicas: emptied, or set back as by a standby that lacks some writes.
+
+use super::*;
+
+const TABLES: [&str; 5] = ["store", "history", "keys", "key_versions", "tokens"];
+
+fn save(postgres: &Postgres) {
+    let copy = TABLES.map(|table| format!("CREATE TABLE saved_{table} AS TABLE {table};"));
+    postgres.sql(&copy.concat());
+}
+
+fn set_back(postgres: &Postgres) {
+    let fill = TABLES.map(|table| format!("INSERT INTO {table} TABLE saved_{table};"));
+    postgres.sql(&format!(
+        "TRUNCATE {} CASCADE; {}",
+        TABLES.join(", "),
+        fill.concat()
+    ));
+}
+
+/// With a data directory of its own, which remembers nothing.
+fn stateless_beside(store: &Store) -> Store {
+    let mut other = Store::sqlite();
+    other.config = StoreConfig {
+        data_dir: other.config.data_dir,
+        master_key_file: Some(store.file("master.key")),
+        ..store.config.clone()
+    };
+    other
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_revision_that_is_used_twice_hides_no_change_and_revives_no_token() {
+    let postgres = Postgres::start();
+    let mut store = Store::on(&postgres);
+    store.config.allow_xmss_signing = true;
+    let custody = store.open().await;
+    let seeds = custody.new_xmss_key("xmssmt-sha2-20-4-256".parse().unwrap());
+    let key = custody.create_key("k", &seeds.unwrap(), false).await;
+    custody.generate(key.unwrap()).await;
+    let tokens = [
+        new_token(&custody, "lost").await,
+        new_token(&custody, "twice").await,
+    ];
+    save(&postgres);
+    custody.revoke_token("lost").await.unwrap();
+
+    // Before this replica looks again, another has written under the lost write's revision.
+    let (paused, other) = (custody.link.lock().await, stateless_beside(&store));
+    set_back(&postgres);
+    let newcomer = other.open().await;
+    newcomer.revoke_token("twice").await.unwrap();
+    drop(paused);
+    custody.refresh().await.unwrap();
+    newcomer.refresh().await.unwrap();
+    for replica in [custody, newcomer, store.open().await] {
+        for token in &tokens {
+            assert_eq!(reason(replica.authenticate(token)), Reason::InvalidToken);
+        }
+        let key = replica.key("k").unwrap();
+        assert_eq!(
+            reason(replica.xmss_signer(&key.name, &key.versions[0])),
+            Reason::VersionClosed
+        );
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn an_emptied_database_is_not_taken_for_a_new_one() {
+    let postgres = Postgres::start();
+    let store = Store::on(&postgres);
+    let custody = store.open().await;
+    fill(&custody).await;
+    let (before, mut pod) = (contents(&custody), stateless_beside(&store));
+
+    postgres.sql(&format!("TRUNCATE {} CASCADE", TABLES.join(", ")));
+    assert!(matches!(pod.try_open().await, Err(StoreError::Emptied(_))));
+    postgres.sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
+    assert!(matches!(store.try_open().await, Err(StoreError::Lost(..))));
+    pod.config.require_store = true;
+    assert!(matches!(pod.try_open().await, Err(StoreError::Required(_))));
+    assert_eq!(
+        postgres.sql("SELECT count(*) FROM pg_tables WHERE schemaname = 'public'"),
+        "0"
+    );
+
+    // A replica that can know nothing makes a store, which the others do not take.
+    pod.config.require_store = false;
+    pod.open().await;
+    assert!(matches!(
+        custody.refresh().await,
+        Err(StoreError::Replaced(_))
+    ));
+    assert_eq!(
+        reason(custody.create_key("c", &new_key("ed25519"), false).await),
+        Reason::StoreUnavailable
+    );
+    assert_eq!(contents(&custody), before);
+    assert!(matches!(
+        store.try_open().await,
+        Err(StoreError::NotRemembered(..))
+    ));
+}
