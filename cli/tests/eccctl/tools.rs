@@ -31,6 +31,7 @@ fn top_shows_the_lanes_that_ran() {
         "top --interval 100ms --metrics {}",
         desk.server().metrics_address()
     ));
+    assert!(picture.contains("FILL: lanes that held a job"));
     let row: Vec<_> = picture.lines().last().unwrap().split_whitespace().collect();
     assert_eq!(
         (row[0], row[1], row[row.len() - 1]),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use console::style;
+use console::{measure_text_width, style};
 use indicatif::{BinaryBytes, HumanCount};
 
 use super::scrape::{Sample, Scrape};
@@ -10,6 +10,12 @@ use crate::table;
 
 const LANE_JOBS: &str = "eccd_lane_jobs_total";
 const BAR_COLUMNS: f64 = 36.0;
+
+/// It stands above the kernels, where a short terminal does not cut it off.
+const LEGEND: &str = "\
+Legend  LANES: jobs side by side in one call  FILL: lanes that held a job
+        SHARE: of all jobs  A JOB: kernel time of one  BUSY: of one core
+";
 
 struct Window<'a> {
     before: &'a Scrape,
@@ -105,7 +111,7 @@ impl Window<'_> {
         let title = style(format!("eccd {} at {place}", build("version"))).bold();
         let (backend, seconds) = (build("backend"), self.seconds());
         format!(
-            "{title}, {backend}, last {seconds:.1} s\n{}",
+            "{title}  {backend}  last {seconds:.1} s\n{}",
             table::render(&facts, &[])
         )
     }
@@ -134,7 +140,7 @@ impl Window<'_> {
     }
 
     /// The busiest kernels come first, so that a short terminal cuts off the idle ones.
-    fn by_kernel(&self) -> String {
+    fn by_kernel(&self, columns: usize) -> String {
         let totals: BTreeMap<_, _> = (self.now.series(LANE_JOBS))
             .map(|sample| ((sample.label("kernel"), lanes_of(sample)), sample.value))
             .collect();
@@ -145,10 +151,10 @@ impl Window<'_> {
             return "No job has run yet.\n".into();
         }
         rows.sort_by(|a, b| b.3.jobs.total_cmp(&a.3.jobs));
-        let rows = rows.into_iter().map(|(kernel, lanes, total, work)| {
+        let names: Vec<_> = rows.iter().map(|row| row.0).collect();
+        let rows = rows.into_iter().map(|(_, lanes, total, work)| {
             let cost = time(ratio(work.busy_seconds, work.jobs));
             [
-                kernel.into(),
                 lanes.to_string(),
                 count(work.jobs),
                 work.fill(lanes),
@@ -158,7 +164,6 @@ impl Window<'_> {
             ]
         });
         let titles = [
-            "KERNEL",
             "LANES",
             "    JOBS/S",
             "FILL",
@@ -166,8 +171,40 @@ impl Window<'_> {
             "BUSY",
             "JOBS IN ALL",
         ];
-        table::titled(titles, rows, &[1, 2, 3, 4, 5, 6])
+        let numbers = table::titled(titles, rows, &[0, 1, 2, 3, 4, 5]);
+        beside_names(&names, &numbers, columns)
     }
+}
+
+/// Puts each name before its row of numbers, or on a line above it where both would not fit.
+fn beside_names(names: &[&str], numbers: &str, columns: usize) -> String {
+    let title = style("KERNEL").bold().to_string();
+    let names = || [&title[..]].into_iter().chain(names.iter().copied());
+    let room = columns.saturating_sub(2 + numbers.lines().next().map_or(0, measure_text_width));
+    let width = names()
+        .map(measure_text_width)
+        .filter(|&width| width <= room)
+        .max()
+        .unwrap_or(0);
+    let rows = names().zip(numbers.lines()).map(|(name, numbers)| {
+        match width.checked_sub(measure_text_width(name)) {
+            Some(padding) => format!("{name}{:padding$}  {numbers}\n", ""),
+            None => format!("{name}\n{:width$}  {numbers}\n", ""),
+        }
+    });
+    rows.collect()
+}
+
+/// Cuts a line that is still too wide between its columns, and never within a number.
+pub fn fit(line: &str, columns: usize) -> &str {
+    let ends = line
+        .rmatch_indices("  ")
+        .map(|(gap, _)| line[..gap].trim_end());
+    [line]
+        .into_iter()
+        .chain(ends)
+        .find(|line| measure_text_width(line) <= columns)
+        .unwrap_or("")
 }
 
 impl Work {
@@ -176,9 +213,15 @@ impl Work {
     }
 }
 
-pub fn render(place: &str, before: &Scrape, now: &Scrape) -> String {
+pub fn render(place: &str, before: &Scrape, now: &Scrape, columns: usize) -> String {
     let window = Window { before, now };
-    [window.summary(place), window.by_width(), window.by_kernel()].join("\n")
+    [
+        window.summary(place),
+        window.by_width(),
+        LEGEND.into(),
+        window.by_kernel(columns),
+    ]
+    .join("\n")
 }
 
 fn lanes_of(sample: &Sample) -> u32 {
@@ -227,9 +270,30 @@ mod tests {
             "",
             &scrape(before, start),
             &scrape(now, start + Duration::from_secs(2)),
+            79,
         );
         let last = picture.lines().last().unwrap();
         last.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn no_number_loses_a_digit_at_any_width() {
+        let kernels = ["sha256", "voprf_ristretto255_blind_evaluate"];
+        let series =
+            |kernel| format!("{LANE_JOBS}{{kernel=\"{kernel}\",lanes=\"8\"}} 123456789012\n");
+        let scrape = Scrape::parse(&kernels.map(series).concat(), Instant::now());
+        for columns in 20..120 {
+            let picture = render("", &scrape, &scrape, columns);
+            let shown: Vec<_> = picture.lines().map(|line| fit(line, columns)).collect();
+            assert!(shown.iter().all(|line| measure_text_width(line) <= columns));
+            let shown = shown.join("\n");
+            let totals = shown.matches("123,456,789,012").count();
+            assert_eq!(totals, shown.matches("123").count(), "{shown}");
+            if columns >= 79 {
+                assert_eq!((totals, shown.as_str()), (2, picture.trim_end()));
+                assert!(kernels.iter().all(|kernel| shown.contains(kernel)));
+            }
+        }
     }
 
     #[test]

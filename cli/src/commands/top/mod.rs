@@ -65,22 +65,27 @@ impl Top {
             tokio::time::sleep(self.interval.max(MIN_INTERVAL)).await;
             read().await
         };
+        let render =
+            |before: &Scrape, now: &Scrape| frame::render(place, before, now, columns(&terminal));
         let mut before: Scrape = read().await?;
         if self.once || !terminal.is_term() {
-            return print(frame::render(place, &before, &next().await?));
+            return print(render(&before, &next().await?));
         }
         let mut quit = quit_key();
-        let mut picture = frame::render(place, &before, &before);
+        let mut picture = render(&before, &before);
         loop {
             draw(&terminal, &picture)?;
             tokio::select! {
                 Ok(()) = &mut quit, if !quit.is_terminated() => return print("\n"),
                 now = next() => match now {
                     Ok(now) => {
-                        picture = frame::render(place, &before, &now);
+                        picture = render(&before, &now);
                         before = now;
                     }
-                    Err(failure) => picture = format!("{}; trying again\n", failure.message),
+                    Err(failure) => {
+                        let message = console::truncate_str(&failure.message, columns(&terminal), "…");
+                        picture = format!("{message}\ntrying again\n");
+                    }
                 },
             }
         }
@@ -101,16 +106,20 @@ fn quit_key() -> oneshot::Receiver<()> {
     quit
 }
 
+/// A pipe counts as 80 wide. The last column stays free, or clearing the line would erase it.
+fn columns(terminal: &Term) -> usize {
+    usize::from(terminal.size().1).saturating_sub(1)
+}
+
 /// Writes over the last picture instead of clearing it first, which would flicker.
 fn draw(terminal: &Term, picture: &str) -> Result<()> {
     const HOME: &str = "\x1b[H";
     const CLEAR_LINE: &str = "\x1b[K";
     const CLEAR_BELOW: &str = "\x1b[J";
-    let (rows, columns) = terminal.size();
+    let (rows, columns) = (terminal.size().0, columns(terminal));
     let mut screen = String::from(HOME);
     for line in picture.lines().take(usize::from(rows).saturating_sub(2)) {
-        let line = console::truncate_str(line, usize::from(columns).saturating_sub(1), "");
-        screen.extend([&line, CLEAR_LINE, "\n"]);
+        screen.extend([frame::fit(line, columns), CLEAR_LINE, "\n"]);
     }
     print(format!(
         "{screen}{CLEAR_BELOW}{}",
