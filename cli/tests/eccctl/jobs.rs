@@ -86,7 +86,10 @@ fn both_sides_of_an_exchange_agree() {
                 "exchange --key-file bob.key --peer-public-key {alice}"
             ))
         );
-        let once = desk.ok("exchange --peer-public-key-file bob.pub");
+        let once = desk.ok(&format!(
+            "exchange --peer-public-key-file bob.pub --server {}",
+            desk.server().url()
+        ));
         let public_key = parts(&once, "public_key")[0];
         desk.ok(&format!(
             "exchange --key-file bob.key --peer-public-key {public_key} --out secret"
