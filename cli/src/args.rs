@@ -84,14 +84,19 @@ fn check_paths(mut matches: &ArgMatches) -> Result<()> {
     while let Some((_, inner)) = matches.subcommand() {
         matches = inner;
     }
-    let path = |id: &str| matches.try_get_one::<PathBuf>(id).ok().flatten();
+    let paths = |id: &str| {
+        matches
+            .try_get_many::<PathBuf>(id)
+            .ok()
+            .flatten()
+            .unwrap_or_default()
+    };
     let ids = matches.ids().filter(|&id| id != "out");
-    let inputs: Vec<_> = ids.filter_map(|id| path(id.as_str())).collect();
+    let inputs: Vec<_> = ids.flat_map(|id| paths(id.as_str())).collect();
     if inputs.iter().filter(|path| files::is_dash(path)).count() > 1 {
-        return Err(Failure::usage("two inputs would come from standard input")
-            .hint("name a file for one of them"));
+        return Err(files::two_dashes());
     }
-    match path("out") {
+    match paths("out").next() {
         Some(out) if inputs.iter().any(|input| files::is_same(input, out)) => {
             let problem = format!("{} is both an input and the output", out.display());
             Err(Failure::usage(problem).hint("give --out another name"))

@@ -8,8 +8,10 @@ mod files;
 mod key_args;
 mod lines;
 mod output;
+mod reader;
 mod runner;
 mod server;
+mod spelling;
 mod table;
 
 use std::alloc::System;

@@ -11,12 +11,14 @@ use eccd_proto::v1::{Job, JobResult};
 
 use crate::args::Globals;
 use crate::failure::{Result, reason_of};
-use crate::lines::{self, LineJob, Lines};
+use crate::lines::{Pipeline, RowJob};
 use crate::output::{OutArgs, Privacy};
+use crate::reader::{ReadArgs, Row, Shape};
 use crate::runner::{Outcome, Runner};
 use crate::server::Need;
 
 #[derive(Args)]
+#[command(mut_arg("header_line", |line| line.hide(true)))]
 #[command(mut_arg("out", |out| out.help("Write the results to this file")))]
 #[command(
     after_help = r#"A line is one job of POST /v1/batch, such as {"hash": {"algorithm": "sha256", "message": "aGk="}}"#
@@ -27,25 +29,36 @@ pub struct Batch {
     file: PathBuf,
 
     #[command(flatten)]
+    read: ReadArgs,
+
+    #[command(flatten)]
     out: OutArgs,
 }
 
 impl Batch {
     pub async fn run(self, globals: &Globals) -> Result<()> {
         let runner = Runner::new(globals, Need::Possible).await?;
-        let (pipeline, text) = lines::open(runner, &self.file, &self.out, Privacy::Secret)?;
-        pipeline.run(Lines::new(text), Arc::new(JsonJobs)).await
+        let reader = self.read.open(&self.file, Shape::List)?;
+        let (sink, head) = (self.out.open(Privacy::Secret)?, Vec::new());
+        Pipeline {
+            runner,
+            reader,
+            sink,
+            head,
+        }
+        .run(Arc::new(JsonJobs))
+        .await
     }
 }
 
 struct JsonJobs;
 
-impl LineJob for JsonJobs {
-    fn skips(&self, line: &[u8]) -> bool {
-        line.trim_ascii().is_empty()
-    }
-
-    fn request(&self, line: &[u8]) -> eccd::error::Result<Request> {
+impl RowJob for JsonJobs {
+    fn request(&self, row: &Row, _: usize) -> eccd::error::Result<Option<Request>> {
+        let line = row.text();
+        if line.trim_ascii().is_empty() {
+            return Ok(None);
+        }
         let job = json::from_slice::<Job>(line).map_err(|error| {
             let mut error = Error::from(error);
             // A pretty-printed job, a list of jobs, or the whole body of POST /v1/batch.
@@ -56,10 +69,19 @@ impl LineJob for JsonJobs {
             error
         })?;
         job.request
+            .map(Some)
             .ok_or_else(|| Error::new(Reason::MissingField, "the line names no job"))
     }
 
-    fn write(&self, outcome: Outcome, line: &mut Vec<u8>) -> Result<Option<String>, JobError> {
+    fn write(
+        &self,
+        _: &Row,
+        outcomes: &mut [Option<Outcome>],
+        line: &mut Vec<u8>,
+    ) -> Result<Option<String>, JobError> {
+        let Some(outcome) = outcomes[0].take() else {
+            return Ok(None);
+        };
         let problem = match &outcome {
             Err(error) if reason_of(error) == Some(Reason::InvalidToken) => {
                 return Err(error.clone());
@@ -72,6 +94,7 @@ impl LineJob for JsonJobs {
         };
         let response = Some(outcome.unwrap_or_else(|error| Response::Error(error.into())));
         json::write(&JobResult { response }, line);
+        line.push(b'\n');
         Ok(problem)
     }
 }

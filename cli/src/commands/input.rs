@@ -2,17 +2,17 @@
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::failure::Result;
-use crate::files::Source;
+use crate::failure::{Result, note};
+use crate::files::{self, Source};
 use crate::runner::Runner;
 
 #[derive(Args)]
 pub struct InputArgs {
-    /// The message itself
+    /// The message itself, or `-` for all of standard input
     message: Option<OsString>,
 
     /// Take this whole file, or standard input for `-`, as the message
@@ -22,9 +22,28 @@ pub struct InputArgs {
 
 impl InputArgs {
     pub fn read(self, runner: &Runner) -> Result<Vec<u8>> {
-        match self.file {
-            Some(path) => Source::open(&path)?.read_all(runner.max_message_bytes()),
-            None => Ok(self.message.unwrap_or_default().into_vec()),
+        let read = |path: &Path| Source::open(path)?.read_all(runner.max_message_bytes());
+        if let Some(path) = self.file {
+            return read(&path);
         }
+        let message = self.message.unwrap_or_default();
+        let path = Path::new(&message);
+        if files::is_dash(path) {
+            let message = read(path)?;
+            if message.ends_with(b"\n") {
+                note(
+                    "note: the message is all of standard input, with its line end; `--lines -` takes each line",
+                );
+            }
+            return Ok(message);
+        }
+        // The result must not depend on what the directory holds, so the name stays the message.
+        if path.is_file() {
+            note(format_args!(
+                "note: the message is the name {} itself; --lines takes each line of that file, and --file all of it",
+                path.display()
+            ));
+        }
+        Ok(message.into_vec())
     }
 }

@@ -12,10 +12,12 @@ mod key_files;
 mod keys;
 mod lab;
 mod manual;
+mod matching;
 mod message;
 mod multiply;
 mod oprf;
 mod point;
+mod pseudonymize;
 mod signature;
 mod status;
 mod tokens;
@@ -28,7 +30,7 @@ use crate::failure::Result;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Hash a file, or each of its lines, with SHA-2
+    /// Hash files, or each line of one, with SHA-2; or check a list of digests
     Hash(hash::Hash),
     /// Hash a message, or each line of a file, to a point (RFC 9380)
     HashToCurve(hash_to_curve::HashToCurve),
@@ -48,7 +50,12 @@ pub enum Command {
     /// Encrypt to a public key, and decrypt (RFC 9180)
     #[command(subcommand)]
     Hpke(Box<hpke::Hpke>),
-    /// Multiply a hashed message or a point by a key: pseudonyms, and private matching
+    /// Find the identifiers that two parties share, and show neither the other's list
+    #[command(subcommand)]
+    Match(matching::Match),
+    /// Replace columns of a table with pseudonyms, or move those to a new key version
+    Pseudonymize(pseudonymize::Pseudonymize),
+    /// Multiply a hashed message or a point by a key
     Multiply(multiply::Multiply),
     /// Evaluate an oblivious pseudorandom function (RFC 9497)
     #[command(subcommand)]
@@ -87,6 +94,8 @@ impl Command {
             Self::Exchange(command) => command.run(globals).await,
             Self::Point(command) => command.run(globals).await,
             Self::Hpke(command) => command.run(globals).await,
+            Self::Match(command) => command.run(globals),
+            Self::Pseudonymize(command) => command.run(globals).await,
             Self::Multiply(command) => command.run(globals).await,
             Self::Oprf(command) => command.run(globals).await,
             Self::Batch(command) => command.run(globals).await,

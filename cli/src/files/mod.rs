@@ -19,6 +19,10 @@ pub fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+pub fn two_dashes() -> Failure {
+    Failure::usage("two inputs would come from standard input").hint("name a file for one of them")
+}
+
 pub fn name_of(path: &Path) -> String {
     match is_dash(path) {
         true => "standard input".into(),
@@ -78,7 +82,7 @@ pub fn read_pem(path: &Path, label: &str) -> Result<Zeroizing<String>> {
 /// Reads a secret in hex. Other forms are not guessed at, since any text is also a valid secret.
 pub fn read_hex(path: &Path) -> Result<Secret> {
     let file = read_small(path)?;
-    let bytes = encoded::as_text(&file).and_then(|file| text::decode_hex(&file));
+    let bytes = text::decode_hex(&text::to_ascii(&file));
     bytes.ok_or_else(|| {
         Failure::usage(format!("{} is not in hex", name_of(path)))
             .hint("`openssl rand -hex 32` makes such a file, and `xxd -p` converts raw bytes")

@@ -6,8 +6,9 @@ use std::io::{self, IsTerminal, Read};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{is_dash, name_of};
+use super::{is_dash, name_of, two_dashes};
 use crate::failure::{Failure, Result, note};
 
 pub struct Source {
@@ -19,6 +20,11 @@ pub struct Source {
 
 impl Source {
     pub fn open(path: &Path) -> Result<Self> {
+        // A message or a list of files can name it too, where the check of the options cannot see.
+        static STDIN_IS_TAKEN: AtomicBool = AtomicBool::new(false);
+        if is_dash(path) && STDIN_IS_TAKEN.swap(true, Ordering::Relaxed) {
+            return Err(two_dashes());
+        }
         let open = || {
             let file = match is_dash(path) {
                 true => io::stdin().as_fd().try_clone_to_owned()?.into(),

@@ -1,41 +1,53 @@
 //! `--lines`: the same job on each line of a file, and one value from each answer.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use eccd::error::{Error, Reason};
-use eccd_proto::client::{self, Code, Error as JobError};
+use eccd_proto::client::Error as JobError;
+use eccd_proto::v1::ErrorResponse;
 use eccd_proto::v1::job::Request;
-use eccd_proto::v1::{ErrorResponse, JobResult};
 use eccd_proto::{JobRequest, json};
 
-use super::csv::Column;
-use super::{LineJob, Lines};
+use super::{Marker, Pipeline, RowJob, answer, refusal};
 use crate::args::Globals;
-use crate::failure::{Result, note, reason_of};
+use crate::failure::{Result, note};
 use crate::output::{OutArgs, Privacy};
+use crate::reader::{ReadArgs, Row, Shape, check_list};
 use crate::runner::{Outcome, Runner};
+use crate::spelling::Spelling;
 
 #[derive(Args)]
+#[command(group = clap::ArgGroup::new("reading").args(["any_bytes", "csv_column", "input_encoding", "header_line"]).multiple(true).requires("lines"))]
 pub struct LinesArgs {
     /// Take each line of this file, or of standard input for `-`, and give one line for each
     #[arg(long, value_name = "FILE")]
     lines: Option<PathBuf>,
 
-    /// Take lines that are not UTF-8 as they are, instead of failing them
-    #[arg(long, requires = "lines")]
+    /// Take lines as they are, though they are not UTF-8 or hold control characters
+    #[arg(long)]
     any_bytes: bool,
 
     /// The file is CSV: take the cells under this heading
-    #[arg(long, value_name = "NAME", requires = "lines", value_parser = NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     csv_column: Option<String>,
 
-    /// White space around a line means nothing, and needs no note.
+    #[command(flatten)]
+    read: ReadArgs,
+
     #[arg(skip)]
     encoded: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Content {
+    Identifiers,
+    AnyBytes,
+    /// Values in hex or base64, which the request reads.
+    Encoded,
 }
 
 impl LinesArgs {
@@ -62,23 +74,31 @@ impl LinesArgs {
             .lines
             .as_deref()
             .expect("the caller has checked `is_given`");
-        let (pipeline, text) = super::open(runner, path, out, Privacy::Public)?;
+        let reader = self.read.open(path, Shape::of_column(&self.csv_column))?;
         let job = Arc::new(Map {
             request: Box::new(request),
             value,
             json: globals.json,
-            any_bytes: self.any_bytes,
+            content: match (self.encoded, self.any_bytes) {
+                (true, _) => Content::Encoded,
+                (_, true) => Content::AnyBytes,
+                _ => Content::Identifiers,
+            },
+            list_name: self.csv_column.is_none().then(|| reader.name.clone()),
+            marker: Marker::new()?,
             blank: AtomicU64::new(0),
-            padded: AtomicU64::new(0),
+            respelled: AtomicU64::new(0),
         });
-        let lines = Lines::new(text);
-        let outcome = match &self.csv_column {
-            Some(name) => pipeline.run(Column::new(lines, name), job.clone()).await,
-            None => pipeline.run(lines, job.clone()).await,
-        };
-        if !self.encoded {
-            job.note_surprises();
+        let (sink, head) = (out.open(Privacy::Public)?, Vec::new());
+        let outcome = Pipeline {
+            runner,
+            reader,
+            sink,
+            head,
         }
+        .run(job.clone())
+        .await;
+        job.note_surprises();
         outcome
     }
 }
@@ -89,79 +109,98 @@ struct Map<R: JobRequest> {
     request: Box<MakeRequest<R>>,
     value: fn(&R::Response) -> &[u8],
     json: bool,
-    any_bytes: bool,
+    content: Content,
+    /// Of the file, unless it is a table.
+    list_name: Option<String>,
+    marker: Marker,
     blank: AtomicU64,
-    /// Lines with white space at either end.
-    padded: AtomicU64,
+    /// Identifiers that [`Spelling::Text`] would change or refuse.
+    respelled: AtomicU64,
 }
 
 impl<R: JobRequest> Map<R> {
+    fn cell<'a>(&self, row: &'a Row) -> Cow<'a, [u8]> {
+        match (self.content, &self.list_name) {
+            (Content::Identifiers, None) => row.identifier(0),
+            _ => row.value(0),
+        }
+    }
+
     fn note_surprises(&self) {
         if let count @ 1.. = self.blank.load(Relaxed) {
-            note(format_args!(
-                "note: blank lines ({count}) were taken as empty messages"
-            ));
+            note(format_args!("note: blank lines ({count}) stay blank"));
         }
-        if let count @ 1.. = self.padded.load(Relaxed) {
+        if let count @ 1.. = self.respelled.load(Relaxed) {
             note(format_args!(
-                "note: lines with white space at an end ({count}) were taken with it"
+                "note: identifiers that `--as text` would spell differently ({count}) were taken as they stand; \
+                 `eccctl match` and `eccctl pseudonymize` even out case, spaces and Unicode forms"
             ));
         }
     }
 }
 
-impl<R: JobRequest> LineJob for Map<R> {
-    fn notice(&self, record: &[u8]) {
-        let text = str::from_utf8(record).unwrap_or("?");
-        if text.is_empty() {
-            self.blank.fetch_add(1, Relaxed);
-        } else if text.trim().len() < text.len() {
-            self.padded.fetch_add(1, Relaxed);
+impl<R: JobRequest> RowJob for Map<R> {
+    fn notice(&self, row: &Row) -> Result<()> {
+        if self.content != Content::Identifiers {
+            return Ok(());
         }
+        if let (1, Some(name)) = (row.line, &self.list_name) {
+            check_list(name, row, true, "--any-bytes")?;
+        }
+        let (cell, identifier) = (self.cell(row), row.identifier(0));
+        let is_plain = Spelling::Text
+            .spell(&identifier)
+            .is_ok_and(|text| text.as_bytes() == &*cell);
+        if !is_plain
+            && Spelling::Exact
+                .spell(&cell)
+                .is_ok_and(|text| !text.is_empty())
+        {
+            self.respelled.fetch_add(1, Relaxed);
+        }
+        Ok(())
     }
 
-    fn request(&self, record: &[u8]) -> eccd::error::Result<Request> {
-        // The same name in another encoding would silently give another result.
-        if !self.any_bytes && str::from_utf8(record).is_err() {
-            let problem = "it is not UTF-8; save the file as UTF-8, or pass --any-bytes";
-            return Err(Error::new(Reason::InvalidField, problem));
-        }
-        (self.request)(record).map(Into::into)
+    fn request(&self, row: &Row, _: usize) -> eccd::error::Result<Option<Request>> {
+        let cell = self.cell(row);
+        let is_blank = match self.content {
+            Content::Identifiers => Spelling::Exact.spell(&cell).map_err(refusal)?.is_empty(),
+            Content::AnyBytes => cell.is_empty(),
+            Content::Encoded => false,
+        };
+        (!is_blank)
+            .then(|| (self.request)(&cell).map(Into::into))
+            .transpose()
     }
 
-    fn write(&self, outcome: Outcome, line: &mut Vec<u8>) -> Result<Option<String>, JobError> {
-        let response = outcome.map(Some).map(|response| JobResult { response });
-        match response.and_then(client::answer::<R>) {
-            Ok(response) if self.json => json::write(&response, line),
-            Ok(response) => {
+    fn write(
+        &self,
+        row: &Row,
+        outcomes: &mut [Option<Outcome>],
+        line: &mut Vec<u8>,
+    ) -> Result<Option<String>, JobError> {
+        let mut problem = None;
+        match outcomes[0].take().map(answer::<R>).transpose()? {
+            None => {
+                self.blank.fetch_add(1, Relaxed);
+                line.extend(if self.json { &b"{}"[..] } else { b"" });
+            }
+            Some(Ok(response)) if self.json => json::write(&response, line),
+            Some(Ok(response)) => {
                 let (value, start) = ((self.value)(&response), line.len());
                 line.resize(start + 2 * value.len(), 0);
                 base16ct::lower::encode(value, &mut line[start..]).expect("there is room");
             }
-            Err(error) if !is_the_lines_fault(&error) => return Err(error),
-            Err(error) => {
-                let problem = error.message.clone();
-                if self.json {
-                    json::write(
-                        &ErrorResponse {
-                            error: Some(error.into()),
-                        },
-                        line,
-                    );
+            Some(Err(error)) => {
+                problem = Some(error.message.clone());
+                let error = Some(error.into());
+                match self.json {
+                    true => json::write(&ErrorResponse { error }, line),
+                    false => line.extend(self.marker.of(row.line).as_bytes()),
                 }
-                return Ok(Some(problem));
             }
         }
-        Ok(None)
+        line.push(b'\n');
+        Ok(problem)
     }
-}
-
-/// Any other error comes from the options or the key, and would fail every line alike.
-fn is_the_lines_fault(error: &JobError) -> bool {
-    use Reason::{MissingField, UnknownName, UnusedField, WrongPurpose};
-    matches!(error.code, Code::InvalidArgument | Code::OutOfRange)
-        && !matches!(
-            reason_of(error),
-            Some(MissingField | UnknownName | UnusedField | WrongPurpose)
-        )
 }

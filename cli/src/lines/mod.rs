@@ -1,66 +1,73 @@
-//! Commands that turn each line of a file into a job.
+//! Commands that turn each row of a file into jobs.
 //!
-//! [`LinesArgs::map`] is all that a `--lines` command needs. Beneath it, [`Records`] cuts the
-//! input, a [`LineJob`] makes requests and writes answers, and [`Pipeline`] runs the two.
+//! [`LinesArgs::map`] is all that a `--lines` command needs. Beneath it, a
+//! [`Reader`](crate::reader::Reader) cuts the input, a [`RowJob`] makes requests and writes answers,
+//! and [`Pipeline`] runs the two.
 
 mod chunk;
-mod csv;
-#[cfg(test)]
-mod fuzz;
+mod failures;
 mod map;
 mod pipeline;
-mod records;
-mod text;
 
-use std::io::Read;
-use std::path::Path;
-
-use eccd_proto::client::Error as JobError;
+use eccd::error::{Error, Reason};
+use eccd_proto::JobRequest;
+use eccd_proto::client::{self, Code, Error as JobError};
+use eccd_proto::v1::JobResult;
 use eccd_proto::v1::job::Request;
 
+pub use failures::{Failures, Marker};
 pub use map::LinesArgs;
 pub use pipeline::Pipeline;
-pub use records::{Lines, Record, Records};
 
-use crate::failure::Result;
-use crate::files::Source;
-use crate::output::{OutArgs, Privacy, progress_bar};
-use crate::runner::{Outcome, Runner};
+use crate::failure::{Result, reason_of};
+use crate::reader::Row;
+use crate::runner::Outcome;
 
 /// Enough to make the cost of a batch vanish, and few enough to stay in the cache.
 pub const CHUNK_LINES: usize = 1024;
 
-pub trait LineJob: Send + Sync + 'static {
-    /// Whether this record is passed over, leaving no line in the output.
-    fn skips(&self, _record: &[u8]) -> bool {
-        false
+pub trait RowJob: Send + Sync + 'static {
+    /// The cells that it takes from each row.
+    fn columns(&self) -> usize {
+        1
     }
 
-    /// Sees each record that is not passed over, once.
-    fn notice(&self, _record: &[u8]) {}
+    /// Sees each row once, before its requests. An `Err` stops the whole run.
+    fn notice(&self, _row: &Row) -> Result<()> {
+        Ok(())
+    }
 
-    /// Called again for the same record when a busy server makes it retry.
-    fn request(&self, record: &[u8]) -> eccd::error::Result<Request>;
+    /// `None` for a cell that needs no job. Called again when a busy server makes it retry.
+    fn request(&self, row: &Row, column: usize) -> eccd::error::Result<Option<Request>>;
 
-    /// Appends the line, without its ending, and says why it failed if it did.
-    /// An `Err` stops the whole run.
-    fn write(&self, outcome: Outcome, line: &mut Vec<u8>) -> Result<Option<String>, JobError>;
+    /// Appends the row's output, with its ending, and says why the row failed if it did.
+    /// `outcomes` has one for each column. An `Err` stops the whole run.
+    fn write(
+        &self,
+        row: &Row,
+        outcomes: &mut [Option<Outcome>],
+        output: &mut Vec<u8>,
+    ) -> Result<Option<String>, JobError>;
 }
 
-/// Opens `path` as text whose reading moves the progress bar, and then the output.
-pub fn open(
-    runner: Runner,
-    path: &Path,
-    out: &OutArgs,
-    privacy: Privacy,
-) -> Result<(Pipeline, impl Read + Send + use<>)> {
-    let source = Source::open(path)?;
-    let pipeline = Pipeline {
-        runner,
-        name: source.to_string(),
-        sink: out.open(privacy)?,
-        bar: progress_bar(source.size()),
+/// Fails a cell without a job.
+pub fn refusal(problem: impl Into<std::borrow::Cow<'static, str>>) -> Error {
+    Error::new(Reason::InvalidField, problem)
+}
+
+/// The outer error comes from the options or the key, and would fail every row alike.
+pub fn answer<R: JobRequest>(outcome: Outcome) -> Result<Result<R::Response, JobError>, JobError> {
+    use Reason::{MissingField, UnknownName, UnusedField, WrongPurpose};
+    let is_the_cells_fault = |error: &JobError| {
+        matches!(error.code, Code::InvalidArgument | Code::OutOfRange)
+            && !matches!(
+                reason_of(error),
+                Some(MissingField | UnknownName | UnusedField | WrongPurpose)
+            )
     };
-    let text = text::Text::new(pipeline.bar.wrap_read(source));
-    Ok((pipeline, text))
+    let result = outcome.map(Some).map(|response| JobResult { response });
+    match result.and_then(client::answer::<R>) {
+        Err(error) if !is_the_cells_fault(&error) => Err(error),
+        answer => Ok(answer),
+    }
 }

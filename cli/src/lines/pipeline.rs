@@ -1,108 +1,100 @@
-//! A record in, a line out: in order, on all cores and in constant memory.
+//! A row in, a row out: in order, on all cores and in constant memory.
 //!
 //! A thread cuts the input into chunks and starts a task for each. The tasks' handles go through
 //! a bounded queue to the writer, which keeps the order and holds the reader back.
 
-use std::io;
 use std::sync::Arc;
 use std::thread;
 
-use eccd_proto::client::Error as JobError;
-use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget};
+use indicatif::{HumanCount, ProgressDrawTarget};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
-use super::{CHUNK_LINES, LineJob, Record, Records, chunk};
-use crate::failure::{Exit, Failure, Result, note};
+use super::{CHUNK_LINES, Failures, RowJob, chunk};
+use crate::failure::Result;
 use crate::output::Sink;
+use crate::reader::{Reader, Row};
 use crate::runner::Runner;
 
 const CHUNK_BYTES: usize = 256 << 10;
 const MAX_CHUNKS_IN_FLIGHT: usize = 64;
-const MAX_REPORTED_LINES: u64 = 20;
 
 /// The output of one chunk.
 struct Written {
     text: Vec<u8>,
-    lines: usize,
+    /// The rows that left something in it.
+    lines: u64,
     /// Each failed line's number, and why.
     failures: Vec<(u64, String)>,
 }
 
-type Started = JoinHandle<Result<Written, JobError>>;
+type Started = JoinHandle<Result<Written>>;
 
 pub struct Pipeline {
     pub runner: Runner,
-    /// Of the input, for messages.
-    pub name: String,
+    pub reader: Reader,
     pub sink: Sink,
-    pub bar: ProgressBar,
+    /// Written before the first row, once that is known not to stop the run.
+    pub head: Vec<u8>,
 }
 
 impl Pipeline {
-    pub async fn run(self, records: impl Records, job: Arc<impl LineJob>) -> Result<()> {
+    pub async fn run(self, job: Arc<impl RowJob>) -> Result<()> {
         let Self {
             runner,
-            name,
+            reader,
             mut sink,
-            bar,
+            mut head,
         } = self;
+        let (bar, mut failures) = (reader.bar.clone(), Failures::new(&reader.name));
         if sink.is_terminal() {
             bar.set_draw_target(ProgressDrawTarget::hidden());
         }
         let depth = 2 * runner.info().workers as usize + 2;
         let (queue, mut chunks) = mpsc::channel(depth.min(MAX_CHUNKS_IN_FLIGHT));
         let (runner, runtime) = (Arc::new(runner), Handle::current());
-        let shared = runner.clone();
-        let start = move |chunk| runtime.spawn(process(shared.clone(), job.clone(), chunk));
+        let start = move |chunk| runtime.spawn(process(runner.clone(), job.clone(), chunk));
         // Left behind on a failure, since it may be waiting for input that never comes.
-        let reader = thread::spawn(move || read(records, start, &queue));
+        let reader = thread::spawn(move || read(reader, start, &queue));
 
-        let (mut lines, mut failed) = (0, 0);
-        let mut write_all = async || -> Result<()> {
+        let mut lines = 0;
+        let write_all = async {
             while let Some(started) = chunks.recv().await {
-                let written = started.await.expect("a chunk's task does not panic");
-                let written = written.map_err(|error| runner.explain(error))?;
+                let written = started.await.expect("a chunk's task does not panic")?;
+                sink.write(std::mem::take(&mut head))?;
                 sink.write(&written.text)?;
                 for (line, problem) in written.failures {
-                    failed += 1;
-                    if failed <= MAX_REPORTED_LINES {
-                        bar.suspend(|| note(format_args!("{name}, line {line}: {problem}")));
-                    }
+                    failures.add(line, &problem, &bar);
                 }
-                lines += written.lines as u64;
+                lines += written.lines;
                 bar.set_message(format!("{} lines, ", HumanCount(lines)));
             }
-            Ok(())
+            reader.join().expect("the reader does not panic")?;
+            sink.write(head)
         };
-        let outcome = write_all().await.and_then(|()| {
-            let read = reader.join().expect("the reader does not panic");
-            read.map_err(|error| Failure::cannot_read(&name, &error))
-        });
+        let outcome = write_all.await;
         bar.finish_and_clear();
         match outcome {
-            Err(failure) if lines > 0 => {
+            Err(failure) if lines > 0 && !sink.is_draft() => {
                 Err(failure.about(format_args!("stopped after {lines} lines")))
             }
-            Ok(()) if failed > 0 => Err(Failure::new(
-                Exit::Failed,
-                format!("{failed} of {lines} lines failed"),
-            )
-            .hint("each keeps its place in the output")),
-            outcome => outcome,
+            outcome => {
+                outcome.and_then(|()| sink.finish())?;
+                failures.check(lines, "each keeps its place in the output")
+            }
         }
     }
 }
 
 fn read(
-    mut records: impl Records,
-    start: impl Fn(Vec<Record>) -> Started,
+    mut reader: Reader,
+    start: impl Fn(Vec<Row>) -> Started,
     queue: &mpsc::Sender<Started>,
-) -> io::Result<()> {
+) -> Result<()> {
     loop {
         let mut chunk = Vec::with_capacity(CHUNK_LINES);
-        let more = fill(&mut records, &mut chunk);
+        let more = fill(&mut reader, &mut chunk);
         let writer_left = !chunk.is_empty() && queue.blocking_send(start(chunk)).is_err();
         if writer_left || !more? {
             return Ok(());
@@ -111,39 +103,36 @@ fn read(
 }
 
 /// False at the end of the input.
-fn fill(records: &mut impl Records, chunk: &mut Vec<Record>) -> io::Result<bool> {
+fn fill(reader: &mut Reader, chunk: &mut Vec<Row>) -> Result<bool> {
     let mut bytes = 0;
-    while let Some(record) = records.next()? {
-        bytes += record.content.as_ref().map_or(0, Vec::len);
-        chunk.push(record);
-        if chunk.len() == CHUNK_LINES || bytes >= CHUNK_BYTES || !records.has_ready() {
+    while let Some(row) = reader.next()? {
+        bytes += row.raw.len();
+        chunk.push(row);
+        if chunk.len() == CHUNK_LINES || bytes >= CHUNK_BYTES || !reader.has_ready() {
             return Ok(true);
         }
     }
     Ok(false)
 }
 
-async fn process(
-    runner: Arc<Runner>,
-    job: Arc<impl LineJob>,
-    mut records: Vec<Record>,
-) -> Result<Written, JobError> {
-    records.retain(|record| !record.content.as_ref().is_ok_and(|bytes| job.skips(bytes)));
-    records
-        .iter()
-        .flat_map(|record| &record.content)
-        .for_each(|bytes| job.notice(bytes));
-    let outcomes = chunk::run(&runner, &*job, &records).await?;
-    let (mut text, mut failures) = (Vec::with_capacity(72 * records.len()), Vec::new());
-    for (record, outcome) in records.iter().zip(outcomes) {
-        if let Some(problem) = job.write(outcome, &mut text)? {
-            failures.push((record.line, problem));
-        }
-        text.push(b'\n');
+async fn process(runner: Arc<Runner>, job: Arc<impl RowJob>, rows: Vec<Row>) -> Result<Written> {
+    rows.iter().try_for_each(|row| job.notice(row))?;
+    let explain = |error| runner.explain(error);
+    let mut outcomes = chunk::run(&runner, &*job, &rows).await.map_err(explain)?;
+    let mut written = Written {
+        text: Vec::with_capacity(72 * outcomes.len()),
+        lines: 0,
+        failures: Vec::new(),
+    };
+    for (row, outcomes) in rows.iter().zip(outcomes.chunks_mut(job.columns())) {
+        let before = written.text.len();
+        let problem = job
+            .write(row, outcomes, &mut written.text)
+            .map_err(explain)?;
+        written
+            .failures
+            .extend(problem.map(|problem| (row.line, problem)));
+        written.lines += u64::from(written.text.len() > before);
     }
-    Ok(Written {
-        text,
-        lines: records.len(),
-        failures,
-    })
+    Ok(written)
 }

@@ -1,5 +1,6 @@
 //! Results: hex or JSON on standard output, or raw bytes in a file.
 
+mod draft;
 mod secret_file;
 
 use std::fmt::Display;
@@ -27,6 +28,7 @@ const OWNER_ONLY: u32 = 0o600;
 pub struct Sink {
     file: File,
     name: String,
+    destination: Option<draft::Destination>,
 }
 
 impl Sink {
@@ -37,6 +39,7 @@ impl Sink {
             Ok(handle) => Ok(Self {
                 file: handle.into(),
                 name,
+                destination: None,
             }),
             Err(error) => Err(Failure::cannot_write(name, &error)),
         }
@@ -116,8 +119,15 @@ impl OutArgs {
         self.out.is_some()
     }
 
-    fn file(&self) -> Option<&Path> {
+    pub fn file(&self) -> Option<&Path> {
         self.out.as_deref().filter(|path| !files::is_dash(path))
+    }
+
+    fn spare_keys(&self, path: &Path) -> Result<()> {
+        match !self.force && holds_private_key(path) {
+            true => Err(would_replace(path, "holds a private key")),
+            false => Ok(()),
+        }
     }
 
     /// The file, emptied, or else standard output.
@@ -125,9 +135,7 @@ impl OutArgs {
         let Some(path) = self.file() else {
             return Sink::stdout();
         };
-        if !self.force && holds_private_key(path) {
-            return Err(would_replace(path, "holds a private key"));
-        }
+        self.spare_keys(path)?;
         let mode = if privacy == Privacy::Secret {
             OWNER_ONLY
         } else {
@@ -148,7 +156,11 @@ impl OutArgs {
         };
         let name = path.display().to_string();
         let file = open().map_err(|error| Failure::cannot_write(&name, &error))?;
-        Ok(Sink { file, name })
+        Ok(Sink {
+            file,
+            name,
+            destination: None,
+        })
     }
 
     /// Shows a job's answer. A lone part is a line of hex, and several are a named line each.
@@ -209,10 +221,15 @@ pub fn holds_private_key(path: &Path) -> bool {
         .is_some_and(|file| match keyfile::read_private(&file, None) {
             // Hex has no type, and is what public results look like too, but for their mode.
             Ok(key) => key.key_type().is_some() || is_owner_only(path),
-            Err(error) => matches!(
-                error,
-                KeyFileError::PassphraseNeeded | KeyFileError::SeveralKeys
-            ),
+            Err(KeyFileError::PassphraseNeeded) => true,
+            // So is any file with two objects of JSON called, such as an offer.
+            Err(KeyFileError::SeveralKeys) => {
+                let text = keyfile::text::to_ascii(&file);
+                ["PRIVATE KEY", "\"kty\"", "\"private_key\""]
+                    .iter()
+                    .any(|word| text.contains(word))
+            }
+            Err(_) => false,
         })
 }
 

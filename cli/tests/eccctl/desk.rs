@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use eccd::algorithm::{Algorithm, Purpose};
@@ -100,6 +100,28 @@ impl Desk {
         self.run(arguments).ok()
     }
 
+    /// Runs a command with this on its standard input.
+    pub fn pipe(&self, arguments: &str, input: impl AsRef<[u8]>) -> Ran {
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        std::io::Write::write_all(&mut writer, input.as_ref()).unwrap();
+        drop(writer);
+        Ran::of(self.command(arguments).stdin(reader))
+    }
+
+    /// Another program in this directory, with eccctl on its path and the server in its environment.
+    pub fn script(&self, program: &str) -> Command {
+        let tools = Path::new(env!("CARGO_BIN_EXE_eccctl")).parent().unwrap();
+        let path = format!("{}:{}", tools.display(), std::env::var("PATH").unwrap());
+        let mut command = Command::new(program);
+        command.current_dir(&self.directory).env("PATH", path);
+        if let Some((server, _)) = &self.server {
+            command
+                .env("ECCCTL_SERVER", server.url())
+                .env("ECCD_DATA_DIR", server.directory());
+        }
+        command
+    }
+
     /// Makes `NAME.key` and `NAME.pub`, and gives the public key in hex.
     pub fn keygen(&self, name: &str, algorithm: impl std::fmt::Display) -> String {
         let public_key = self.ok(&format!(
@@ -188,6 +210,17 @@ pub fn parts<'a>(output: &'a str, name: &str) -> Vec<&'a str> {
         .filter(|(found, _)| *found == name)
         .map(|(_, value)| value)
         .collect()
+}
+
+/// The output with each failed line's marker cut to `failed:line-N`.
+pub fn unmarked(output: &str) -> String {
+    let mut parts = output.split("failed:line-");
+    let first = parts.next().unwrap().to_owned();
+    parts.fold(first, |text, part| {
+        let (line, rest) = part.split_once(':').unwrap();
+        assert_eq!(unhex(&rest[..16]).len(), 8);
+        format!("{text}failed:line-{line}{}", &rest[16..])
+    })
 }
 
 /// An LF-ended text as editors and shells save it.

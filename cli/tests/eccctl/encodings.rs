@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use eccd_ffi::Codec;
 
-use crate::desk::{Desk, as_saved, hex, parts, unhex};
+use crate::desk::{Desk, as_saved, hex, parts, unhex, unmarked};
 
 fn key_options(codec: Codec) -> String {
     format!("-a {} --encoding {}", codec.curve(), codec.encoding())
@@ -101,7 +101,10 @@ fn points_come_back_from_any_form_of_file() {
         let output = desk
             .run(&format!("{decode} --lines lines"))
             .fails(1, &["96 bytes"]);
-        assert_eq!(output, format!("{point}\n\n{point}\n"));
+        assert_eq!(
+            unmarked(&output),
+            format!("{point}\nfailed:line-2\n{point}\n")
+        );
 
         // Raw bytes that a lenient reader would take for a comment and then for hex.
         let tricky = [&b"#"[..], &[0x80; 92], b"\nab"].concat();

@@ -5,14 +5,21 @@ use std::process::Stdio;
 
 use sha2::{Digest, Sha256};
 
-use crate::desk::{Desk, Ran, as_saved, hex};
+use crate::desk::{Desk, Ran, as_saved, hex, unmarked};
 
 fn digest(line: impl AsRef<[u8]>) -> String {
     hex(Sha256::digest(line))
 }
 
 fn digests(text: &str) -> String {
-    text.lines().map(digest).collect::<Vec<_>>().join("\n")
+    let answer = |line: &str| {
+        if line.is_empty() {
+            String::new()
+        } else {
+            digest(line)
+        }
+    };
+    text.lines().map(answer).collect::<Vec<_>>().join("\n")
 }
 
 fn numbered(lines: usize) -> String {
@@ -37,13 +44,25 @@ fn how_a_file_was_saved_changes_nothing() {
         desk.write("ids", file);
         let ran = desk.run("hash --lines ids");
         assert!(
-            ran.stderr.contains("blank lines (1)") && ran.stderr.contains("at an end (1)"),
+            ran.stderr.contains("blank lines (1)") && ran.stderr.contains("differently (2)"),
             "{ran:?}"
         );
         assert_eq!(ran.ok(), digests(text));
     }
     desk.write("ids", "\u{feff}a\r\r\n\u{feff}b\n");
     assert_eq!(desk.ok("hash --lines ids"), digests("a\nb"));
+    for file in [
+        "a\r\rb\rc\n",
+        "a\n \t\r\nb\rc\x1a",
+        "a\r\n\r\nb\r\nc\r\n\x1a",
+    ] {
+        desk.write("ids", file);
+        assert_eq!(
+            desk.ok("hash --lines ids"),
+            digests("a\n\nb\nc"),
+            "{file:?}"
+        );
+    }
     for empty in ["", "\u{feff}"] {
         desk.write("ids", empty);
         assert_eq!(desk.run("hash --lines ids").fails(0, &[]), "");
@@ -57,7 +76,17 @@ fn a_failed_line_keeps_its_place() {
     let output = desk
         .run("hash --lines ids")
         .fails(1, &["line 2: it is not UTF-8", "line 3:", "2 of 4 lines"]);
-    assert_eq!(output, format!("{}\n\n\n{}\n", digest("a"), digest("d")));
+    let expected = format!(
+        "{}\nfailed:line-2\nfailed:line-3\n{}\n",
+        digest("a"),
+        digest("d")
+    );
+    assert_eq!(unmarked(&output), expected);
+    assert_ne!(
+        desk.run("hash --lines ids").stdout,
+        output,
+        "markers match nothing"
+    );
 
     let output = desk
         .run("hash --lines ids --any-bytes")
@@ -74,6 +103,58 @@ fn a_failed_line_keeps_its_place() {
 }
 
 #[test]
+fn damaged_text_fails_its_line() {
+    let desk = Desk::local();
+    desk.write("ids", "a\0\nb\x1b\n\u{378}\nren\u{fffd}e\na\tb\nok\n");
+    let words = [
+        "1: it holds U+0000",
+        "U+001B",
+        "unassigned",
+        "U+FFFD",
+        "a tab",
+        "5 of 6",
+    ];
+    let output = desk.run("hash --lines ids").fails(1, &words);
+    assert_eq!(output.lines().last().unwrap(), digest("ok"));
+    assert!(
+        desk.ok("hash --lines ids --any-bytes")
+            .starts_with(&digest("a\0"))
+    );
+
+    let utf16: Vec<_> = "Иван П\r\n"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let output = desk
+        .pipe("hash --lines -", &utf16)
+        .fails(1, &["--input-encoding"]);
+    assert!(output.lines().all(|line| line.starts_with("failed:")));
+    let named = desk.pipe("hash --lines - --input-encoding utf-16le", &utf16);
+    assert_eq!(named.ok(), digest("Иван П"));
+    desk.pipe("hash --lines -", b"\xff\xfea\0\0\xd8")
+        .fails(1, &["U+FFFD"]);
+}
+
+#[test]
+fn other_spellings_keep_their_results_and_are_counted() {
+    let text = "Jose\u{301}\n\u{200b}ann\n10452.0\n4.4E+11\nNULL\nplain\n";
+    let ran = Desk::local().pipe("hash --lines -", text);
+    assert!(ran.stderr.contains("differently (5)"), "{ran:?}");
+    assert_eq!(ran.ok(), digests(text));
+}
+
+#[test]
+fn a_line_past_the_limit_fails_alone() {
+    let desk = Desk::local();
+    desk.write("ids", format!("{}\r\nb\n", "x".repeat((32 << 20) + 1)));
+    let output = desk.run("hash --lines ids").fails(1, &["line 1", "32 MiB"]);
+    assert_eq!(
+        unmarked(&output),
+        format!("failed:line-1\n{}\n", digest("b"))
+    );
+}
+
+#[test]
 fn chunks_shrink_to_the_servers_limits() {
     let desk = Desk::served(&["--max-batch-jobs", "7", "--max-body-bytes", "1000"]);
     let text = numbered(50);
@@ -81,7 +162,10 @@ fn chunks_shrink_to_the_servers_limits() {
     let output = desk
         .run("hash --lines ids")
         .fails(1, &["line 51:", "1 of 101 lines"]);
-    assert_eq!(output, format!("{0}\n\n{0}\n", digests(&text)));
+    assert_eq!(
+        unmarked(&output),
+        format!("{0}\nfailed:line-51\n{0}\n", digests(&text))
+    );
 }
 
 #[test]

@@ -1,189 +1,226 @@
-//! `multiply`, `oprf`, CSV columns, and the private-matching page.
+//! `match`, and the manual's page on it.
 
-use std::path::Path;
-use std::process::Command;
-use std::{env, fs};
+use sha2::{Digest, Sha256};
 
-use crate::desk::{Desk, Ran, as_saved, parts};
+use crate::desk::{Desk, Ran, as_saved};
 
-const PSEUDONYMS: &str = "multiply --key-file a.key --algorithm group-ristretto255 --dst test";
+/// The page's blocks of code in this language, end to end.
+pub fn page_blocks(language: &str) -> String {
+    let page = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/private-matching.md");
+    let page = std::fs::read_to_string(page).unwrap();
+    let blocks = page.split("```").skip(1).step_by(2);
+    blocks
+        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
+        .collect()
+}
 
-fn desk_with_key() -> Desk {
+const FINISH: &str = "match finish answer mine --state state";
+
+/// Offers `mine` and answers with `theirs`, each with these options.
+fn exchange(desk: &Desk, offering: &str, answering: &str) {
+    desk.ok(&format!(
+        "match offer mine --state state --out offer {offering}"
+    ));
+    desk.ok(&format!(
+        "match answer offer theirs --out answer {answering}"
+    ));
+}
+
+fn lists(mine: impl AsRef<[u8]>, theirs: impl AsRef<[u8]>) -> Desk {
     let desk = Desk::local();
-    desk.keygen("a", "group-ristretto255");
+    desk.write("mine", mine);
+    desk.write("theirs", theirs);
     desk
 }
 
-#[test]
-fn two_keys_commute_on_every_group() {
-    for group in ["ristretto255", "decaf448", "p256", "p384", "p521"] {
-        let desk = Desk::served(&[]);
-        desk.keygen("a", format!("group-{group}"));
-        desk.ok(&format!("keys create b --algorithm group-{group}"));
-        desk.write("ids", "ann\nbob\n\nann\n");
-        let a = format!("multiply --key-file a.key --algorithm group-{group}");
-        desk.ok(&format!("{a} --dst test --lines ids --out by-a"));
-        desk.ok("multiply --key b --dst test --lines ids --out by-b");
-        let both = desk.ok("multiply --key b --points by-a");
-        assert_eq!(both, desk.ok(&format!("{a} --lines by-b --points")));
+fn users(numbers: impl Iterator<Item = usize>) -> String {
+    numbers.map(|n| format!("user{n}@example.com\n")).collect()
+}
 
-        let lines: Vec<_> = both.lines().collect();
-        assert!(lines.len() == 4 && lines[0] == lines[3] && lines[0] != lines[1]);
-        let point = desk.ok(&format!("{a} --dst test bob"));
-        assert_eq!(
-            desk.ok(&format!("multiply --key b --point {point}")),
-            lines[1]
+/// A file's two lines of text, and its body.
+fn split(file: &[u8]) -> (&[u8], &[u8]) {
+    let head = file.split_inclusive(|&byte| byte == b'\n').take(2);
+    file[..file.len() - 32].split_at(head.map(<[u8]>::len).sum())
+}
+
+#[test]
+fn long_lists_give_their_intersection_in_compact_files() {
+    let desk = lists(
+        users((0..3000).step_by(3)),
+        users((0..4000).step_by(2).rev()),
+    );
+    exchange(&desk, "", "");
+    assert!(desk.ok(FINISH) + "\n" == users((0..3000).step_by(6)));
+    let (offer, answer) = (desk.read("offer"), desk.read("answer"));
+    assert_eq!(split(&offer).1.len(), 1000 * 32);
+    assert_eq!(split(&answer).1.len(), 1000 * 32 + 2000 * (40 + 21) / 8);
+    assert_eq!(desk.mode("state"), 0o600);
+
+    // Keys are fresh, so no point is seen twice.
+    desk.ok("match answer offer theirs --out again");
+    desk.ok("match offer mine --state state --out offer");
+    for (old, new) in [(offer, "offer"), (answer, "again")] {
+        let first = &split(&old).1[..32];
+        assert!(
+            !split(&desk.read(new))
+                .1
+                .chunks(32)
+                .any(|point| point == first)
         );
     }
 }
 
 #[test]
-fn points_move_to_the_current_version() {
-    let desk = Desk::served(&[]);
-    desk.ok("keys create k --algorithm group-p256");
-    desk.write("ids", "ann\nbob\n");
-    desk.ok("multiply --key k --dst test --lines ids --out old");
-    desk.ok("keys rotate k");
-    let command = "multiply --key k --points old --from-key-version";
-    assert_eq!(
-        desk.ok(&format!("{command} 1")),
-        desk.ok("multiply --key k --dst test --lines ids")
+fn whole_rows_come_back_however_the_lists_were_typed() {
+    let mine = "Members\n\nn;Mail;note\n1; ZOE\u{308}@x.org;\"a;\nb\"\n2;;c\n3;NULL;d\n\n4;cy@x.org;e\n5;zoë@x.org;f\n";
+    let desk = lists(
+        "",
+        "mail\n\nNULL\n\u{200b}zoë@X.org\nzoë@x.org\nmail@x.org\n",
     );
-    let output = desk.run(&format!("{command} 2")).fails(2, &["older"]);
-    assert_eq!(output, "");
-}
-
-#[test]
-fn a_bad_point_fails_its_own_line() {
-    let desk = desk_with_key();
-    let command = "multiply --key-file a.key --algorithm group-ristretto255";
-    let point = desk.ok(&format!("{PSEUDONYMS} ann"));
-    let product = desk.ok(&format!("{command} --point {point}"));
-    let identity = "00".repeat(32);
-    desk.write(
-        "points",
-        format!("{identity}\n\n?\n {}\r\n", point.to_uppercase()),
-    );
-    let words = [
-        "line 1",
-        "identity",
-        "line 2: it is blank",
-        "line 3",
-        "3 of 4",
-    ];
-    let output = desk
-        .run(&format!("{command} --points points"))
-        .fails(1, &words);
-    assert_eq!(output, format!("\n\n\n{product}\n"));
-    desk.run(&format!("{command} --points"))
-        .fails(2, &["--points FILE"]);
-}
-
-#[test]
-fn an_output_never_replaces_a_key_in_hex() {
-    let desk = Desk::local();
-    desk.write("hex.key", format!("{}\n", "01".repeat(32)));
-    let owner_only = std::os::unix::fs::PermissionsExt::from_mode(0o600);
-    fs::set_permissions(desk.path("hex.key"), owner_only).unwrap();
-    desk.write("ids", "ann\n");
-    desk.run("hash --lines ids --out hex.key")
-        .fails(2, &["private key", "--force"]);
-}
-
-#[test]
-fn a_csv_column_gives_the_pseudonyms_of_its_cells() {
-    let desk = desk_with_key();
-    desk.write("ids", "zoë@example.com\na,b;\"c\"\n\n\n 5\" disk\n");
-    let expected = desk.ok(&format!("{PSEUDONYMS} --lines ids"));
-    let table = "Export\n\nid| E-Mail |note\n1|zoë@example.com|\"two\n\nlines\"\n\
-        2|\"a,b;\"\"c\"\"\"|\n\n4||x\n5| 5\" disk|x|\n";
-    for delimiter in [",", ";", "\t", "|"] {
-        for file in as_saved(&table.replace('|', delimiter)) {
-            desk.write("table", file);
-            let command = format!("{PSEUDONYMS} --lines table --csv-column e-mail");
-            assert_eq!(desk.ok(&command), expected, "{delimiter:?}");
-        }
+    for file in as_saved(mine) {
+        desk.write("mine", file);
+        exchange(&desk, "--csv-column mail", "--csv-column mail");
+        assert_eq!(split(&desk.read("offer")).1.len(), 2 * 32);
+        let rows = desk.ok(FINISH).replace("\r\n", "\n").replace('\r', "\n");
+        let expected = "n;Mail;note\n1; ZOE\u{308}@x.org;\"a;\nb\"\n5;zoë@x.org;f";
+        assert_eq!(rows.trim_start_matches('\u{feff}').trim_end(), expected);
     }
 }
 
 #[test]
-fn an_unclear_csv_gets_a_message() {
-    let desk = desk_with_key();
-    for (table, code, words) in [
-        ("a,b\n1,2\n", 2, "no heading `id`"),
-        ("id,ID\n1,2\n", 2, "two columns"),
-        ("id\n\"open\nmore\n", 2, "line 2 never closes"),
-        ("name,id\nDoe, Jane,7\n", 1, "more cells than the header"),
-        ("name,id\nJane\n", 1, "ends before the column"),
+fn the_offer_decides_the_spelling_and_the_state_the_reading() {
+    let desk = lists(
+        b"N\xe9e,tel\nZo\xeb,+1 (555) 010-0001\nAl,5550100002\n",
+        "+1.555.010.0001\n",
+    );
+    exchange(
+        &desk,
+        "--csv-column tel --as phone --input-encoding windows-1252",
+        "",
+    );
+    desk.ok(&format!("{FINISH} --out rows"));
+    assert_eq!(
+        desk.read("rows"),
+        "\u{feff}Née,tel\nZoë,+1 (555) 010-0001\n".as_bytes()
+    );
+    desk.run("match answer offer theirs --out answer --as text")
+        .fails(2, &["--as phone"]);
+
+    let desk = lists("Ann\nbea\n", "ann\nbea\n");
+    exchange(&desk, "--as exact", "");
+    assert_eq!(
+        desk.pipe("match finish answer - --state state", "Ann\nbea\n")
+            .ok(),
+        "bea"
+    );
+}
+
+#[test]
+fn a_bad_row_matches_nothing_and_harms_no_other() {
+    let desk = lists(
+        b"a@x.org\nn/a\nZo\xeb@x.org\nb@x.org\n",
+        b"n/a\nZo\xeb@x.org\nb@x.org\n",
+    );
+    desk.run("match offer mine --as email --state state --out offer")
+        .fails(
+            1,
+            &["line 2: it is not an email address", "line 3", "2 of 4"],
+        );
+    desk.run("match answer offer theirs --out answer")
+        .fails(1, &["2 of 3"]);
+    assert_eq!(desk.ok(FINISH), "b@x.org");
+}
+
+#[test]
+fn an_empty_list_matches_nothing() {
+    for (mine, theirs) in [("", "a\n"), ("a\n", "\n"), ("", "")] {
+        let desk = lists(mine, theirs);
+        exchange(&desk, "", "");
+        assert_eq!(desk.run(FINISH).fails(0, &["match: 0"]), "");
+    }
+}
+
+#[test]
+fn a_file_that_does_not_belong_is_refused() {
+    let desk = lists("a\nb\n", "a\nb\n");
+    exchange(&desk, "", "");
+    desk.ok("match offer mine --state other --out other-offer");
+    desk.write("swapped", "b\na\n");
+    desk.write("longer", "a\nb\nc\n");
+    desk.write("rows", "kept");
+    for (arguments, words) in [
+        ("answer mine --state other", "another offer"),
+        ("answer swapped --state state", "has changed"),
+        ("answer longer --state state", "has changed"),
+        (
+            "offer mine --state state",
+            "the offer of a match, not its answer",
+        ),
+        ("mine answer --state state", "order of the arguments"),
     ] {
-        desk.write("table", table);
-        let command = format!("{PSEUDONYMS} --lines table --csv-column id");
-        desk.run(&command).fails(code, &[words]);
+        let command = format!("match finish {arguments}");
+        assert_eq!(desk.run(&command).fails(2, &[words]), "");
+        desk.run(&format!("{command} --out rows"))
+            .fails(2, &[words]);
+        assert_eq!(desk.read("rows"), b"kept");
     }
+    desk.run("match offer mine --state theirs --out o")
+        .fails(2, &["theirs exists"]);
+    desk.run("match offer mine --state o --out ./o")
+        .fails(2, &["the same file"]);
+    assert!(!desk.path("o").exists());
 }
 
 #[test]
-fn a_client_gets_the_output_that_the_key_gives() {
+fn a_cut_or_damaged_file_is_refused() {
+    let desk = lists("a\nb\n", "b\nc\n");
+    exchange(&desk, "", "");
+    for (name, command) in [
+        ("offer", "match answer offer theirs --out new"),
+        ("answer", FINISH),
+        ("state", FINISH),
+    ] {
+        let whole = desk.read(name);
+        let mut files = vec![[&whole[..], b"\n"].concat()];
+        for at in (0..whole.len()).step_by(23).chain([whole.len() - 33]) {
+            let mut changed = whole.clone();
+            changed[at] ^= 1;
+            files.extend([changed, whole[..at].to_vec()]);
+        }
+        for file in files {
+            desk.write(name, file);
+            assert_eq!(desk.run(command).fails(2, &[name, "damaged"]), "");
+        }
+        desk.write(name, whole);
+    }
+    assert!(!desk.path("new").exists());
+}
+
+#[test]
+fn the_answering_party_refuses_a_large_or_crafted_offer() {
+    let desk = lists("a\nb\n", "b\n");
+    exchange(&desk, "", "--max-offer 2");
+    let answer = "match answer offer theirs --out new";
+    desk.run(&format!("{answer} --max-offer 1"))
+        .fails(2, &["holds 2 identifiers"]);
+    let offer = desk.read("offer");
+    let (head, points) = split(&offer);
+    for (first, words) in [(&points[32..], "repeated"), (&[0; 32], "identity")] {
+        let crafted = [head, first, &points[32..]].concat();
+        desk.write("offer", [&crafted[..], &Sha256::digest(&crafted)].concat());
+        desk.run(answer).fails(2, &[words]);
+    }
+    assert!(!desk.path("new").exists());
+}
+
+/// Each `text` block holds what the commands before it print.
+#[test]
+#[ignore = "needs bash"]
+fn the_manuals_commands_print_what_it_says() {
     let desk = Desk::served(&[]);
-    let (client, info) = ("--algorithm poprf-p256 --blind-file blind", "--info week-1");
-    desk.ok("keys create k --algorithm poprf-p256");
-    let blinded = desk.ok(&format!("oprf blind {client} ann"));
-    assert_eq!(desk.mode("blind"), 0o600);
-    let answer = desk.ok(&format!("oprf blind-evaluate --key k {info} {blinded}"));
-    let finalize = format!(
-        "oprf finalize {client} --evaluated-element {} --proof {} --blinded-element {blinded} --public-key {} ann",
-        parts(&answer, "evaluated_element")[0],
-        parts(&answer, "proof")[0],
-        desk.ok("pubkey --key k"),
-    );
-    let output = desk.ok(&format!("{finalize} {info}"));
-    desk.run(&format!("{finalize} --info week-2"))
-        .fails(1, &["proof"]);
-    assert_eq!(
-        desk.served_jobs("oprf_blind") + desk.served_jobs("oprf_finalize"),
-        0
-    );
-
-    desk.write("ids", "bob\nann\n");
-    let outputs = desk.ok(&format!("oprf evaluate --key k {info} --lines ids"));
-    assert_eq!(outputs.lines().nth(1), Some(&*output));
-    desk.write("output", output);
-    let verify = format!("oprf verify --key k {info} --output-file output");
-    assert_eq!(desk.ok(&format!("{verify} ann")), "valid");
-    desk.run(&format!("{verify} bob")).fails(1, &["invalid"]);
-}
-
-/// A program in the desk's directory, with eccctl on its path.
-fn script(desk: &Desk, program: &str) -> Command {
-    let tools = Path::new(env!("CARGO_BIN_EXE_eccctl")).parent().unwrap();
-    let mut command = Command::new(program);
-    let path = format!("{}:{}", tools.display(), env::var("PATH").unwrap());
-    command.current_dir(desk.path("")).env("PATH", path);
-    command
-}
-
-#[test]
-#[ignore = "needs bash and GNU coreutils"]
-fn the_private_matching_page_finds_the_intersection() {
-    let page = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/private-matching.md");
-    let page = fs::read_to_string(page).unwrap();
-    let blocks = page
-        .split("```sh\n")
-        .skip(1)
-        .map(|rest| rest.split("```").next().unwrap());
-    let desk = Desk::local();
     let ran = Ran::of(
-        script(&desk, "bash")
-            .args(["-euo", "pipefail", "-c"])
-            .arg(blocks.collect::<String>()),
+        desk.script("bash")
+            .args(["-euo", "pipefail", "-c", &page_blocks("sh")]),
     );
-    assert_eq!(ran.ok(), "bea@example.com\ndan@example.com");
-}
-
-#[test]
-#[ignore = "needs node, with @noble/curves installed under NODE_PATH"]
-fn noble_curves_agrees_as_client_and_as_server() {
-    let check = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/eccctl/noble_oprf.mjs");
-    let ran = Ran::of(script(&Desk::local(), "node").arg(check));
-    assert_eq!(ran.ok(), "15 suites agree");
+    assert_eq!(ran.ok() + "\n", page_blocks("text"));
 }
