@@ -162,7 +162,7 @@ fn is_email(text: &str) -> bool {
 
 fn phone(text: &str) -> Option<String> {
     // In +44 (0)20…, the 0 is dialled only from within the country.
-    let text = if text.starts_with('+') {
+    let text = if text.contains('+') {
         &text.replacen("(0)", "", 1)
     } else {
         text
@@ -210,6 +210,7 @@ mod tests {
             (Email, " ", ""),
             (Phone, "+1 (555) 010\u{2011}0001", "+15550100001"),
             (Phone, "+44 (0)20 7946.0958", "+442079460958"),
+            (Phone, "(+44) (0)20 79460958", "+442079460958"),
             (Phone, "447700900123.0", "447700900123"),
             (Phone, "=\"07700 900123\"", "07700900123"),
             (Exact, " Zoe\u{308} ", " Zoe\u{308} "),

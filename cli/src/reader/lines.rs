@@ -79,7 +79,11 @@ impl<R: Read> Lines<R> {
         while raw.len() - start <= MAX_LINE_BYTES {
             let block = self.input.fill_buf()?;
             if block.is_empty() {
-                raw.pop_if(|last| *last == CTRL_Z);
+                let marks = raw[start..]
+                    .iter()
+                    .rev()
+                    .take_while(|&&byte| byte == CTRL_Z);
+                raw.truncate(raw.len() - marks.count());
                 return Ok(raw.len());
             }
             let found = memchr2(b'\n', b'\r', block);

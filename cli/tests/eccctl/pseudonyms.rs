@@ -1,5 +1,9 @@
 //! `pseudonymize`.
 
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
+
 use base64ct::{Base64UrlUnpadded, Encoding};
 use curve25519_dalek::{RistrettoPoint, Scalar};
 use sha2::{Digest, Sha256};
@@ -15,6 +19,7 @@ const TEL: &str = "v1.TW8a.RpVjV5sUJaHdWlGgEVy9ZcNjtIdsZx2Gcuwk279Pq2I";
 
 fn with_key_file(desk: Desk) -> Desk {
     desk.write("k.key", hex([1; 32]));
+    std::fs::set_permissions(desk.path("k.key"), PermissionsExt::from_mode(0o600)).unwrap();
     desk
 }
 
@@ -91,6 +96,11 @@ fn every_other_byte_is_kept() {
     desk.pipe(&format!("{command} --out out"), b"n,mail\nZo\xeb,NULL\n")
         .ok();
     assert_eq!(desk.read("out"), b"n,mail\nZo\xeb,\n");
+    let table = "\"a,b:c\",d:e\n+1 555 010 0001,ann@example.com\n";
+    let output = desk
+        .pipe(&format!("{WITH_FILE} \"a,b:c\":phone,d:e"), table)
+        .ok();
+    assert_eq!(output, format!("\"a,b:c\",d:e\n{TEL},{ANN}"));
     for table in ["", "n,mail\n"] {
         assert_eq!(desk.pipe(&command, table).fails(0, &[]), table);
     }
@@ -182,6 +192,36 @@ fn rekey_refuses_what_it_cannot_move() {
     desk.ok("keys restore k --version 1");
     desk.ok("keys activate k --version 1");
     refused("second --key k", "newer");
+}
+
+#[test]
+fn a_table_streams_and_a_rotation_stops_its_rekeying() {
+    let desk = served();
+    let old = desk.ok("pseudonymize ids --key k --columns a");
+    let row = old.lines().nth(1).unwrap().to_owned() + "\n";
+    desk.ok("keys rotate k");
+    let mut command = desk.command("pseudonymize - --key k --columns a --rekey");
+    let command = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    input
+        .write_all(format!("a,n,b\n{}", row.repeat(200)).as_bytes())
+        .unwrap();
+    let mut rows = BufReader::new(child.stdout.take().unwrap()).lines().skip(1);
+    assert!(
+        rows.by_ref()
+            .take(200)
+            .all(|row| row.unwrap().starts_with("v2."))
+    );
+
+    desk.ok("keys rotate k");
+    input.write_all(row.as_bytes()).unwrap();
+    drop(input);
+    assert_eq!(rows.count(), 0);
+    Ran::from(child.wait_with_output().unwrap()).fails(2, &["after 200 lines", "current version"]);
 }
 
 #[test]

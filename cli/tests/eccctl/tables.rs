@@ -44,6 +44,7 @@ fn how_a_table_is_laid_out_changes_nothing() {
         "Members, March\n\nn,mail\nA,a@x.org\nB,b@x.org\n",
         "# Made: today, by hand\nn,mail\nA,a@x.org\nB,b@x.org\n",
         "Members, March\nMade:,2027-03-01\nn,mail\nA,a@x.org\nB,b@x.org\n",
+        "mail\na@x.org\nb@x.org\x1a\x1a",
         "Members\nmail\na@x.org\nb@x.org\n",
         "Person,,Contact\nn,name,mail\n1,A,a@x.org\n2,B,b@x.org\n",
         "mail,contact by\na@x.org,mail\nb@x.org,post\n",

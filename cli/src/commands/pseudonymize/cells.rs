@@ -1,12 +1,13 @@
 //! The job that turns one cell into a pseudonym.
 
 use eccd::algorithm::Purpose;
+use eccd::error::{Error, Reason};
 use eccd_proto::client::Error as JobError;
 use eccd_proto::v1::job::Request;
 use eccd_proto::v1::{MultiplyRequest, OprfEvaluateRequest};
 
 use super::pseudonym::{DST, OPRF_BYTES, Origin, Pseudonym};
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, reason_of};
 use crate::key_args::{JobKey, with_key};
 use crate::lines::{Marker, answer, refusal};
 use crate::runner::Outcome;
@@ -122,7 +123,7 @@ impl Cells {
                     Some(old.origin.version),
                 ))),
                 None if cell.trim_ascii().is_empty() || Marker::is_one(cell) => Ok(None),
-                None => Err(refusal("it is not a pseudonym")),
+                None => Err(Error::new(Reason::InvalidPoint, "it is not a pseudonym")),
             };
         }
         let identifier = self.spellings[column].spell(cell).map_err(refusal)?;
@@ -145,7 +146,9 @@ impl Cells {
         };
         match value {
             // The key was rotated during the run. Going on would lose every pseudonym that is left.
-            Err(error) if error.message.contains("`key_version`") => Err(error),
+            Err(error) if self.rekey && reason_of(&error) == Some(Reason::InvalidField) => {
+                Err(error)
+            }
             value => Ok(value.map(|value| Pseudonym {
                 origin: self.current,
                 value,

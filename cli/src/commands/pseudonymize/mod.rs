@@ -31,12 +31,7 @@ pub struct Pseudonymize {
     key: PrivateArgs,
 
     /// The headings of the columns to replace. Each may name its spelling: email:email,tel:phone
-    #[arg(
-        long,
-        value_name = "NAME[:RULE],…",
-        required = true,
-        value_delimiter = ','
-    )]
+    #[arg(long, value_name = "NAME[:RULE],…", required = true)]
     columns: Vec<String>,
 
     /// How identifiers are spelled before they are hashed, in a column that does not say
@@ -61,13 +56,27 @@ pub struct Pseudonymize {
 }
 
 impl Pseudonymize {
-    /// A heading may hold a colon, unless a rule's name follows it.
+    /// A heading may hold a comma if it is in quotes, and a colon unless a rule's name follows it.
+    fn columns(&self) -> (Vec<String>, Vec<Spelling>) {
+        let mut is_quoted = false;
+        let list = self.columns.join(",");
+        let parts = list.split(|character| {
+            is_quoted ^= character == '"';
+            character == ',' && !is_quoted
+        });
+        parts.map(|given| self.column(given)).unzip()
+    }
+
     fn column(&self, given: &str) -> (String, Spelling) {
         let ruled = given
             .rsplit_once(':')
             .and_then(|(name, rule)| Some((name, Spelling::named(rule.trim())?)));
         let (name, spelling) = ruled.unwrap_or((given, self.spelling));
-        (name.into(), spelling)
+        let unquoted = name
+            .trim()
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'));
+        (unquoted.unwrap_or(name).into(), spelling)
     }
 
     pub async fn run(self, globals: &Globals) -> Result<()> {
@@ -76,8 +85,7 @@ impl Pseudonymize {
                 "pseudonymize writes a table, so it takes no --json",
             ));
         }
-        let (names, spellings): (Vec<_>, _) =
-            self.columns.iter().map(|given| self.column(given)).unzip();
+        let (names, spellings) = self.columns();
         let purpose = match self
             .key
             .stored
