@@ -2,8 +2,18 @@
 
 use base64_simd::{STANDARD, STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use base64ct::{Base64, Base64Unpadded, Base64UrlUnpadded, Encoding};
+use zeroize::Zeroizing;
 
+/// Line breaks are skipped, as `base64` and MIME write them. They are looked for only on failure.
 pub fn decode(text: &str, secret: bool) -> Option<Vec<u8>> {
+    decode_line(text, secret).or_else(|| {
+        let mut joined = Zeroizing::new(String::with_capacity(text.len()));
+        joined.extend(text.split(['\r', '\n']));
+        decode_line(&joined, secret)
+    })
+}
+
+fn decode_line(text: &str, secret: bool) -> Option<Vec<u8>> {
     let bare = text.trim_end_matches('=');
     let padding = text.len() - bare.len();
     if padding > 2 || (padding > 0 && !text.len().is_multiple_of(4)) {

@@ -1,7 +1,8 @@
 //! The JSON form of every message.
 //!
-//! Fields are snake_case, and `null` counts as absent. Bytes are written as padded standard base64
-//! and read in either alphabet, padded or not. Responses carry every field that has no presence.
+//! Fields are written in snake_case and also read in lowerCamelCase; `null` counts as absent. Bytes
+//! are written as padded standard base64 and read in either alphabet, padded or not, wrapped or not.
+//! Responses carry every field that has no presence.
 //! An error names the field at fault and never repeats a value.
 //!
 //! The messages also implement serde's traits, for use with `serde_json`.
@@ -12,6 +13,8 @@ mod error;
 mod messages;
 mod scalars;
 mod value;
+
+use encoding_rs::{Encoding, UTF_8};
 
 pub use batch::BatchSplitter;
 pub use error::{Error, Fault};
@@ -42,12 +45,11 @@ pub fn to_string(message: &impl Message) -> String {
     String::from_utf8(to_vec(message)).expect("JSON is UTF-8")
 }
 
-fn bom_length(text: &[u8]) -> Result<usize, Error> {
-    match text {
-        [0xef, 0xbb, 0xbf, ..] => Ok(3),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, ..] | [0, b'{', ..] => {
-            Err(Error::syntax("the text is UTF-16; save it as UTF-8"))
-        }
-        _ => Ok(0),
+/// The length of a leading byte order mark. JSON is UTF-8 (RFC 8259), so any other mark is an error.
+pub fn bom_length(text: &[u8]) -> Result<usize, Error> {
+    match Encoding::for_bom(text) {
+        None => Ok(0),
+        Some((encoding, length)) if encoding == UTF_8 => Ok(length),
+        Some(_) => Err(Error::syntax("the text is UTF-16; save it as UTF-8")),
     }
 }

@@ -149,7 +149,7 @@ impl<'de, T: Value> Visitor<'de> for Reader<T> {
     }
 }
 
-/// Reads an object's key as one of these names.
+/// Reads an object's key as one of these names, or as its lowerCamelCase form.
 pub struct Names(pub &'static [&'static str]);
 
 impl<'de> DeserializeSeed<'de> for Names {
@@ -171,8 +171,30 @@ impl Visitor<'_> for Names {
     #[inline]
     fn visit_str<E: de::Error>(self, name: &str) -> Result<usize, E> {
         let position = self.0.iter().position(|known| *known == name);
-        position.ok_or_else(|| unknown_field(name, self.0))
+        position
+            .or_else(|| {
+                self.0
+                    .iter()
+                    .position(|known| is_camel_case_of(known, name))
+            })
+            .ok_or_else(|| unknown_field(name, self.0))
     }
+}
+
+/// Protobuf's JSON name: each underscore goes, and the letter after it becomes a capital.
+fn is_camel_case_of(snake: &str, name: &str) -> bool {
+    let mut after_underscore = false;
+    let camel = snake.bytes().filter_map(|byte| {
+        let capital = std::mem::replace(&mut after_underscore, byte == b'_');
+        (byte != b'_').then(|| {
+            if capital {
+                byte.to_ascii_uppercase()
+            } else {
+                byte
+            }
+        })
+    });
+    camel.eq(name.bytes())
 }
 
 pub struct Shown<'a, T>(pub &'a T, pub Field);

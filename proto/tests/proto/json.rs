@@ -24,6 +24,33 @@ fn base64_is_read_in_either_alphabet_padded_or_not() {
 }
 
 #[test]
+fn base64_may_be_wrapped() {
+    let request = sign(r#"{"message":"aGVs\nbG8=\n","private_key":"aGVs\r\nbG8=\r\n"}"#).unwrap();
+    assert_eq!(request.message.as_deref(), Some(&b"hello"[..]));
+    assert_eq!(request.private_key, request.message);
+}
+
+#[test]
+fn fields_and_jobs_are_read_in_lower_camel_case_and_written_as_ever() {
+    let text = r#"{"hpkeSeal":{"senderKeyVersion":2,"psk_id":"AA=="}}"#;
+    let job: Job = json::from_slice(text.as_bytes()).unwrap();
+    let written = r#"{"hpke_seal":{"sender_key_version":2,"psk_id":"AA=="}}"#;
+    assert_eq!(json::to_string(&job), written);
+    let twice = sign(r#"{"keyVersion":1,"key_version":1}"#).unwrap_err();
+    assert!(twice.message.ends_with("`key_version`: it is given twice"));
+    for name in ["keyversion", "KeyVersion", "key_Version", "keyVersion_"] {
+        let error = sign(&format!(r#"{{"{name}":1}}"#)).unwrap_err();
+        assert_eq!(error.fault, Fault::UnknownField, "{name}");
+    }
+}
+
+#[test]
+fn utf_16_is_named_by_its_mark() {
+    let error = json::from_slice::<SignRequest>(b"\xff\xfe{\0}\0").unwrap_err();
+    assert!(error.message.contains("UTF-16"), "{error}");
+}
+
+#[test]
 fn bad_base64_names_its_field() {
     for field in ["message", "private_key"] {
         for text in ["a", "aGk==", "aG=", "a Gk", "aGk=aGk=", "====", "é"] {
@@ -63,9 +90,9 @@ fn responses_carry_false_and_empty_values() {
 fn errors_name_the_field_and_hide_the_value() {
     for (text, fault, field) in [
         (
-            r#"{"privateKey":"SECRET"}"#,
+            r#"{"secretKey":"SECRET"}"#,
             Fault::UnknownField,
-            "`privateKey`",
+            "`secretKey`",
         ),
         (
             r#"{"key_version":"SECRET"}"#,

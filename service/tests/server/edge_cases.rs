@@ -9,6 +9,7 @@ use sha2::{Digest, Sha512};
 use crate::concurrent::send_and_check;
 use crate::http::Http;
 use crate::oracle;
+use crate::program::Home;
 use crate::ways::{Sender, Way, base64, bytes};
 
 #[tokio::test]
@@ -80,6 +81,25 @@ async fn the_variants_of_eddsa() {
 }
 
 #[tokio::test]
+async fn a_key_of_small_order_and_a_short_psk_are_errors() {
+    let server = TestServer::start(&[]).await;
+    let mut http = Http::connect(server.address()).await;
+    let identity = [&[1][..], &[0; 31]].concat();
+    let forged = json!({
+        "algorithm": "ed25519", "public_key": base64(&identity), "message": base64("any"),
+        "signature": base64([identity, vec![0; 32]].concat()),
+    });
+    let answer = http.post("/v1/verify", forged).await;
+    answer.assert_error(400, "LOW_ORDER_POINT");
+    let seal = json!({
+        "algorithm": "hpke-x25519", "public_key": base64([9; 32]), "plaintext": "",
+        "psk": base64([1; 31]), "psk_id": base64("id"),
+    });
+    let answer = http.post("/v1/hpke/seal", seal).await;
+    answer.assert_error(400, "INVALID_LENGTH");
+}
+
+#[tokio::test]
 async fn export_only_has_no_text() {
     let server = TestServer::start(&[]).await;
     let mut http = Http::connect(server.address()).await;
@@ -101,6 +121,25 @@ async fn export_only_has_no_text() {
         opened,
         json!({"plaintext": "", "exported": sealed["exported"]})
     );
+}
+
+#[tokio::test]
+async fn every_route_reads_lower_camel_case() {
+    let home = Home::new(&[]);
+    let process = home.start();
+    let admin = &process.admin;
+    let key = json!({"name": "k", "algorithm": "ed25519", "privateKey": base64([5; 32])});
+    admin.ok("POST /v1/keys", key).await;
+    let sign = json!({"key": "k", "keyVersion": 1, "message": "aGk="});
+    assert_eq!(admin.ok("POST /v1/sign", sign).await["key_version"], 1);
+    let job = json!({"keyPair": {"algorithm": "ed25519", "privateKey": base64([5; 32])}});
+    let batch = admin.ok("POST /v1/batch", json!({"jobs": [job]})).await;
+    let listed = admin.get("/v1/keys?pageSize=1&pageToken=").await;
+    let public_key = json!(base64(SigningKey::from_bytes(&[5; 32]).verifying_key()));
+    assert_eq!(batch["results"][0]["key_pair"]["public_key"], public_key);
+    assert_eq!(listed["keys"][0]["versions"][0]["public_key"], public_key);
+    let twice = admin.verdict("GET /v1/keys?pageSize=1&page_size=1", json!(null));
+    assert_eq!(twice.await, "400 INVALID_FIELD");
 }
 
 #[tokio::test]
