@@ -5,10 +5,12 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use base64ct::{Base64, Encoding};
 use eccd_proto::v1::{CreateKeyRequest, RotateKeyRequest};
+use http::Uri;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::params::{self, Loose, invalid};
+use super::unserved::{self, NOT_DERIVED};
 use crate::access::Caller;
 use crate::admin;
 use crate::error::{Error, Reason, Result};
@@ -82,15 +84,29 @@ pub(super) fn read(caller: &Caller, name: &str) -> Result<Value> {
     }))
 }
 
-pub(super) async fn list(caller: &Caller) -> Result<Value> {
-    let names = |keys: Vec<Arc<StoredKey>>| {
+/// `after` and `limit` are OpenBao's.
+pub(super) async fn list(caller: &Caller, uri: &Uri) -> Result<Value> {
+    let after = Loose::of_query(uri, "after");
+    let after = after.text("after")?.unwrap_or_default().to_owned();
+    let limit = Loose::of_query(uri, "limit");
+    let limit = limit.word("limit")?.map_or(Ok(0), str::parse::<isize>);
+    let limit = match limit.map_err(|_| invalid("limit", "a whole number"))? {
+        ..=0 => usize::MAX,
+        limit => limit as usize,
+    };
+    let names = move |keys: Vec<Arc<StoredKey>>| {
         let names = keys
             .iter()
             .filter(|key| key_type(key).is_ok())
+            .take(limit)
             .map(|key| &*key.name);
         json!({"keys": names.collect::<Vec<_>>()})
     };
-    let listed = caller.grant()?.keys(String::new(), usize::MAX, names).await;
+    let listed = caller
+        .grant()?
+        .fresh()?
+        .keys(after, usize::MAX, names)
+        .await;
     crate::audit::admin("list_keys", caller, "", Default::default(), None);
     Ok(listed)
 }
@@ -101,20 +117,50 @@ struct NewKey {
     r#type: Loose,
     exportable: Loose,
     derived: Loose,
+    context: Loose,
+    convergent_encryption: Loose,
+    allow_plaintext_backup: Loose,
+    auto_rotate_period: Loose,
+    key_size: Loose,
+    parameter_set: Loose,
+    hybrid_key_type_ec: Loose,
+    hybrid_key_type_pqc: Loose,
+    managed_key_name: Loose,
+    managed_key_id: Loose,
+    external_key_ref: Loose,
+}
+
+impl NewKey {
+    /// Also for a rotation, which in Vault takes the last three.
+    #[rustfmt::skip]
+    fn read(body: &[u8]) -> Result<Self> {
+        const BY_TYPE: &str = "`type` alone says what the key is";
+        const OWN_KEYS: &str = "eccd holds its keys itself";
+        let fields: Self = params::object(body)?;
+        unserved::check_fields(&[
+            (&fields.derived, "derived", NOT_DERIVED),
+            (&fields.context, "context", NOT_DERIVED),
+            (&fields.convergent_encryption, "convergent_encryption", "these keys only sign"),
+            (&fields.allow_plaintext_backup, "allow_plaintext_backup", "use `exportable`, or `eccd backup`"),
+            (&fields.auto_rotate_period, "auto_rotate_period", "call `rotate` when it is time"),
+            (&fields.key_size, "key_size", BY_TYPE),
+            (&fields.parameter_set, "parameter_set", BY_TYPE),
+            (&fields.hybrid_key_type_ec, "hybrid_key_type_ec", BY_TYPE),
+            (&fields.hybrid_key_type_pqc, "hybrid_key_type_pqc", BY_TYPE),
+            (&fields.managed_key_name, "managed_key_name", OWN_KEYS),
+            (&fields.managed_key_id, "managed_key_id", OWN_KEYS),
+            (&fields.external_key_ref, "external_key_ref", OWN_KEYS),
+        ])?;
+        Ok(fields)
+    }
 }
 
 pub(super) async fn create(caller: &Caller, name: &str, body: &[u8]) -> Result<Value> {
-    let fields: NewKey = params::object(body)?;
+    let fields = NewKey::read(body)?;
     let asked = fields.r#type.word("type")?.unwrap_or_default();
     let algorithm = TYPES.iter().find(|known| known.eq_ignore_ascii_case(asked));
     let algorithm =
         algorithm.ok_or_else(|| invalid("type", &format!("one of {}", TYPES.join(", "))))?;
-    if fields.derived.flag("derived")? {
-        return Err(invalid(
-            "derived",
-            "false: keys are not derived from a context",
-        ));
-    }
     let request = CreateKeyRequest {
         name: name.into(),
         algorithm: (*algorithm).into(),
@@ -127,7 +173,8 @@ pub(super) async fn create(caller: &Caller, name: &str, body: &[u8]) -> Result<V
     }
 }
 
-pub(super) async fn rotate(caller: &Caller, name: &str) -> Result<Value> {
+pub(super) async fn rotate(caller: &Caller, name: &str, body: &[u8]) -> Result<Value> {
+    NewKey::read(body)?;
     if let Ok(key) = caller.grant()?.key(name) {
         key_type(&key)?;
     }

@@ -3,6 +3,7 @@
 mod keys;
 mod params;
 mod signing;
+mod unserved;
 
 use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
@@ -14,6 +15,7 @@ use http::{HeaderValue, StatusCode};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use self::params::Loose;
 use self::signing::{Call, Target};
 use crate::access::Caller;
 use crate::audit;
@@ -99,10 +101,8 @@ async fn serve(service: &Service, request: Request) -> Result<Vec<u8>> {
     let body = axum::body::to_bytes(body, usize::MAX).await;
     let body =
         body.map_err(|_| Error::new(Reason::IncompleteBody, "the body could not be read"))?;
-    let mut query = form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes());
-    let lists = query.any(|(name, value)| {
-        name == "list" && (value.eq_ignore_ascii_case("true") || value == "1")
-    });
+    unserved::check_head(&head)?;
+    let lists = Loose::of_query(&head.uri, "list").flag("list")?;
     let method = match head.method.as_str() {
         "GET" if lists => "LIST",
         "PUT" => "POST",
@@ -111,13 +111,13 @@ async fn serve(service: &Service, request: Request) -> Result<Vec<u8>> {
     let path: Vec<_> = segments(head.uri.path()).skip(1).take(5).collect();
     match (method, &path[..]) {
         ("GET", ["auth", "token", "lookup-self"]) => look_up_token(&caller).map(success),
-        ("LIST", ["transit", "keys"]) => keys::list(&caller).await.map(success),
+        ("LIST", ["transit", "keys"]) => keys::list(&caller, &head.uri).await.map(success),
         ("GET", ["transit", "keys", name]) => keys::read(&caller, name).map(success),
         ("POST", ["transit", "keys", name]) => {
             keys::create(&caller, name, &body).await.map(success)
         }
         ("POST", ["transit", "keys", name, "rotate"]) => {
-            keys::rotate(&caller, name).await.map(success)
+            keys::rotate(&caller, name, &body).await.map(success)
         }
         ("POST", ["transit", job @ ("sign" | "verify"), name, hash @ ..]) if hash.len() < 2 => {
             let verify = *job == "verify";

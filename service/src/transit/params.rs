@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use eccd_proto::json;
+use http::Uri;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -32,6 +34,13 @@ pub(super) fn invalid(field: &str, expected: &str) -> Error {
 }
 
 impl Loose {
+    /// The first parameter of that name.
+    pub fn of_query(uri: &Uri, name: &str) -> Self {
+        let mut query = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
+        let found = query.find(|(given, _)| given == name);
+        Self(found.map(|(_, value)| Ok(value.into_owned())))
+    }
+
     pub fn text(&self, field: &str) -> Result<Option<&str>> {
         let text = self.0.as_ref().map(|text| text.as_deref()).transpose();
         text.map_err(|()| invalid(field, "a single value"))
@@ -58,10 +67,7 @@ impl Loose {
 
 /// Reads an object. Nothing, or `null`, counts as an empty one.
 pub(super) fn object<'a, T: Deserialize<'a> + Default>(json: &'a [u8]) -> Result<T> {
-    let json = json
-        .strip_prefix("\u{feff}".as_bytes())
-        .unwrap_or(json)
-        .trim_ascii();
+    let json = json[json::bom_length(json)?..].trim_ascii();
     match json {
         b"" | b"null" => Ok(T::default()),
         [b'{', ..] => serde_json::from_slice(json)

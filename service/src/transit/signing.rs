@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::params::{self, Loose, invalid};
+use super::unserved::{self, NOT_DERIVED};
 use crate::budget::Share;
 use crate::error::{Error, Result};
 use crate::keyfile::KeyType;
@@ -22,6 +23,7 @@ const ITEM_BYTES: usize = 160;
 struct Fields<'a> {
     input: Loose,
     signature: Loose,
+    signature_context: Loose,
     reference: Loose,
     key_version: Loose,
     hash_algorithm: Loose,
@@ -29,8 +31,31 @@ struct Fields<'a> {
     algorithm: Loose,
     prehashed: Loose,
     marshaling_algorithm: Loose,
+    context: Loose,
+    hmac: Loose,
+    cmac: Loose,
+    mac_length: Loose,
     #[serde(borrow)]
     batch_input: Option<&'a RawValue>,
+}
+
+impl Fields<'_> {
+    fn check_served(&self) -> Result<()> {
+        const NO_MACS: &str = "only signatures are verified";
+        unserved::check_fields(&[
+            (&self.context, "context", NOT_DERIVED),
+            (&self.hmac, "hmac", NO_MACS),
+            (&self.cmac, "cmac", NO_MACS),
+            (&self.mac_length, "mac_length", NO_MACS),
+        ])
+    }
+
+    /// That of Ed25519ctx and Ed25519ph.
+    fn signature_context(&self) -> Result<Option<Vec<u8>>> {
+        let text = self.signature_context.word("signature_context")?;
+        text.map(|text| decode(text).ok_or_else(|| invalid("signature_context", "base64")))
+            .transpose()
+    }
 }
 
 /// What the route says.
@@ -46,6 +71,7 @@ struct Plan {
     verify: bool,
     /// Has neither message nor digest.
     template: SignRequest,
+    takes_context: bool,
     prehashed: bool,
     jws: bool,
 }
@@ -88,12 +114,18 @@ impl Plan {
         Ok(Self {
             verify: target.verify,
             template,
+            takes_context: !target.key_type.is_weierstrass(),
             prehashed,
             jws,
         })
     }
 
     fn job(&self, item: &Fields) -> Result<Request> {
+        item.check_served()?;
+        let context = item.signature_context()?;
+        if context.is_some() && !self.takes_context {
+            return Err(Error::unused("signature_context", "an ECDSA key"));
+        }
         let input = item
             .input
             .text("input")?
@@ -107,6 +139,7 @@ impl Plan {
         let sign = SignRequest {
             message,
             digest,
+            context,
             ..self.template.clone()
         };
         if !self.verify {
@@ -127,6 +160,7 @@ impl Plan {
             message,
             digest,
             hash,
+            context,
             prehash,
             format,
             ..
@@ -138,6 +172,7 @@ impl Plan {
             message,
             digest,
             hash,
+            context,
             prehash,
             format,
             signature,
@@ -200,6 +235,14 @@ impl Call {
         let Some(list) = fields.batch_input else {
             return Ok((call(None), vec![plan.job(&fields)]));
         };
+        fields.check_served()?;
+        // Vault drops it here, so neither using it nor dropping it is safe.
+        if fields.signature_context()?.is_some() {
+            return Err(invalid(
+                "signature_context",
+                "in each item of `batch_input`",
+            ));
+        }
         let read_item = |item: &RawValue| match params::object::<Fields>(item.get().as_bytes()) {
             Ok(item) => (
                 item.reference

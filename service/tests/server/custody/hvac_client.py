@@ -108,6 +108,15 @@ refused(hvac.exceptions.Forbidden, stranger.secrets.transit.list_keys)
 for key_type in key_types:
     try_key(key_type)
 assert transit.list_keys()["data"]["keys"] == sorted(key_types)
+refused(
+    hvac.exceptions.InvalidRequest,
+    transit.create_key,
+    "x",
+    key_type="ed25519",
+    auto_rotate_period="24h",
+)
+elsewhere = hvac.Client(url=url, namespace="team")
+refused(hvac.exceptions.InvalidRequest, elsewhere.secrets.transit.list_keys)
 refused(hvac.exceptions.InvalidPath, transit.read_key, "missing")
 refused(hvac.exceptions.InvalidRequest, sign, "missing")
 refused(hvac.exceptions.InvalidRequest, transit.create_key, "x", key_type="rsa-2048")

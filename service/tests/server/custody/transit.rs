@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::support::*;
+use crate::http::Http;
 
 #[tokio::test]
 #[ignore = "needs Python with hvac and cryptography"]
@@ -216,5 +217,129 @@ async fn short_items_count_against_the_memory_limit() {
         let items = vec![json!({}); items];
         let body = json!({"batch_input": items});
         assert_eq!(admin.send("PUT /v1/transit/sign/k", body).await.0, status);
+    }
+}
+
+#[tokio::test]
+async fn a_signature_is_bound_to_its_context() {
+    let (_server, admin) = fresh();
+    admin.create_key("k", "ed25519").await;
+    let signed = json!({"input": "aGk=", "signature_context": base64("app")});
+    let signed = admin.ok("PUT /v1/transit/sign/k", signed).await;
+    let signature = &signed["data"]["signature"];
+    let native = json!({"key": "k", "message": "aGk=", "context": base64("app")});
+    let native = admin.ok("POST /v1/sign", native).await;
+    assert_eq!(
+        *signature,
+        format!("vault:v1:{}", text(&native["signature"]))
+    );
+
+    let items = ["app", "other", ""].map(|context| {
+        json!({"input": "aGk=", "signature": signature, "signature_context": base64(context)})
+    });
+    let verdicts = admin
+        .ok("PUT /v1/transit/verify/k", json!({"batch_input": items}))
+        .await;
+    assert_eq!(
+        column(&verdicts["data"]["batch_results"], "valid"),
+        json!([true, false, false])
+    );
+}
+
+#[tokio::test]
+async fn a_field_that_is_not_honoured_is_refused_unless_it_is_off() {
+    let (_server, admin) = fresh();
+    admin.create_key("k", "ed25519").await;
+    admin.create_key("p", "ecdsa-p256").await;
+    let create = json!({"type": "ed25519"});
+    let verify = json!({"input": "", "signature": "vault:v1:AAAA"});
+    let batch = json!({"batch_input": [verify]});
+    let of_new_key = "derived context convergent_encryption allow_plaintext_backup auto_rotate_period \
+        key_size parameter_set hybrid_key_type_ec hybrid_key_type_pqc managed_key_name managed_key_id \
+        external_key_ref";
+    for (route, body, fields) in [
+        ("keys/new", &create, of_new_key),
+        (
+            "keys/p/rotate",
+            &json!({}),
+            "managed_key_name managed_key_id external_key_ref",
+        ),
+        ("sign/k", &verify, "context"),
+        ("sign/p", &verify, "signature_context"),
+        ("verify/k", &verify, "context hmac cmac mac_length"),
+        ("verify/k", &batch, "context signature_context"),
+    ] {
+        let route = format!("PUT /v1/transit/{route}");
+        for field in fields.split_whitespace() {
+            let mut body = body.clone();
+            body[field] = "3600".into();
+            let (status, answer) = admin.send(&route, body.clone()).await;
+            let named = status == 400 && text(&answer["errors"][0]).contains(field);
+            assert!(named, "{route} {field}: {answer}");
+            body[field] = "".into();
+            admin.ok(&route, body).await;
+        }
+    }
+    for period in [json!(0), json!("0s"), json!("0h0m0s"), Value::Null] {
+        let body = json!({"type": "ed25519", "auto_rotate_period": period, "key_size": 0, "derived": false});
+        admin.ok("PUT /v1/transit/keys/new", body).await;
+    }
+    let items = json!({"batch_input": [{"input": "", "context": "AAAA"}, {"input": ""}]});
+    let results = &admin.ok("PUT /v1/transit/sign/k", items).await["data"]["batch_results"];
+    assert!(text(&results[0]["error"]).contains("`context`") && results[1]["error"].is_null());
+}
+
+#[tokio::test]
+async fn so_is_a_header_or_a_query() {
+    let (_server, admin) = fresh();
+    admin.create_key("k", "ed25519").await;
+    let address = admin.url.trim_start_matches("http://").parse().unwrap();
+    let mut http = Http::connect(address).await;
+    for (query, header, status) in [
+        ("", "X-Vault-Namespace: team/", 400),
+        (
+            "",
+            "X-Vault-Namespace: root\r\nX-Vault-Namespace: team",
+            400,
+        ),
+        ("", "X-Vault-Wrap-TTL: 5m", 400),
+        ("", "X-Vault-MFA: totp:123456", 400),
+        ("", "X-Vault-Index: djE6", 400),
+        ("", "X-Vault-Inline-Auth-Path: auth/userpass/login/me", 400),
+        ("?context=AAAA", "X-Vault-Request: true", 400),
+        ("?read_snapshot_id=1234", "X-Vault-Request: true", 400),
+        ("?context=", "X-Vault-Request: true", 200),
+        ("", "X-Vault-Namespace: root/", 200),
+        ("", "X-Vault-Namespace: ", 200),
+        ("", "X-Vault-Wrap-TTL: 0", 200),
+    ] {
+        let token = admin.token.as_ref().unwrap();
+        let headers = format!("X-Vault-Token: {token}\r\n{header}\r\n");
+        let path = format!("/v1/transit/keys/k{query}");
+        let reply = http.request("GET", &path, &headers, "").await;
+        assert_eq!(reply.status, status, "{query} {header}");
+    }
+}
+
+#[tokio::test]
+async fn keys_are_listed_in_pages() {
+    let (_server, admin) = fresh();
+    for (name, algorithm) in [
+        ("a", "ed25519"),
+        ("b", "x25519"),
+        ("c", "ed25519"),
+        ("d", "ed25519"),
+    ] {
+        admin.create_key(name, algorithm).await;
+    }
+    for (query, names) in [
+        ("limit=2", json!(["a", "c"])),
+        ("after=a&limit=1", json!(["c"])),
+        ("after=b&limit=-1", json!(["c", "d"])),
+    ] {
+        let listed = admin
+            .get(&format!("/v1/transit/keys?list=true&{query}"))
+            .await;
+        assert_eq!(listed["data"]["keys"], names, "{query}");
     }
 }
