@@ -1,4 +1,4 @@
-//! PKCS#8 (RFC 5958), SEC1 (RFC 5915) and SPKI (RFC 5480, RFC 8410).
+//! PKCS#8 (RFC 5958), SEC1 (RFC 5915) and SPKI (RFC 5480, RFC 8410), which a certificate may hold.
 
 use pkcs8::der::asn1::{AnyRef, BitStringRef, OctetStringRef};
 use pkcs8::der::{self, Decode, Encode, Tag, Tagged};
@@ -14,6 +14,9 @@ use super::{Found, KeyFileError, KeyType, PrivateKeyFile, PublicKeyFile, pem};
 
 const EC_PUBLIC_KEY: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10045.2.1");
 
+/// An RSA public key is two integers too. That of 1,024 bits is longer than any ECDSA signature.
+const MIN_RSA_BYTES: usize = 140;
+
 /// Keys that people often have, so that the refusal can name them.
 const FOREIGN_KEYS: [(&str, &str); 4] = [
     ("1.2.840.113549.1.1.1", "RSA"),
@@ -22,9 +25,17 @@ const FOREIGN_KEYS: [(&str, &str); 4] = [
     ("1.3.132.0.10", "secp256k1"),
 ];
 
-const EXPLICIT_CURVE: KeyFileError = KeyFileError::NeedsConversion {
-    what: "a key that spells out its curve instead of naming it",
-    command: "openssl pkey -in FILE -ec_param_enc named_curve",
+const fn explicit_curve(command: &'static str) -> KeyFileError {
+    let what = "a key that spells out its curve instead of naming it";
+    KeyFileError::NeedsConversion { what, command }
+}
+
+const EXPLICIT_CURVE: KeyFileError =
+    explicit_curve("openssl pkey -in FILE -ec_param_enc named_curve");
+
+const PKCS12: KeyFileError = KeyFileError::NeedsConversion {
+    what: "a PKCS#12 file",
+    command: "openssl pkcs12 -in FILE -nocerts -out NEW",
 };
 
 impl From<der::Error> for KeyFileError {
@@ -33,19 +44,34 @@ impl From<der::Error> for KeyFileError {
     }
 }
 
-/// A key's DER has an INTEGER or an OID within its first bytes, whose tags no text has.
+/// A key's or a certificate's DER has an INTEGER or an OID within its first bytes, whose tags no
+/// text has.
 pub(super) fn is_der(file: &[u8]) -> bool {
-    file.first() == Some(&0x30) && file.iter().take(10).any(|byte| matches!(byte, 2 | 6))
+    file.first() == Some(&0x30) && file.iter().take(12).any(|byte| matches!(byte, 2 | 6))
 }
 
-/// Tells the structures apart by their fields, since PEM labels are often wrong.
-pub(super) fn read(file: &[u8], passphrase: Option<&[u8]>) -> Result<Found, KeyFileError> {
+/// Tells DER from a bare key, of which one in 3,000 starts like it and one in 2^28 goes on so.
+pub(super) fn is_whole_der(bytes: &[u8]) -> bool {
+    is_der(bytes) && fields_of(bytes).is_ok_and(|(_, fields)| fields.len() > 1)
+}
+
+/// The file's one sequence, and its fields.
+fn fields_of(file: &[u8]) -> Result<(&[u8], Vec<AnyRef<'_>>), KeyFileError> {
     let (_, after) = AnyRef::from_der_partial(file)?;
     if !after.trim_ascii().is_empty() {
         return Err(KeyFileError::malformed("DER", "bytes follow the key"));
     }
     let der = &file[..file.len() - after.len()];
-    let fields = Vec::<AnyRef>::from_der(der)?;
+    Ok((der, Vec::from_der(der)?))
+}
+
+/// Tells the structures apart by their fields, since PEM labels are often wrong.
+pub(super) fn read(file: &[u8], passphrase: Option<&[u8]>) -> Result<Found, KeyFileError> {
+    // Version 3 in a sequence of no stated length, which is BER: Java and macOS write it.
+    if file.starts_with(&[0x30, 0x80, 2, 1, 3]) {
+        return Err(PKCS12);
+    }
+    let (der, fields) = fields_of(file)?;
     let tags: Vec<Tag> = fields.iter().map(Tagged::tag).collect();
     match tags[..] {
         [Tag::Integer, Tag::Sequence, Tag::OctetString, ..] => {
@@ -54,6 +80,13 @@ pub(super) fn read(file: &[u8], passphrase: Option<&[u8]>) -> Result<Found, KeyF
         [Tag::Integer, Tag::OctetString, ..] => read_sec1(der, None).map(Found::Private),
         [Tag::Sequence, Tag::OctetString] => decrypt(der, passphrase),
         [Tag::Sequence, Tag::BitString] => read_spki(der).map(Found::Public),
+        [Tag::Sequence, Tag::Sequence, Tag::BitString] => {
+            read_certificate(fields[0]).map(Found::Public)
+        }
+        [Tag::Integer, Tag::Sequence] | [Tag::Integer, Tag::Sequence, Tag::Sequence] => Err(PKCS12),
+        [Tag::Integer, Tag::Integer] if der.len() < MIN_RSA_BYTES => {
+            Err(KeyFileError::NoKey("an ECDSA signature".into()))
+        }
         [Tag::Integer, Tag::Integer, ..] => Err(KeyFileError::unsupported("RSA and DSA")),
         _ => Err(KeyFileError::Unrecognised),
     }
@@ -131,10 +164,22 @@ fn read_sec1(der: &[u8], outer: Option<KeyType>) -> Result<PrivateKeyFile, KeyFi
 
 fn read_spki(der: &[u8]) -> Result<PublicKeyFile, KeyFileError> {
     let info = SubjectPublicKeyInfoRef::from_der(der)?;
-    PublicKeyFile::new(
-        key_type_of(&info.algorithm)?,
-        info.subject_public_key.raw_bytes(),
-    )
+    let key_type = key_type_of(&info.algorithm).map_err(|error| match error == EXPLICIT_CURVE {
+        true => explicit_curve("openssl pkey -pubin -in FILE -ec_param_enc named_curve"),
+        false => error,
+    })?;
+    PublicKeyFile::new(key_type, info.subject_public_key.raw_bytes())
+}
+
+/// Only takes the key out: the certificate's signature, dates and names are not checked.
+fn read_certificate(signed_part: AnyRef<'_>) -> Result<PublicKeyFile, KeyFileError> {
+    // RFC 5280, 4.1: after any version come the serial number, an algorithm, the issuer, the
+    // validity and the subject.
+    let fields: Vec<AnyRef> = signed_part.decode_as()?;
+    let mut fields = fields
+        .iter()
+        .skip_while(|field| field.tag().is_context_specific());
+    read_spki(&fields.nth(5).ok_or(KeyFileError::Unrecognised)?.to_der()?)
 }
 
 fn decrypt(der: &[u8], passphrase: Option<&[u8]>) -> Result<Found, KeyFileError> {

@@ -2,6 +2,9 @@ use std::fmt::Display;
 
 use super::{KeyType, MAX_FILE_BYTES};
 
+const FORMATS: &str =
+    "PKCS#8, SEC1, SPKI or a certificate (PEM or DER), OpenSSH, JSON, hex or base64";
+
 /// Why a key file was refused. No message quotes the file's secret parts.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum KeyFileError {
@@ -9,8 +12,19 @@ pub enum KeyFileError {
     Empty,
     #[error("the file is larger than {MAX_FILE_BYTES} bytes, so it is not a key file")]
     TooLarge,
-    #[error("no key found: expected PKCS#8, SEC1 or SPKI (PEM or DER), OpenSSH, JWK or hex")]
+    #[error("no key found: expected {FORMATS}")]
     Unrecognised,
+    #[error("no key found: the file is {0}; expected {FORMATS}")]
+    NoKey(String),
+    #[error("no key found: the JSON has no JWK (`kty`), `public_key` or `private_key`")]
+    NoKeyInJson,
+    #[error("the key set has no signing key of a supported type")]
+    NoVerifyingKey,
+    #[error(
+        "a cosign key cannot be read, and cosign exports none; use the key that it was imported \
+         from, or make one with `eccctl keygen` and give that to `cosign import-key-pair`"
+    )]
+    Cosign,
     #[error("the file holds several keys; save the one you mean in a file of its own")]
     SeveralKeys,
     #[error("the file holds a public key, but a private key is needed")]
@@ -59,13 +73,15 @@ impl KeyFileError {
         }
     }
 
-    /// `name` comes from the file, so it is cut short and escaped.
     pub(super) fn unsupported(name: &str) -> Self {
-        Self::UnsupportedKey(
-            name.chars()
-                .take(48)
-                .flat_map(char::escape_default)
-                .collect(),
-        )
+        Self::UnsupportedKey(quoted(name))
     }
+}
+
+/// A name from the file, cut short and escaped.
+pub(super) fn quoted(name: &str) -> String {
+    name.chars()
+        .take(48)
+        .flat_map(char::escape_default)
+        .collect()
 }

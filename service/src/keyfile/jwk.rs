@@ -9,10 +9,9 @@ use zeroize::Zeroizing;
 use super::key_type::UNCOMPRESSED;
 use super::{Found, KeyFileError, KeyType, PrivateKeyFile, PublicKeyFile, Secret, text};
 
-/// A key or a set of keys; other members are ignored.
+/// Other members are ignored.
 #[derive(Deserialize)]
 struct Members {
-    keys: Option<Vec<Members>>,
     kty: Option<String>,
     crv: Option<String>,
     x: Option<String>,
@@ -28,11 +27,8 @@ fn missing(member: &str) -> KeyFileError {
     malformed(format_args!("`{member}` is missing"))
 }
 
-/// Text after the object, such as the end of a code block, is passed over.
 pub(super) fn read(json: &str) -> Result<Found, KeyFileError> {
-    let mut values = serde_json::Deserializer::from_str(json).into_iter::<Members>();
-    let first = values.next().ok_or(KeyFileError::Unrecognised)?;
-    let mut key = first.map_err(|error| match error.classify() {
+    let key: Members = serde_json::from_str(json).map_err(|error| match error.classify() {
         // serde's own message would quote the value.
         Category::Data => malformed(format_args!(
             "a member is repeated or has the wrong type at line {} column {}",
@@ -41,15 +37,6 @@ pub(super) fn read(json: &str) -> Result<Found, KeyFileError> {
         )),
         _ => malformed(error),
     })?;
-    if json[values.byte_offset()..].contains('{') {
-        return Err(KeyFileError::SeveralKeys);
-    }
-    if let Some(mut set) = key.keys.take() {
-        key = set.pop().ok_or_else(|| malformed("the key set is empty"))?;
-        if !set.is_empty() {
-            return Err(KeyFileError::SeveralKeys);
-        }
-    }
     let key_type = key.key_type()?;
     let Some(d) = &key.d else {
         return PublicKeyFile::new(key_type, &key.public_key(key_type)?).map(Found::Public);
@@ -75,9 +62,11 @@ fn kty_of(key_type: KeyType) -> &'static str {
 impl Members {
     fn key_type(&self) -> Result<KeyType, KeyFileError> {
         let kty = self.kty.as_deref().ok_or_else(|| missing("kty"))?;
+        // Azure says where it keeps the key.
+        let kty = kty.strip_suffix("-HSM").unwrap_or(kty);
         match kty.to_ascii_uppercase().as_str() {
             "EC" | "OKP" => {}
-            "RSA" => return Err(KeyFileError::unsupported("RSA")),
+            other @ ("RSA" | "OCT" | "AKP") => return Err(KeyFileError::unsupported(other)),
             _ => return Err(malformed("`kty` must be EC or OKP")),
         }
         let crv = self.crv.as_deref().ok_or_else(|| missing("crv"))?;

@@ -6,6 +6,7 @@ use pkcs8::ObjectIdentifier;
 use zeroize::Zeroizing;
 
 use super::{KeyFileError, Secret};
+use crate::algorithm::Algorithm;
 
 /// A curve together with the form of its keys. It leaves the purpose open, except for EdDSA.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +65,10 @@ impl KeyType {
     pub fn of_algorithm(algorithm: &str) -> Option<Self> {
         let suffix = algorithm.rsplit('-').next()?;
         Self::find(|row| row.algorithm_suffix.eq_ignore_ascii_case(suffix))
+    }
+
+    pub(super) fn of(algorithm: Option<Algorithm>) -> Option<Self> {
+        Self::of_algorithm(algorithm?.name())
     }
 
     pub(super) fn of_name(name: &str) -> Option<Self> {

@@ -2,7 +2,7 @@
 
 use eccd_ffi::Engine;
 
-use super::{KeyFileError, KeyType, PrivateKeyFile};
+use super::{KeyFileError, KeyType, PrivateKeyFile, PublicKeyFile};
 use crate::algorithm::{Algorithm, PrivateKey, Purpose};
 use crate::error::{Error, Reason, Result};
 
@@ -25,7 +25,7 @@ pub fn choose_algorithm(
         return Err(asked.wrong_purpose(purpose));
     }
     let Some(key_type) = key_type else {
-        let message = "a key in hex does not say what it is; name its `algorithm`";
+        let message = "a bare key does not say what it is; name its `algorithm`";
         return asked.ok_or(Error::new(Reason::MissingField, message));
     };
     let of_type: Vec<_> = Algorithm::all()
@@ -59,6 +59,23 @@ pub fn choose_algorithm(
         reason,
         format!("the file's key is of type {key_type}; {problem}"),
     ))
+}
+
+impl PublicKeyFile {
+    /// As [`choose_algorithm`], but an algorithm that the file names is binding.
+    pub fn choose_algorithm(
+        &self,
+        asked: Option<Algorithm>,
+        purpose: Option<Purpose>,
+    ) -> Result<Algorithm> {
+        if let (Some(named), Some(asked)) = (self.algorithm, asked)
+            && named != asked
+        {
+            let message = format!("the file's key is for {named}, not {asked}");
+            return Err(Error::new(Reason::WrongPurpose, message));
+        }
+        choose_algorithm(self.key_type, asked.or(self.algorithm), purpose)
+    }
 }
 
 impl PrivateKeyFile {

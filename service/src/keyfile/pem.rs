@@ -4,15 +4,22 @@ use pkcs8::LineEnding;
 use pkcs8::der::pem;
 use zeroize::Zeroizing;
 
+use super::error::quoted;
 use super::{Found, KeyFileError, asn1, openssh, text};
 
 pub(super) const BEGIN: &str = "-----BEGIN ";
 const DASHES: &str = "-----";
 
-/// The keys among the blocks. Parameters and certificates beside a key are passed over.
+pub(super) fn first_label(file: &str) -> Option<String> {
+    let (label, _) = file.split_once(BEGIN)?.1.split_once(DASHES)?;
+    Some(quoted(label))
+}
+
+/// The keys among the blocks. Parameters and certificates beside a key are passed over. Of a chain
+/// of certificates, the first is the subject's.
 pub(super) fn read(file: &str, passphrase: Option<&[u8]>) -> Result<Found, KeyFileError> {
     let (mut private, mut public) = (Vec::new(), Vec::new());
-    let mut has_certificate = false;
+    let mut certificate = None;
     for block in file.split(BEGIN).skip(1) {
         let (label, rest) = block
             .split_once(DASHES)
@@ -22,17 +29,13 @@ pub(super) fn read(file: &str, passphrase: Option<&[u8]>) -> Result<Found, KeyFi
             private.push((label, rest));
         } else if label.ends_with("PUBLIC KEY") {
             public.push((label, rest));
-        } else {
-            has_certificate |= label == "CERTIFICATE";
+        } else if label == "CERTIFICATE" {
+            certificate.get_or_insert((label, rest));
         }
     }
     let read = |(label, rest): &(String, &str)| read_block(label, rest, passphrase);
     match (&private[..], &public[..]) {
-        ([], []) if has_certificate => Err(KeyFileError::NeedsConversion {
-            what: "a certificate",
-            command: "openssl x509 -in FILE -pubkey -noout",
-        }),
-        ([], []) => Err(KeyFileError::Unrecognised),
+        ([], []) => read(&certificate.ok_or(KeyFileError::Unrecognised)?),
         ([block], []) | ([], [block]) => read(block),
         ([private], [public]) => match (read(private)?, read(public)?) {
             (Found::Private(mut private), Found::Public(public))
@@ -50,6 +53,9 @@ pub(super) fn read(file: &str, passphrase: Option<&[u8]>) -> Result<Found, KeyFi
 fn read_block(label: &str, rest: &str, passphrase: Option<&[u8]>) -> Result<Found, KeyFileError> {
     if let Some(kind @ ("RSA" | "DSA")) = label.split(' ').next() {
         return Err(KeyFileError::unsupported(kind));
+    }
+    if label.contains("SIGSTORE") || label.contains("COSIGN") {
+        return Err(KeyFileError::Cosign);
     }
     let (body, _) = rest
         .split_once("-----END ")

@@ -4,35 +4,48 @@
 //! digit, so they show the layout of a file and nothing of its secret.
 
 use base64ct::{Base64Unpadded, Base64UrlUnpadded, Encoding};
+use encoding_rs::{CoderResult, UTF_8};
 use zeroize::Zeroizing;
 
 use super::Secret;
 
-/// Reads UTF-8, Latin-1 or UTF-16 as ASCII. Anything else, a byte order mark included, becomes a
-/// space: it can stand only in comments.
-pub fn to_ascii(file: &[u8]) -> Zeroizing<String> {
-    let ascii = |unit: u16| match u8::try_from(unit) {
-        Ok(byte) if byte.is_ascii() && byte != 0 => char::from(byte),
-        _ => ' ',
-    };
-    let read_utf16: Option<fn([u8; 2]) -> u16> = match file {
-        [0xff, 0xfe, ..] | [_, 0, ..] => Some(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, _, ..] => Some(u16::from_be_bytes),
-        _ => None,
-    };
-    let mut text = Zeroizing::new(String::with_capacity(file.len()));
-    match read_utf16 {
-        Some(read) => text.extend(file.as_chunks().0.iter().map(|&pair| ascii(read(pair)))),
-        None => text.extend(file.iter().map(|&byte| ascii(byte.into()))),
-    }
+/// UTF-8, or the UTF-16 that a byte order mark announces, in a buffer that never moves. The mark is
+/// dropped, and bytes that are not text become U+FFFD.
+pub fn decode(file: &[u8]) -> Zeroizing<String> {
+    let mut decoder = UTF_8.new_decoder();
+    let room = decoder.max_utf8_buffer_length(file.len());
+    let mut text = Zeroizing::new(String::with_capacity(room.expect("the file is in memory")));
+    let (outcome, ..) = decoder.decode_to_string(file, &mut text, true);
+    assert_eq!(
+        outcome,
+        CoderResult::InputEmpty,
+        "there is room for any text"
+    );
     text
+}
+
+/// The text of a file whose contents are ASCII. NUL is padding, and is dropped. Any other character
+/// becomes a space: it can stand only in a comment, or be an editor's white space.
+pub fn to_ascii(file: &[u8]) -> Zeroizing<String> {
+    let mut text = Zeroizing::new(String::with_capacity(file.len()));
+    let ascii = |character: char| if character.is_ascii() { character } else { ' ' };
+    text.extend(
+        decode(file)
+            .chars()
+            .filter(|&character| character != '\0')
+            .map(ascii),
+    );
+    text
+}
+
+/// The lines of a file, trimmed.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['\n', '\r']).map(str::trim_ascii)
 }
 
 /// The lines that are neither blank nor `#` comments, trimmed.
 pub fn content_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split(['\n', '\r'])
-        .map(str::trim_ascii)
-        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+    lines(text).filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
 /// The [`content_lines`] as one text, in a buffer that never moves.

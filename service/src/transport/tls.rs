@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock};
 
+use eccd_proto::client::TLS_KEY_TYPES;
 use rustls::pki_types::pem::{self, PemObject};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
@@ -13,6 +14,7 @@ use zeroize::Zeroizing;
 
 use crate::config::TlsConfig;
 use crate::error::StartError;
+use crate::keyfile::{self, KeyType, text};
 
 pub struct Tls {
     files: Files,
@@ -70,7 +72,13 @@ impl Files {
             None => WebPkiClientVerifier::no_client_auth(),
             Some(file) => {
                 let mut roots = RootCertStore::empty();
-                for certificate in file.certificates()? {
+                let certificates = file.certificates()?;
+                let key_type = |der: &CertificateDer| keyfile::read_public(der).ok()?.key_type;
+                // Among others, such an authority only admits nobody.
+                if certificates.iter().all(|der| is_foreign(key_type(der))) {
+                    return Err(file.foreign_key(key_type(&certificates[0])));
+                }
+                for certificate in certificates {
                     roots.add(certificate).map_err(|error| file.fault(error))?;
                 }
                 let verifier =
@@ -119,31 +127,20 @@ impl File {
     /// The parser's own errors quote the file, which may hold a key.
     fn pem_fault(&self, error: &pem::Error, wanted: &str) -> StartError {
         match error {
-            pem::Error::NoItemsFound => {
-                self.fault(format_args!("it holds no {wanted} in PEM (UTF-8)"))
-            }
+            pem::Error::NoItemsFound => self.fault(format_args!("it holds no {wanted} in PEM")),
             _ => self.fault("its PEM is damaged"),
         }
     }
 
-    /// The lines of the file, without the byte order marks and indentation that editors add.
-    fn text(&self) -> Result<Zeroizing<Vec<u8>>, StartError> {
+    /// The lines of the file, without the indentation that editors add.
+    fn text(&self) -> Result<Zeroizing<String>, StartError> {
         let bytes = Zeroizing::new(std::fs::read(&self.path).map_err(|error| self.fault(error))?);
-        let mut text = Zeroizing::new(Vec::with_capacity(bytes.len() + 1));
-        for line in bytes.split(|byte| matches!(byte, b'\n' | b'\r')) {
-            text.extend(
-                line.strip_prefix(b"\xef\xbb\xbf")
-                    .unwrap_or(line)
-                    .trim_ascii(),
-            );
-            text.push(b'\n');
-        }
-        Ok(text)
+        Ok(text::without_comments(&text::to_ascii(&bytes)))
     }
 
     fn certificates(&self) -> Result<Vec<CertificateDer<'static>>, StartError> {
         let certificates: Result<Vec<_>, _> =
-            CertificateDer::pem_slice_iter(&self.text()?).collect();
+            CertificateDer::pem_slice_iter(self.text()?.as_bytes()).collect();
         let found = certificates.and_then(|found| {
             if found.is_empty() {
                 Err(pem::Error::NoItemsFound)
@@ -155,7 +152,26 @@ impl File {
     }
 
     fn private_key(&self) -> Result<PrivateKeyDer<'static>, StartError> {
-        PrivateKeyDer::from_pem_slice(&self.text()?)
-            .map_err(|error| self.pem_fault(&error, "unencrypted private key"))
+        let key = PrivateKeyDer::from_pem_slice(self.text()?.as_bytes())
+            .map_err(|error| self.pem_fault(&error, "unencrypted private key"))?;
+        match keyfile::read_private(key.secret_der(), None) {
+            Ok(file) if is_foreign(file.key_type()) => Err(self.foreign_key(file.key_type())),
+            _ => Ok(key),
+        }
     }
+
+    fn foreign_key(&self, key_type: Option<KeyType>) -> StartError {
+        let name = key_type.map(KeyType::name).unwrap_or_default();
+        self.fault(format_args!(
+            "its key is of type {name}, and {TLS_KEY_TYPES}"
+        ))
+    }
+}
+
+/// Whether ring lacks a type that key files have.
+fn is_foreign(key_type: Option<KeyType>) -> bool {
+    !matches!(
+        key_type,
+        None | Some(KeyType::P256 | KeyType::P384 | KeyType::Ed25519)
+    )
 }

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use eccd::algorithm::Algorithm;
+use eccd::keyfile::{self, KeyType};
 use eccd::testing::TestServer;
 use eccd::{Config, Server, StartError};
 use eccd_proto::client::{Client, Options};
@@ -113,6 +115,25 @@ async fn a_wrong_file_stops_the_start_and_names_its_flag() {
             .unwrap();
         assert!(error.to_string().contains(words), "{error}");
     }
+}
+
+#[tokio::test]
+async fn a_p521_key_is_named() {
+    let directory = tempfile::tempdir().unwrap();
+    let [cert, key] = Authority::new().install(directory.path());
+    let algorithm: Algorithm = "ecdsa-p521".parse().unwrap();
+    let pair = algorithm
+        .generate(&Default::default(), 1)
+        .into_single()
+        .unwrap();
+    let pem = keyfile::private_key_pem(KeyType::P521, pair.secret(), pair.public_key());
+    std::fs::write(directory.path().join("key"), pem.unwrap()).unwrap();
+    let started = Server::start(&Config::from_flags([&cert, &key]).unwrap()).await;
+    let message = started.err().unwrap().to_string();
+    assert!(
+        message.contains("its key is of type P-521, and TLS takes only"),
+        "{message}"
+    );
 }
 
 /// The refusal comes before any socket is opened, and the address is one kept for examples.

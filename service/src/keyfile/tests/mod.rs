@@ -70,6 +70,8 @@ fn as_editors_save(text: &str) -> Vec<Vec<u8>> {
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
         utf16(text, u16::to_le_bytes),
+        utf16(text, u16::to_be_bytes),
+        utf16(&format!("# clé\n{text}"), u16::to_le_bytes),
         marked.into(),
     ]
 }
@@ -81,6 +83,18 @@ fn reads_files_as_editors_save_them() {
         jwk_file(),
         format!("{SEED}\n"),
         Base64::encode_string(&pkcs8(0, &[])) + "\n",
+        Base64::encode_string(&hex(SEED)) + "\n",
+        b64url(&hex(SEED)) + "\n",
+        Base64::encode_string(pem_file().as_bytes()) + "\n",
+        Base64::encode_string(jwk_file().as_bytes()) + "\n",
+        format!(
+            r#"{{"data": {{"keys": {{"1": "{}"}}}}}}"#,
+            b64url(&hex(SEED))
+        ),
+        format!(
+            r#"{{"algorithm": "ed25519", "private_key": "{}"}}"#,
+            b64url(&hex(SEED))
+        ),
     ] {
         for file in as_editors_save(&text) {
             assert_eq!(*read_private(&file, None).unwrap().secret, hex(SEED));
@@ -119,6 +133,14 @@ fn reads_keys_as_they_are_pasted() {
     let line = public_key_ssh(KeyType::Ed25519, &hex(PUBLIC)).unwrap();
     let line = format!("command=\"ssh-add {{}}\",no-pty {line} me@host");
     assert_eq!(read_public(line.as_bytes()).unwrap().bytes, hex(PUBLIC));
+}
+
+#[test]
+fn a_bare_key_that_starts_like_der_is_still_bare() {
+    let mut secret = hex(SEED);
+    secret[..3].copy_from_slice(&[0x30, 30, 2]);
+    let key = read_private(Base64::encode_string(&secret).as_bytes(), None).unwrap();
+    assert!(key.is_bare() && *key.secret == secret);
 }
 
 #[test]
@@ -189,7 +211,28 @@ fn thumbprint_is_the_rfcs() {
 fn refusals_name_the_cause() {
     let pem = pem_file();
     assert_eq!(refusal(" \r\n"), KeyFileError::Empty);
-    assert_eq!(refusal("not a key"), KeyFileError::Unrecognised);
+    for (file, words) in [
+        ("not a key", "text that is neither"),
+        (
+            &"forty-eight letters and spaces are base64 too ".repeat(4),
+            "text that is neither",
+        ),
+        (&"a0".repeat(32)[1..], "text that is neither"),
+        (&format!("AGE-SECRET-KEY-1{}", "Q".repeat(58)), "an age key"),
+        ("PuTTY-User-Key-File-3: ssh-ed25519", "puttygen"),
+        (
+            "-----BEGIN ENCRYPTED SIGSTORE PRIVATE KEY-----",
+            "a cosign key",
+        ),
+        (
+            "-----BEGIN PGP PUBLIC KEY BLOCK-----",
+            "labelled PGP PUBLIC KEY BLOCK",
+        ),
+        (r#"{"errors": ["permission denied"]}"#, "the JSON has no"),
+    ] {
+        let message = refusal(file).to_string();
+        assert!(message.contains(words), "{file}: {message}");
+    }
     assert_eq!(refusal(pem.repeat(2)), KeyFileError::SeveralKeys);
     assert_eq!(refusal(jwk_file().repeat(2)), KeyFileError::SeveralKeys);
     assert_eq!(

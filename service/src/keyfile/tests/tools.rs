@@ -188,3 +188,48 @@ fn files_go_both_ways_with_ssh_keygen() {
         ));
     }
 }
+
+#[test]
+#[ignore = "needs openssl"]
+fn takes_the_key_of_a_certificate_and_gives_commands_that_work() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = |name: &str| directory.path().join(name).display().to_string();
+    let (key, file, new) = (path("key"), path("file"), path("new"));
+    let private = openssl("ecparam -genkey -name prime256v1", b"");
+    fs::write(&key, &private).unwrap();
+    let public = read_public(&openssl("pkey -pubout", &private)).unwrap();
+    let certificate = openssl(&format!("req -x509 -subj /CN=a -key {key}"), b"");
+    let request = openssl(&format!("req -new -subj /CN=a -key {key}"), b"");
+    let issuer = openssl(
+        &format!("req -x509 -subj /CN=b -newkey ed25519 -noenc -keyout {new}"),
+        b"",
+    );
+    for file in [
+        openssl("x509 -outform DER", &certificate),
+        openssl(&format!("x509 -req -key {key}"), &request),
+        [&certificate[..], &issuer].concat(),
+    ] {
+        assert_eq!(read_public(&file).unwrap(), public);
+        assert_eq!(refusal(file), KeyFileError::NotPrivate);
+    }
+
+    let convert = |contents: Vec<u8>, more: &str| {
+        let Err(KeyFileError::NeedsConversion { command, .. }) = read_public(&contents) else {
+            panic!("no command is given");
+        };
+        fs::write(&file, contents).unwrap();
+        let command = command.replace("FILE", &file).replace("NEW", &new);
+        openssl(&(command["openssl ".len()..].to_owned() + more), b"")
+    };
+    let explicit = openssl("pkey -pubout -ec_param_enc explicit", &private);
+    assert_eq!(read_public(&convert(explicit, "")).unwrap(), public);
+    let pkcs12 = openssl(
+        &format!("pkcs12 -export -inkey {key} -passout pass:right"),
+        &certificate,
+    );
+    convert(pkcs12, " -passin pass:right -passout pass:right");
+    check_encrypted(
+        &fs::read(&new).unwrap(),
+        &read_private(&private, None).unwrap().secret,
+    );
+}
