@@ -26,6 +26,29 @@ const CODE_NAMES: [&str; 17] = [
     "UNAUTHENTICATED",
 ];
 
+/// What ring can sign and verify with, for the messages of the client and the server.
+pub const TLS_KEY_TYPES: &str =
+    "TLS takes only RSA, P-256, P-384 and Ed25519 keys, not P-521 or Ed448";
+
+/// Says in plain words what rustls means. Its errors reach us only as text.
+pub(super) fn explain_tls(cause: String) -> String {
+    if cause.contains("CaUsedAsEndEntity") {
+        return "the server's own certificate is marked as an authority (CA:TRUE), which no server's \
+                may be; make it again with `openssl req -x509 -addext basicConstraints=CA:FALSE`, \
+                and a self-signed one can be trusted as it is"
+            .into();
+    }
+    let foreign_key = [
+        "failed to parse private key",
+        "UnsupportedSignatureAlgorithm",
+        "HandshakeFailure",
+    ];
+    match foreign_key.iter().any(|words| cause.contains(words)) {
+        true => format!("{cause}; {TLS_KEY_TYPES}"),
+        false => cause,
+    }
+}
+
 /// Why a call or a job failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
@@ -60,7 +83,7 @@ impl Error {
     pub(super) fn connection(error: &(dyn std::error::Error + 'static)) -> Self {
         match root_cause(error) {
             cause if cause.is::<tonic::TimeoutExpired>() => Self::timed_out(),
-            cause => Self::disconnected(cause.to_string()),
+            cause => Self::disconnected(explain_tls(cause.to_string())),
         }
     }
 

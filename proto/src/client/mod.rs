@@ -33,8 +33,8 @@ use tonic::transport::Channel;
 use tonic_prost::ProstCodec;
 
 pub use batcher::{Batcher, Batching, Pending};
-pub use error::Error;
-pub use options::{Bearer, Options};
+pub use error::{Error, TLS_KEY_TYPES};
+pub use options::{Bearer, Options, is_loopback};
 pub use tonic::Code;
 
 use crate::JobRequest;
@@ -57,7 +57,8 @@ pub struct Client {
 }
 
 impl Client {
-    /// Connects at the first call. `url` is `http://…`, `https://…` or a bare `host:port`.
+    /// Connects at the first call. `url` is `http://…`, `https://…` or a bare `host:port`. Off
+    /// loopback it must be `https`, unless [`Options::allow_plaintext`] is set.
     ///
     /// Must be called inside a Tokio runtime.
     pub fn new(url: &str, options: &Options) -> Result<Self, Error> {

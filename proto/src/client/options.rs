@@ -1,5 +1,6 @@
 //! How to reach a server: its URL, the token and TLS.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use tonic::metadata::AsciiMetadataValue;
@@ -7,7 +8,7 @@ use tonic::service::Interceptor;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity, Uri};
 use zeroize::Zeroizing;
 
-use super::error::{Error, root_cause};
+use super::error::{Error, explain_tls, root_cause};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A connection with calls in progress is pinged this often, so that a dead one fails them.
@@ -21,6 +22,7 @@ pub struct Options {
     token: Option<Zeroizing<String>>,
     ca: Option<Certificate>,
     identity: Option<Identity>,
+    allow_plaintext: bool,
     pub(super) timeout: Option<Duration>,
 }
 
@@ -40,6 +42,13 @@ impl Options {
     /// Presents this PEM certificate chain and private key, for mutual TLS.
     pub fn identity(mut self, certificate: impl AsRef<[u8]>, key: impl AsRef<[u8]>) -> Self {
         self.identity = Some(Identity::from_pem(certificate, key));
+        self
+    }
+
+    /// Lets `http://` reach another machine, as behind a mesh that encrypts the traffic. Without
+    /// one, the network sees the token, inline keys and every message.
+    pub fn allow_plaintext(mut self, allow: bool) -> Self {
+        self.allow_plaintext = allow;
         self
     }
 
@@ -69,8 +78,23 @@ impl Options {
             .ok_or_else(|| Error::options("the URL must be http://HOST:PORT or https://HOST:PORT"))
     }
 
+    /// Refuses plain text to another machine. Only the URL decides: no name is looked up.
+    pub fn check_private(&self, uri: &Uri) -> Result<(), Error> {
+        if uri.scheme_str() == Some("https") || is_loopback(uri) || self.allow_plaintext {
+            return Ok(());
+        }
+        let host = uri.host().unwrap_or_default();
+        Err(Error::options(format!(
+            "{host} is not loopback, and http:// would send tokens, keys and messages there in plain text"
+        )))
+    }
+
     pub(super) fn endpoint(&self, url: &str) -> Result<Endpoint, Error> {
         let uri = self.resolve(url)?;
+        self.check_private(&uri).map_err(|mut error| {
+            error.message += "; use https://, or `Options::allow_plaintext`";
+            error
+        })?;
         let secure = uri.scheme_str() == Some("https");
         let mut endpoint = Endpoint::from(uri)
             .connect_timeout(CONNECT_TIMEOUT)
@@ -84,9 +108,10 @@ impl Options {
         if !secure {
             return Ok(endpoint);
         }
-        endpoint
-            .tls_config(self.tls())
-            .map_err(|error| Error::options(format!("cannot set up TLS: {}", root_cause(&error))))
+        endpoint.tls_config(self.tls()).map_err(|error| {
+            let cause = explain_tls(root_cause(&error).to_string());
+            Error::options(format!("cannot set up TLS: {cause}"))
+        })
     }
 
     fn tls(&self) -> ClientTlsConfig {
@@ -112,6 +137,15 @@ impl Options {
         value.set_sensitive(true);
         Ok(Bearer(Some(value)))
     }
+}
+
+/// Whether the URL's host is `localhost` or a loopback address.
+pub fn is_loopback(uri: &Uri) -> bool {
+    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+    host.eq_ignore_ascii_case("localhost")
+        || host
+            .parse()
+            .is_ok_and(|ip: IpAddr| ip.to_canonical().is_loopback())
 }
 
 /// Adds the token to a call. The value is marked sensitive, so `Debug` hides it.

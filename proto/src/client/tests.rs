@@ -211,6 +211,39 @@ fn urls_are_completed_or_refused() {
     }
 }
 
+/// An endpoint is only a description: nothing is looked up or connected to.
+#[test]
+fn plain_text_stays_on_this_machine_unless_it_is_allowed() {
+    let (plain, allowed) = (Options::default(), Options::default().allow_plaintext(true));
+    for host in [
+        "127.0.0.1",
+        "127.8.9.1",
+        "[::1]",
+        "[::ffff:127.0.0.1]",
+        "LocalHost",
+    ] {
+        assert!(
+            plain.endpoint(&format!("http://{host}:1")).is_ok(),
+            "{host}"
+        );
+    }
+    for host in [
+        "localhost.example",
+        "127.0.0.1.example",
+        "192.0.2.1",
+        "0.0.0.0",
+        "[2001:db8::1]",
+    ] {
+        for url in [format!("http://{host}:1"), format!("{host}:1")] {
+            let error = plain.endpoint(&url).unwrap_err();
+            assert!(error.message.contains("not loopback"), "{url}: {error}");
+            assert!(allowed.endpoint(&url).is_ok(), "{url}");
+        }
+        let secure = plain.resolve(&format!("https://{host}:1")).unwrap();
+        assert_eq!(plain.check_private(&secure), Ok(()));
+    }
+}
+
 #[tokio::test]
 async fn debug_output_hides_the_token() {
     let options = Options::default().token("hunter2");
