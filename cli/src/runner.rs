@@ -2,7 +2,7 @@
 
 use eccd::{Caller, Config, Service};
 use eccd_proto::JobRequest;
-use eccd_proto::client::{Batcher, Batching, Error as JobError};
+use eccd_proto::client::{Batcher, Batching, Error as JobError, is_loopback};
 use eccd_proto::v1::job::Request;
 use eccd_proto::v1::job_result::Response;
 use eccd_proto::v1::{InfoResponse, Job};
@@ -22,15 +22,17 @@ pub enum Runner {
 }
 
 impl Runner {
-    /// The server, unless the user asks for `--local`.
+    /// The server, unless the user asks for `--local`. A job that needs no token could run here, so
+    /// it leaves this machine only for `--server`.
     pub async fn new(globals: &Globals, need: Need) -> Result<Self> {
-        match globals.local {
+        let unasked = need == Need::Unlikely && !globals.server.is_named();
+        match globals.local || unasked && !is_loopback(&globals.server.url()?) {
             true => Self::local(globals),
             false => Self::remote(globals, need).await,
         }
     }
 
-    /// This process, unless the user names a server: for a job that brings its own public key.
+    /// This process, unless `--server` is given: for a job that brings its own public key.
     pub async fn nearest(globals: &Globals) -> Result<Self> {
         match globals.server.is_named() {
             true => Self::new(globals, Need::Unlikely).await,

@@ -1,12 +1,14 @@
 //! Reaching a server: its address, TLS and the choice of a token.
 
-use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
+use clap::builder::BoolishValueParser;
 use eccd::error::Reason;
-use eccd_proto::client::{Client, Code, Error as JobError, Options, Transport};
+use eccd_proto::client::{
+    Client, Code, Error as JobError, Options, TLS_KEY_TYPES, Transport, is_loopback,
+};
 use eccd_proto::v1::admin_client::AdminClient;
 use eccd_proto::v1::{GetKeyRequest, InfoResponse, Key};
 use http::Uri;
@@ -17,13 +19,18 @@ use crate::failure::{Exit, Failure, Result, reason_of};
 use crate::files;
 
 const DEFAULT_SERVER: &str = "127.0.0.1:7748";
+const SERVER_VARIABLE: &str = "ECCCTL_SERVER";
 const TOKEN_VARIABLE: &str = "ECCCTL_TOKEN";
 
 #[derive(Args)]
 pub struct ServerArgs {
-    /// The server [default: http://127.0.0.1:7748]
-    #[arg(long, global = true, env = "ECCCTL_SERVER", value_name = "URL")]
+    /// The server, which then also gets the jobs that could run here [default: $ECCCTL_SERVER, or http://127.0.0.1:7748]
+    #[arg(long, global = true, value_name = "URL")]
     server: Option<String>,
+
+    /// Use http:// off loopback, as behind a mesh that encrypts the traffic
+    #[arg(long, global = true, env = "ECCCTL_ALLOW_PLAINTEXT", value_parser = BoolishValueParser::new())]
+    allow_plaintext: bool,
 
     /// A file that holds the token [default: $ECCCTL_TOKEN, or on loopback the local admin.token]
     #[arg(long, global = true, env = "ECCCTL_TOKEN_FILE", value_name = "FILE")]
@@ -89,13 +96,10 @@ impl Token {
 }
 
 impl ServerArgs {
-    /// Whether the user has chosen a server, by flag or by variable.
+    /// Whether this command line names a server. The variable is there for every command, so it
+    /// does not show that the user wants this one's input sent.
     pub fn is_named(&self) -> bool {
-        self.named().is_some()
-    }
-
-    fn named(&self) -> Option<&str> {
-        self.server.as_deref().filter(|url| !url.is_empty())
+        self.server.as_ref().is_some_and(|url| !url.is_empty())
     }
 
     pub fn url(&self) -> Result<Uri> {
@@ -103,12 +107,32 @@ impl ServerArgs {
     }
 
     fn resolve(&self, options: &Options) -> Result<Uri> {
-        let url = options.resolve(self.named().unwrap_or(DEFAULT_SERVER));
-        url.map_err(|error| Failure::usage(error).about("--server"))
+        let (url, source) = match self.is_named() {
+            true => (self.server.clone(), "--server"),
+            false => {
+                let url = std::env::var_os(SERVER_VARIABLE);
+                (url.map(|url| url.to_string_lossy().into()), SERVER_VARIABLE)
+            }
+        };
+        let url = url.filter(|url| !url.is_empty());
+        let url = options.resolve(url.as_deref().unwrap_or(DEFAULT_SERVER));
+        url.map_err(|error| Failure::usage(error).about(source))
+    }
+
+    /// The URL, if it is safe to call.
+    fn private_url(&self, options: &Options) -> Result<Uri> {
+        let url = self.resolve(options)?;
+        options.check_private(&url).map_err(|error| {
+            Failure::usage(error)
+                .hint("use https://, or pass --allow-plaintext if something else encrypts the way")
+        })?;
+        Ok(url)
     }
 
     fn options(&self) -> Result<Options> {
-        let mut options = Options::default().timeout(self.timeout);
+        let mut options = Options::default()
+            .timeout(self.timeout)
+            .allow_plaintext(self.allow_plaintext);
         if let Some(ca) = &self.tls_ca {
             options = options.ca(files::read_pem(ca, "CERTIFICATE")?);
         }
@@ -147,11 +171,6 @@ fn admin_token_path() -> Option<PathBuf> {
     variable("ECCD_ADMIN_TOKEN_FILE").or_else(|| Some(data_dir?.join("admin.token")))
 }
 
-fn is_loopback(url: &Uri) -> bool {
-    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-    host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
-}
-
 /// A server that has answered once.
 #[derive(Clone)]
 pub struct Server {
@@ -168,7 +187,7 @@ impl Server {
                 .hint("leave out --local, or use a key of your own with --key-file"));
         }
         let options = globals.server.options()?;
-        let url = globals.server.resolve(&options)?;
+        let url = globals.server.private_url(&options)?;
         let mut tokens = globals.server.tokens(&url, need)?.into_iter();
         let url = url.to_string().trim_end_matches('/').to_owned();
         loop {
@@ -214,7 +233,7 @@ impl Server {
                 .hint("allow it longer with --timeout");
         }
         if error.reason == JobError::CONNECTION_FAILED || error.reason.is_empty() {
-            let hint = self.connection_hint(&error.message.to_ascii_lowercase());
+            let hint = self.connection_hint(&error.message);
             return Failure::new(Exit::Server, format!("cannot reach eccd at {url}: {error}"))
                 .hint(hint);
         }
@@ -229,10 +248,12 @@ impl Server {
     fn connection_hint(&self, cause: &str) -> &'static str {
         if cause.contains("refused") {
             "start one with `eccd`, name another with --server, or run jobs here with --local"
+        } else if cause.contains("CA:TRUE") || cause.contains(TLS_KEY_TYPES) {
+            "the server needs another certificate"
         } else if cause.contains("invalid peer certificate") {
             "pass the certificate's authority with --tls-ca, and use a host that it names"
         } else if self.url.starts_with("https") {
-            "check that the server speaks TLS, and whether it needs --tls-cert and --tls-key"
+            "check that the server speaks TLS, and whether it needs --tls-cert and --tls-key: a certificate of its authority, and not one marked CA:TRUE"
         } else {
             "check --server: it is eccd's --listen address, with https:// if it speaks TLS"
         }
@@ -240,13 +261,15 @@ impl Server {
 }
 
 #[test]
-fn only_this_machine_counts_as_loopback() {
-    let loopback = |host: &str| is_loopback(&format!("http://{host}:1").parse().unwrap());
-    assert!(
-        ["127.0.0.1", "[::1]", "LocalHost"]
-            .into_iter()
-            .all(loopback)
-    );
-    let others = ["localhost.example", "127.0.0.1.example", "192.0.2.1"];
-    assert!(!others.into_iter().any(loopback));
+fn plain_text_off_loopback_takes_the_flag() {
+    use clap::Parser;
+    let url = |flag: &str| {
+        let line = format!("eccctl status --server http://192.0.2.1:7748 {flag}");
+        let args = crate::args::Cli::parse_from(line.split_whitespace())
+            .globals
+            .server;
+        args.private_url(&args.options()?)
+    };
+    assert!(url("").unwrap_err().message.contains("not loopback"));
+    assert!(url("--allow-plaintext").is_ok());
 }

@@ -1,11 +1,15 @@
 //! `keygen` and `pubkey`.
 
+use std::fs::File;
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, ValueEnum};
 use eccd::algorithm::{Algorithm, Purpose};
 use eccd::encoding::{check_fits_any_key, key_codec};
-use eccd::keyfile::{self, KeyFileError, KeyType, choose_algorithm, hex_line};
+use eccd::keyfile::{self, KeyFileError, KeyType, PUBLIC_MARK, choose_algorithm, hex_line};
 use eccd_ffi::{Encoding, Representative};
 use eccd_proto::json;
 use eccd_proto::v1::{KeyPairRequest, VerifyRequest};
@@ -61,7 +65,22 @@ pub fn save_key(
     match (to_stdout, globals.json) {
         (true, _) => Ok(()),
         (_, true) => print(public_json(algorithm, public_key)),
-        _ => print(hex_line(public_key)),
+        _ => print(public_hex(public_key, stdout_is_private_file())),
+    }
+}
+
+/// A bare key in a file that only its owner can read would be taken for a private one.
+fn stdout_is_private_file() -> bool {
+    let stdout = io::stdout().as_fd().try_clone_to_owned();
+    let metadata = stdout.and_then(|stdout| File::from(stdout).metadata());
+    metadata.is_ok_and(|file| file.is_file() && file.nlink() > 0 && file.mode() & 0o044 == 0)
+}
+
+/// A line of hex and, if `marked`, a comment that keeps it from being read as a private key.
+fn public_hex(key: &[u8], marked: bool) -> String {
+    match marked {
+        true => format!("{}{PUBLIC_MARK}\n", *hex_line(key)),
+        false => hex_line(key).to_string(),
     }
 }
 
@@ -79,9 +98,15 @@ fn public_json(algorithm: &str, public_key: &[u8]) -> String {
 }
 
 /// An encoded public key, in hex or JSON.
-fn encoded_line(globals: &Globals, algorithm: &str, encoding: Encoding, key: &[u8]) -> String {
+fn encoded_line(
+    globals: &Globals,
+    algorithm: &str,
+    encoding: Encoding,
+    key: &[u8],
+    marked: bool,
+) -> String {
     if !globals.json {
-        return hex_line(key).to_string();
+        return public_hex(key, marked);
     }
     let mut fields = serde_json::json!(public_fields(algorithm, key));
     fields["encoding"] = encoding.name().into();
@@ -126,7 +151,14 @@ impl Keygen {
             .load(&globals.engine()?, &[&private_key])
             .into_single()?;
         file.write(&private_text(algorithm, &private_key, key.public_key())?)?;
-        print(encoded_line(globals, algorithm, encoding, &pair.public_key))
+        let marked = stdout_is_private_file();
+        print(encoded_line(
+            globals,
+            algorithm,
+            encoding,
+            &pair.public_key,
+            marked,
+        ))
     }
 }
 
@@ -142,7 +174,7 @@ enum Format {
 #[command(group = ArgGroup::new("source").args(["file", "key"]).required(true))]
 #[command(mut_arg("out", |out| out.help("Write the key to this file")))]
 pub struct Pubkey {
-    /// A private or a public key file. Hex is taken for a private key
+    /// A private or a public key file. Bare hex or base64 must be a private key that only you can read
     file: Option<PathBuf>,
 
     #[command(flatten)]
@@ -189,9 +221,10 @@ impl Pubkey {
             }
         };
         let (algorithm, public_key) = (key.algorithm()?, key.public_key()?);
+        let marked = self.out.is_given() || stdout_is_private_file();
         if let Some(encoding) = self.encoding {
             let encoded = encode_key(globals, algorithm, encoding, public_key)?;
-            let line = encoded_line(globals, algorithm.name(), encoding, &encoded);
+            let line = encoded_line(globals, algorithm.name(), encoding, &encoded, marked);
             return self.out.open(Privacy::Public)?.write(line);
         }
         let key_type = KeyType::of_algorithm(algorithm.name());
@@ -199,7 +232,7 @@ impl Pubkey {
             (self.out.is_given() && key_type.is_some() && !globals.json).then_some(Format::Pem);
         let text = match (self.format.or(default), key_type) {
             (None, _) if globals.json => public_json(algorithm.name(), public_key),
-            (None | Some(Format::Hex), _) => hex_line(public_key).to_string(),
+            (None | Some(Format::Hex), _) => public_hex(public_key, marked),
             (Some(Format::Pem), Some(key_type)) => keyfile::public_key_pem(key_type, public_key)?,
             (Some(Format::Jwk), Some(key_type)) => keyfile::public_key_jwk(key_type, public_key)?,
             (Some(Format::Ssh), Some(key_type)) => keyfile::public_key_ssh(key_type, public_key)?,
@@ -216,21 +249,31 @@ impl Pubkey {
     fn read(&self, globals: &Globals, path: &Path) -> Result<JobKey> {
         let (bytes, name) = (files::read_small(path)?, files::name_of(path));
         // Whichever purpose a file's key serves, its public key is the same.
-        let algorithm = |key_type: Option<KeyType>| {
+        let algorithm = |key_type: Option<KeyType>, named: Option<Algorithm>| {
             let fits = |known: &Algorithm| {
                 key_type.is_some() && KeyType::of_algorithm(known.name()) == key_type
             };
             let purpose = self.encoding.map(|_| Purpose::Exchange);
             let any = || Algorithm::all().find(fits).filter(|_| purpose.is_none());
-            choose_algorithm(key_type, self.stored.algorithm.or_else(any), purpose)
-                .map_err(|error| key_failure(error, &name))
+            choose_algorithm(
+                key_type,
+                self.stored.algorithm.or(named).or_else(any),
+                purpose,
+            )
+            .map_err(|error| key_failure(error, &name))
         };
         if matches!(
             keyfile::read_private(&bytes, None),
             Err(KeyFileError::NotPrivate)
         ) {
-            let file = keyfile::read_public(&bytes)?;
-            let algorithm = algorithm(file.key_type)?;
+            let file =
+                keyfile::read_public(&bytes).map_err(|error| Failure::from(error).about(&name))?;
+            if file.is_encoded {
+                return Err(Failure::usage("it holds an encoded key")
+                    .about(&name)
+                    .hint("use `eccctl point decode`"));
+            }
+            let algorithm = algorithm(file.key_type, file.algorithm)?;
             let public_key = algorithm.normalize_public_key(&globals.engine()?, file.bytes);
             return Ok(JobKey::Public(
                 algorithm,
@@ -238,7 +281,7 @@ impl Pubkey {
             ));
         }
         let file = self.passphrase.unlock(path, &bytes)?;
-        let key = file.load(&globals.engine()?, algorithm(file.key_type())?);
+        let key = file.load(&globals.engine()?, algorithm(file.key_type(), None)?);
         Ok(JobKey::Private(Box::new(
             key.map_err(|error| key_failure(error, &name))?,
         )))

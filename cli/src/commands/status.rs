@@ -10,7 +10,10 @@ use crate::table;
 const LIST_COLUMNS: usize = 68;
 
 pub async fn run(globals: &Globals) -> Result<()> {
-    let runner = Runner::new(globals, Need::Unlikely).await?;
+    let runner = match globals.local {
+        true => Runner::local(globals)?,
+        false => Runner::remote(globals, Need::Unlikely).await?,
+    };
     let info = runner.info();
     if globals.json {
         return print_json(&info);

@@ -5,8 +5,6 @@ use std::str::FromStr;
 use eccd::keyfile::{Secret, text};
 use zeroize::Zeroizing;
 
-const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
-
 /// A public value on the command line, in hex or base64.
 #[derive(Clone)]
 pub struct Encoded(pub Vec<u8>);
@@ -23,27 +21,25 @@ impl FromStr for Encoded {
     }
 }
 
-/// The file's bytes in UTF-8, without a byte order mark.
-fn to_utf8(file: &[u8]) -> Secret {
-    let (units, read): (_, fn([u8; 2]) -> u16) = match file {
-        [0xff, 0xfe, rest @ ..] => (rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => (rest, u16::from_be_bytes),
-        [_, 0, ..] => (file, u16::from_le_bytes),
-        [0, _, ..] => (file, u16::from_be_bytes),
-        _ => return Zeroizing::new(file.strip_prefix(UTF8_BOM).unwrap_or(file).to_vec()),
-    };
-    let units = units.as_chunks().0.iter().map(|&pair| read(pair));
-    let mut text = String::with_capacity(2 * file.len());
-    text.extend(char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)));
-    Zeroizing::new(text.into_bytes())
+impl Encoded {
+    /// The bytes that `file` spells in hex or base64, or else holds raw. Other text is given back.
+    pub fn of_file(file: Vec<u8>) -> Result<Self, Vec<u8>> {
+        match as_text(&file) {
+            Some(_) => decode(&file).map(Self).ok_or(file),
+            None => Ok(Self(file)),
+        }
+    }
 }
 
 /// The file as text, if it is text. Sixteen random bytes pass for it about once in a million, and
 /// for hex or base64 once in a billion; a signature never does.
 pub(super) fn as_text(file: &[u8]) -> Option<Zeroizing<String>> {
-    let file = to_utf8(file);
+    // Most binary files end here, uncopied.
+    if file.iter().any(|byte| matches!(byte, 1..=8)) {
+        return None;
+    }
     // Text pasted from a web page has no-break spaces.
-    let text = Zeroizing::new(str::from_utf8(&file).ok()?.replace('\u{a0}', " "));
+    let text = Zeroizing::new(text::decode(file).replace('\u{a0}', " "));
     let printable = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
     text.bytes().all(printable).then_some(text)
 }
@@ -51,15 +47,20 @@ pub(super) fn as_text(file: &[u8]) -> Option<Zeroizing<String>> {
 /// The bytes that `file` spells in hex or base64, or `None` if it must be raw.
 pub fn decode(file: &[u8]) -> Option<Vec<u8>> {
     let text = as_text(file)?;
-    let text = text.trim_ascii().trim_matches('"');
+    // Dashes and letters are digits of base64url, so a PEM block could pass for it.
+    let text = Some(text.trim_ascii().trim_matches('"'))
+        .filter(|text| !text.starts_with("-----BEGIN "))?;
     let mut bytes = text::decode_hex(text).or_else(|| text::decode_base64(text))?;
     Some(std::mem::take(&mut bytes))
 }
 
-/// The first line, without its ending and otherwise as it stands.
+/// The first line as text, without its ending or any NUL.
 pub fn first_line(file: &[u8]) -> Secret {
-    let mut line = to_utf8(file);
-    let end = line.iter().position(|byte| matches!(byte, b'\r' | b'\n'));
-    line.truncate(end.unwrap_or(usize::MAX));
+    let text = text::decode(file);
+    let mut line = Zeroizing::new(Vec::with_capacity(text.len()));
+    let bytes = text
+        .bytes()
+        .take_while(|byte| !matches!(byte, b'\r' | b'\n'));
+    line.extend(bytes.filter(|&byte| byte != 0));
     line
 }

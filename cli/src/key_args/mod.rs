@@ -100,6 +100,20 @@ pub struct PublicArgs {
 }
 
 impl PublicArgs {
+    /// Each key for signatures that was given: none for a stored key, and several for a key set.
+    pub fn given_verifying_keys(&self) -> Result<Vec<(Algorithm, Vec<u8>)>> {
+        let given =
+            GivenPublic::read_set(self.public_key.as_ref(), self.public_key_file.as_deref())?;
+        let (mut keys, mut refusal) = (Vec::new(), None);
+        for key in given {
+            match key.algorithm(self.stored.algorithm, Purpose::Sign) {
+                Ok(algorithm) => keys.push((algorithm, key.bytes)),
+                Err(failure) => refusal = Some(failure),
+            }
+        }
+        refusal.filter(|_| keys.is_empty()).map_or(Ok(keys), Err)
+    }
+
     /// The runner is there if the key is a stored one.
     pub async fn resolve(
         &self,

@@ -1,4 +1,4 @@
-//! The file of a new key or token.
+//! The file of a new key, token or other secret.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -52,12 +52,12 @@ impl<'a> SecretFile<'a> {
         self.draft.is_none()
     }
 
-    pub fn write(self, text: &str) -> Result<()> {
+    pub fn write(self, contents: &impl AsRef<[u8]>) -> Result<()> {
         let Some(mut draft) = self.draft else {
-            return print(text);
+            return print(contents);
         };
         let write = || {
-            draft.write_all(text.as_bytes())?;
+            draft.write_all(contents.as_ref())?;
             draft.as_file().sync_all()?;
             match self.force {
                 true => draft.persist(self.path)?,

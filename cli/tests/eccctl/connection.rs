@@ -72,3 +72,31 @@ fn mutual_tls_works_and_names_what_is_missing() {
     desk.run(&format!("status --server {}", desk.server().address()))
         .fails(3, &["https://"]);
 }
+
+#[test]
+#[ignore = "needs openssl"]
+fn a_certificate_that_cannot_serve_is_refused_for_its_true_reason() {
+    let serve = |authority: &str| {
+        let desk = Desk::local();
+        let issue =
+            "req -x509 -newkey ec -noenc -days 1 -subj /CN=a -addext subjectAltName=IP:127.0.0.1";
+        for curve in ["P-256", "P-521"] {
+            desk.openssl(&format!(
+                "{issue} -pkeyopt ec_paramgen_curve:{curve} -addext basicConstraints=CA:{authority} -keyout {curve}.key -out {curve}.pem"
+            ));
+        }
+        let [certificate, key] =
+            ["P-256.pem", "P-256.key"].map(|name| desk.path(name).display().to_string());
+        desk.serve(&["--tls-cert", &certificate, "--tls-key", &key])
+    };
+    let status = "status --tls-ca P-256.pem";
+    serve("TRUE")
+        .run(status)
+        .fails(3, &["marked as an authority", "basicConstraints=CA:FALSE"]);
+    let desk = serve("FALSE");
+    desk.ok(status);
+    desk.run(&format!(
+        "{status} --tls-cert P-521.pem --tls-key P-521.key"
+    ))
+    .fails(2, &["not P-521"]);
+}

@@ -140,7 +140,11 @@ fn a_token_does_what_its_scope_says() {
     let run = |arguments: &str| Ran::of(desk.command(arguments).env("ECCCTL_TOKEN", &token));
     run("sign --key app-1").ok();
     run("sign --key other").fails(3, &["scope"]);
-    run("verify --key app-1 --signature 00").fails(3, &["scope"]);
+    run(&format!(
+        "verify --key app-1 --signature {}",
+        "00".repeat(64)
+    ))
+    .fails(3, &["scope"]);
     run("keys rotate app-1").fails(3, &["admin.token"]);
     desk.write("saved", token.repeat(2));
     desk.run("status --token-file saved")

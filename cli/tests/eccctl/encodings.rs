@@ -1,7 +1,6 @@
 //! `--encoding`, and `point`.
 
 use std::collections::HashSet;
-use std::os::unix::fs::PermissionsExt;
 
 use eccd_ffi::Codec;
 
@@ -156,17 +155,19 @@ fn the_halves_of_a_pair_in_hex_are_not_mistaken_for_each_other() {
         .fails(2, &["looks like a private key"]);
     desk.run(&format!("point encode {options} {}", &public_key[1..]))
         .fails(2, &["odd number of hex digits"]);
-    desk.write("public.hex", &public_key);
-    let readable = std::fs::Permissions::from_mode(0o644);
-    std::fs::set_permissions(desk.path("public.hex"), readable).unwrap();
-    for command in ["pubkey", "sign public.hex --key-file"] {
-        let stderr = |file| {
-            let output = desk
-                .command(&format!("{command} {file} -a qdsa25519"))
-                .output();
-            String::from_utf8(output.unwrap().stderr).unwrap()
-        };
-        assert!(stderr("public.hex").contains("taken for a private key"));
-        assert_eq!(stderr("key.key"), "");
-    }
+}
+
+#[test]
+fn a_key_whose_json_says_that_it_is_encoded_is_not_taken_for_a_plain_one() {
+    let desk = Desk::local();
+    desk.keygen("own", "x25519");
+    desk.write(
+        "peer",
+        desk.ok("keygen -a x25519 -e elligator2 --out peer.key --json"),
+    );
+    let exchange = "exchange --key-file own.key --peer-public-key-file peer";
+    desk.run(exchange)
+        .fails(2, &["an encoded key", "--encoding"]);
+    let secret = desk.ok("exchange --key-file peer.key --peer-public-key-file own.pub");
+    assert_eq!(desk.ok(&format!("{exchange} -e elligator2")), secret);
 }

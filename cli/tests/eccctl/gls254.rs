@@ -16,7 +16,7 @@ fn files_stored_keys_and_one_time_keys_agree() {
     let from_file = format!("{exchange} --key-file bob.key --peer-public-key-file alice.pub");
     assert_eq!(desk.ok(&from_file), secret);
     for saved in as_saved(&String::from_utf8(desk.read("alice.key")).unwrap()) {
-        desk.write("saved", saved);
+        desk.write_secret("saved", saved);
         let command = format!("{exchange} --key-file saved --peer-public-key-file bob.pub");
         assert_eq!(desk.ok(&command), secret);
     }
@@ -42,8 +42,8 @@ fn a_point_comes_back_and_bad_keys_are_refused() {
 
         // x = 0 is the point of order 2.
         let (zero, exchange) = ("00".repeat(32), format!("exchange {ALGORITHM}"));
-        desk.write("zero.key", &zero);
-        desk.write("large.key", "20".repeat(32));
+        desk.write_secret("zero.key", &zero);
+        desk.write_secret("large.key", "20".repeat(32));
         desk.keygen("other", "x25519");
         #[rustfmt::skip]
         let rows = [

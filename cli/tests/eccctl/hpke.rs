@@ -13,6 +13,11 @@ fn what_is_sealed_opens_in_each_form() {
                 desk.write("plain", plaintext);
                 desk.write("hex", desk.ok("hpke seal --public-key-file to.pub plain"));
                 assert_eq!(desk.ok("hpke open --key-file to.key hex"), hex(plaintext));
+                desk.write(
+                    "json",
+                    desk.ok("hpke seal --public-key-file to.pub plain --json"),
+                );
+                assert_eq!(desk.ok("hpke open --key-file to.key json"), hex(plaintext));
                 desk.ok("hpke seal --public-key-file to.pub plain --out raw");
                 desk.ok("hpke open --key-file to.key raw --out opened");
                 assert_eq!(
@@ -27,7 +32,7 @@ fn what_is_sealed_opens_in_each_form() {
 #[test]
 fn the_first_message_of_rfc_9180_opens() {
     let desk = Desk::local();
-    desk.write(
+    desk.write_secret(
         "key",
         "4612c550263fc8ad58375df3f557aac531d26850903e55a9f23f21d8534e8ac8",
     );
@@ -80,6 +85,8 @@ fn every_option_must_match() {
     open(&["--psk-file to.pub --psk-id p"]).fails(2, &["not in hex"]);
     desk.write("sealed", "abcd");
     open(&[]).fails(1, &["too short"]);
+    desk.write("sealed", desk.read("to.pub"));
+    open(&[]).fails(2, &["a PEM block labelled PUBLIC KEY"]);
 }
 
 #[test]
@@ -112,4 +119,49 @@ fn both_sides_derive_the_same_secrets() {
         "hpke seal --public-key-file to.pub {options} -m hi"
     ))
     .fails(2, &["encrypts nothing"]);
+}
+
+#[test]
+fn encap_never_puts_its_secret_where_seal_puts_what_is_sent() {
+    let desk = Desk::local();
+    desk.keygen("to", "hpke-x25519");
+    let encap = |options: &str| desk.run(&format!("hpke encap --public-key-file to.pub {options}"));
+    encap("--out sent").fails(2, &["--secret-out"]);
+    assert!(!desk.path("sent").exists());
+    for options in ["", "--json --force"] {
+        let sent = encap(&format!("--secret-out secret {options}")).ok();
+        assert!(
+            !sent.contains("secret") || sent.contains(r#""shared_secret":"""#),
+            "{sent}"
+        );
+        desk.write("sent", sent);
+        let received = desk.ok("hpke decap --key-file to.key --enc-file sent");
+        assert_eq!(
+            (hex(desk.read("secret")), desk.mode("secret")),
+            (received, 0o600)
+        );
+    }
+    encap("--secret-out secret").fails(2, &["secret exists"]);
+}
+
+#[test]
+fn only_the_flag_sends_a_server_what_could_stay_here() {
+    let desk = Desk::served(&[]);
+    let peer = desk.keygen("to", "hpke-x25519");
+    desk.keygen("a", "ed25519");
+    desk.ok("sign --key-file a.key -m hi --out sig");
+    for (job, command) in [
+        ("hpke_seal", "hpke seal --public-key-file to.pub -m hi"),
+        ("hpke_encap", "hpke encap --public-key-file to.pub"),
+        (
+            "exchange",
+            &format!("exchange -a x25519 --peer-public-key {peer}"),
+        ),
+        ("verify", "verify --public-key-file a.pub -s sig -m hi"),
+    ] {
+        desk.ok(command);
+        assert_eq!(desk.served_jobs(job), 0, "{command}");
+        desk.ok(&format!("{command} --server {}", desk.server().url()));
+        assert_eq!(desk.served_jobs(job), 1, "{command}");
+    }
 }

@@ -25,7 +25,7 @@ function eccctl(words) {
 
 function check(algorithm, mode, peer) {
   const { secretKey, publicKey } = peer.generateKeyPair();
-  writeFileSync("key", hex(secretKey));
+  writeFileSync("key", hex(secretKey), { mode: 0o600 });
   const info = mode === "poprf" ? "--info week-1" : "";
   const key = `--algorithm ${algorithm} --key-file key ${info}`;
   const expected = hex(eccctl(`evaluate ${key} ann`)[0]);

@@ -92,7 +92,7 @@ fn sec1_files_with_compressed_points_are_read() {
         desk.ok("sign --key-file short.key file --format raw --out sig");
         desk.ok("verify --public-key-file short.pub --signature-file sig file --format raw");
         desk.run("verify --public-key-file short.pub --signature-file sig file")
-            .fails(1, &["--format"]);
+            .fails(2, &["--format raw"]);
     }
 }
 

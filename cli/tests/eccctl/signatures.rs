@@ -15,7 +15,7 @@ const VERIFY: &str = "verify --public-key-file a.pub --signature-file sig";
 fn signatures_are_those_of_rfc_8032() {
     let desk = Desk::local();
     let sign = |key: &str, options: &str| {
-        desk.write("key", key);
+        desk.write_secret("key", key);
         desk.ok(&format!(
             "sign --key-file key --algorithm ed25519 {options}"
         ))
@@ -65,7 +65,7 @@ fn a_file_hashed_here_gives_the_signature_of_the_whole_message() {
         let pair: Value = serde_json::from_str(&desk.ok("batch job")).unwrap();
         let private_key = &pair["key_pair"]["private_key"];
         let raw = eccd::keyfile::text::decode_base64(private_key.as_str().unwrap()).unwrap();
-        desk.write("key", crate::desk::hex(raw));
+        desk.write_secret("key", crate::desk::hex(raw));
         let job = format!(
             r#""algorithm": "{algorithm}", "private_key": {private_key}, "message": "YWJj", "prehash": {prehash}"#
         );
@@ -105,7 +105,76 @@ fn a_signature_file_may_be_hex_base64_or_raw() {
     ));
     desk.write("sig", [unhex(&hex), vec![b'\n']].concat());
     desk.run(&format!("{VERIFY} -m hi"))
-        .fails(1, &["65 bytes, not 64"]);
+        .fails(2, &["65 bytes", "has 64 bytes"]);
+}
+
+#[test]
+fn a_signature_is_read_as_transit_openssl_and_json_write_it() {
+    let desk = Desk::local();
+    desk.keygen("a", "ecdsa-p384");
+    let sign = |options: &str| desk.ok(&format!("sign --key-file a.key -m hi {options}"));
+    let in_vault_form = |options: &str| {
+        let answer: Value =
+            serde_json::from_str(&sign(&format!("--json --hash sha256 {options}"))).unwrap();
+        format!("vault:v3:{}", answer["signature"].as_str().unwrap())
+    };
+    let vault = in_vault_form("");
+    for text in [
+        sign("--json"),
+        format!("```json\n{}\n```", sign("--json")),
+        format!("EC-SHA2-512(résumé (1).txt)= {}", sign("--hash sha512")),
+        format!(r#"{{"data": {{"key_version": 3, "signature": "{vault}"}}}}"#),
+        format!("Key            Value\n---            -----\nsignature      {vault}"),
+        in_vault_form("--format raw"),
+    ] {
+        for file in as_saved(&format!("{text}\n")) {
+            desk.write("sig", file);
+            assert_eq!(desk.ok(&format!("{VERIFY} -m hi")), "valid", "{text}");
+        }
+        desk.run(&format!("{VERIFY} -m other"))
+            .fails(1, &["invalid"]);
+    }
+    desk.ok(&format!(
+        "verify --public-key-file a.pub --signature {vault} -m hi"
+    ));
+}
+
+#[test]
+fn any_other_file_is_named_and_gets_no_verdict() {
+    let desk = Desk::local();
+    desk.keygen("p", "ecdsa-p256");
+    desk.keygen("a", "ed25519");
+    let der = unhex(&desk.ok("sign --key-file p.key -m hi"));
+    let through_powershell = der.iter().flat_map(|&byte| [byte, 0]);
+    for (file, words) in [
+        (Vec::new(), "empty"),
+        (b"Not Found".into(), "text that is neither"),
+        (b"<html>Not Found</html>".into(), "HTML"),
+        (br#"{"errors": []}"#.into(), "JSON with no `signature`"),
+        (
+            b"-----BEGIN PGP SIGNATURE-----\n\nAAAA\n".into(),
+            "PGP SIGNATURE",
+        ),
+        (br#"{"signature": "AAAA",}"#.into(), "malformed JSON"),
+        (desk.read("a.pub"), "a key"),
+        (desk.read("p.key"), "a key"),
+        (b"\x1f\x8b\x08\x00".into(), "gzip"),
+        (
+            [0xff, 0xfe].into_iter().chain(through_powershell).collect(),
+            "PowerShell",
+        ),
+        ("ab".repeat(32).into(), "32 bytes"),
+    ] {
+        desk.write("sig", file);
+        for key in ["a.pub", "p.pub"] {
+            let ran = desk.run(&format!("verify --public-key-file {key} -s sig -m hi"));
+            assert!(!ran.stderr.contains("invalid"), "{ran:?}");
+            assert_eq!(ran.fails(2, &[words]), "");
+        }
+    }
+    desk.write("sig", der);
+    desk.run(&format!("{VERIFY} -m hi"))
+        .fails(2, &["an ECDSA signature"]);
 }
 
 #[test]
@@ -114,9 +183,9 @@ fn the_variant_is_never_changed_unasked() {
     desk.keygen("a", "ed25519");
     desk.write("large", [1; 2000]);
     desk.ok("sign --key-file a.key large --out sig");
-    desk.run(&format!("{VERIFY} large"))
+    desk.run(&format!("{VERIFY} large --server {}", desk.server().url()))
         .fails(2, &["larger than the limit", "--prehash"]);
-    desk.ok(&format!("{VERIFY} large --local"));
+    desk.ok(&format!("{VERIFY} large"));
     desk.run(&format!("{VERIFY} large --prehash")).fails(1, &[]);
 
     desk.ok("sign --key-file a.key large --prehash --context app --out sig");
@@ -147,7 +216,8 @@ fn ecdsa_takes_any_size_and_keeps_to_the_format_asked_for() {
     desk.ok("sign --key k large --format RAW --out sig");
     assert_eq!(desk.read("sig").len(), 96);
     desk.ok(&format!("{VERIFY} large --format raw"));
-    desk.run(&format!("{VERIFY} large")).fails(1, &["--format"]);
+    desk.run(&format!("{VERIFY} large"))
+        .fails(2, &["--format raw"]);
     desk.run("sign --key k large --prehash")
         .fails(2, &["`prehash`"]);
 }

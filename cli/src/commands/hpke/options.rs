@@ -39,7 +39,7 @@ pub struct OptionArgs {
     #[arg(long, value_name = "HEX", conflicts_with = "aad", value_parser = hex)]
     aad_hex: Option<Encoded>,
 
-    /// A file that holds a pre-shared key in hex
+    /// A file that holds a pre-shared key in hex: at least 32 random bytes
     #[arg(long, value_name = "FILE", requires = "psk_id")]
     psk_file: Option<PathBuf>,
 

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 use eccd::algorithm::{Algorithm, Purpose};
+use eccd::keyfile::{self, text};
 use eccd_proto::v1::{HpkeDecapRequest, HpkeOpenRequest};
 
 use super::options::{OptionArgs, exported};
 use crate::args::Globals;
 use crate::failure::{Exit, Failure, Result};
-use crate::files::{self, Encoded};
+use crate::files::{self, Encoded, Source};
 use crate::key_args::{GivenPublic, PrivateArgs, with_key};
 use crate::output::{OutArgs, Privacy};
 use crate::runner::Runner;
@@ -72,7 +73,7 @@ pub struct Decap {
 impl Decap {
     pub async fn run(self, globals: &Globals) -> Result<()> {
         let enc = match &self.enc_file {
-            Some(path) => Some(files::read_encoded(path, MAX_OVERHEAD_BYTES)?),
+            Some(path) => Some(read(path, MAX_OVERHEAD_BYTES, &["enc"])?),
             None => self.enc.map(|enc| enc.0),
         };
         let (runner, _, request) = self.parties.resolve(globals).await?;
@@ -87,7 +88,7 @@ pub struct Open {
     #[command(flatten)]
     parties: Parties,
 
-    /// The sealed message in hex, in base64 or as raw bytes
+    /// The sealed message in hex, in base64, as raw bytes or as `seal --json` prints it
     #[arg(value_name = "FILE", default_value = "-")]
     file: PathBuf,
 
@@ -106,12 +107,14 @@ impl Open {
     pub async fn run(self, globals: &Globals) -> Result<()> {
         let (runner, algorithm, parties) = self.parties.resolve(globals).await?;
         let export_only = self.options.is_export_only();
-        let read =
-            || files::read_encoded(&self.file, runner.max_message_bytes() + MAX_OVERHEAD_BYTES);
+        let limit = runner.max_message_bytes() + MAX_OVERHEAD_BYTES;
         let (enc, ciphertext) = match self.enc {
             Some(enc) if export_only => (enc.0, Vec::new()),
-            Some(enc) => (enc.0, read()?),
-            None => split(algorithm, read()?, &self.file)?,
+            Some(enc) => (enc.0, read(&self.file, limit, &["ciphertext"])?),
+            None => {
+                let sealed = read(&self.file, limit, &["enc", "ciphertext"])?;
+                split(algorithm, sealed, &self.file)?
+            }
         };
         let options = self.options.fields()?;
         let request = HpkeOpenRequest {
@@ -140,6 +143,29 @@ impl Open {
             &parts.collect::<Vec<_>>(),
         )
     }
+}
+
+/// Hex, base64 or raw bytes; or these `members` of what `--json` printed, one after the other.
+fn read(path: &Path, limit: usize, members: &[&str]) -> Result<Vec<u8>> {
+    // Hex doubles it, and line ends add to that.
+    let file = Source::open(path)?.read_all(limit.saturating_mul(3))?;
+    let file = match Encoded::of_file(file) {
+        Ok(bytes) => return Ok(bytes.0),
+        // So few random bytes may all be letters by chance.
+        Err(file) if file.len() < 32 => return Ok(file),
+        Err(file) => file,
+    };
+    let member = |name: &&str| {
+        let bytes = text::decode_base64(&keyfile::json_member(&file, name)?);
+        bytes
+            .map(|bytes| bytes.to_vec())
+            .ok_or(format!("JSON whose `{name}` is not base64"))
+    };
+    let parts: Result<Vec<_>, String> = members.iter().map(member).collect();
+    parts.map(|parts| parts.concat()).map_err(|what| {
+        Failure::usage(format!("{} is {what}", files::name_of(path)))
+            .hint("give what `hpke seal` or `hpke encap --secret-out` printed: hex, base64, raw bytes or JSON")
+    })
 }
 
 /// Cuts a sealed message into `enc` and the ciphertext.

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use clap::Args;
 use eccd::algorithm::Purpose;
 use eccd_proto::v1::{HpkeEncapRequest, HpkeSealRequest};
+use zeroize::Zeroizing;
 
 use super::options::{OptionArgs, exported};
 use crate::args::Globals;
 use crate::commands::message::MessageArgs;
 use crate::failure::{Failure, Result};
 use crate::key_args::{JobKey, PassphraseArgs, PublicArgs, with_key};
-use crate::output::{OutArgs, Privacy};
+use crate::output::{OutArgs, Privacy, SecretFile};
 use crate::runner::Runner;
 use crate::server::Need;
 
@@ -71,19 +72,47 @@ pub struct Encap {
     #[command(flatten)]
     parties: Parties,
 
-    #[command(flatten)]
-    out: OutArgs,
+    /// Keep the shared secret in this file, as raw bytes, and print only what is to be sent
+    #[arg(long, value_name = "FILE")]
+    secret_out: Option<PathBuf>,
+
+    /// Replace that file if it exists
+    #[arg(long)]
+    force: bool,
+
+    /// Refused: `seal --out` writes what is to be sent, so nobody should find a secret under it.
+    #[arg(long, short, hide = true)]
+    out: Option<PathBuf>,
 }
 
 impl Encap {
     pub async fn run(self, globals: &Globals) -> Result<()> {
+        if self.out.is_some() {
+            return Err(Failure::usage("encap makes a secret to keep and an encapsulation to send, and --out does not say which")
+                .hint("write `--secret-out SECRET > TO-SEND`"));
+        }
+        let file = self
+            .secret_out
+            .as_deref()
+            .map(|path| SecretFile::prepare(path, self.force));
+        let file = file.transpose()?;
+        if file.as_ref().is_some_and(SecretFile::is_stdout) {
+            return Err(Failure::usage(
+                "the secret and the encapsulation cannot share standard output",
+            )
+            .hint("give --secret-out the name of a file"));
+        }
         let (runner, request) = self.parties.resolve(globals).await?;
-        let answer = runner.run(request).await?;
+        let mut answer = runner.run(request).await?;
+        if let Some(file) = file {
+            file.write(&Zeroizing::new(std::mem::take(&mut answer.shared_secret)))?;
+        }
         let parts = [
             ("shared_secret", &answer.shared_secret[..]),
             ("enc", &answer.enc),
         ];
-        self.out.show(globals, &answer, Privacy::Secret, &parts)
+        let shown = &parts[usize::from(self.secret_out.is_some())..];
+        OutArgs::default().show(globals, &answer, Privacy::Secret, shown)
     }
 }
 

@@ -1,5 +1,7 @@
 //! `sign` and `verify`.
 
+mod given;
+
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
@@ -7,19 +9,16 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 use eccd::algorithm::{Algorithm, Purpose};
 use eccd_ffi::{Eddsa, Hash, SignatureFormat};
-use eccd_proto::v1::{SignRequest, VerifyRequest};
+use eccd_proto::v1::{SignRequest, VerifyRequest, VerifyResponse};
 
+use self::given::GivenSignature;
 use super::message::{Message, MessageArgs};
 use crate::args::{Globals, one_of};
 use crate::digest::Hasher;
 use crate::failure::{Exit, Failure, Result, note};
-use crate::files::{self, Encoded};
-use crate::key_args::{PrivateArgs, PublicArgs, with_key};
+use crate::key_args::{JobKey, PrivateArgs, PublicArgs, with_key};
 use crate::output::{OutArgs, Privacy, print_verdict};
 use crate::runner::Runner;
-
-/// Hash-based signatures reach 27 KiB.
-const MAX_SIGNATURE_BYTES: usize = 64 << 10;
 
 /// The options that the signer and the verifier must agree on.
 #[derive(Args)]
@@ -135,11 +134,11 @@ pub struct Verify {
     #[command(flatten)]
     key: PublicArgs,
 
-    /// The signature in hex or base64
+    /// The signature in hex, in base64 or as Transit's vault:vN:…
     #[arg(long)]
-    signature: Option<Encoded>,
+    signature: Option<String>,
 
-    /// A file that holds the signature in hex, in base64 or as raw bytes
+    /// A file that holds the signature in one of those forms, as raw bytes or in JSON
     #[arg(long, short, value_name = "FILE")]
     signature_file: Option<PathBuf>,
 
@@ -151,63 +150,83 @@ pub struct Verify {
 }
 
 impl Verify {
-    fn signature(&self) -> Result<Vec<u8>> {
-        let Some(path) = &self.signature_file else {
-            return Ok(self
-                .signature
-                .clone()
-                .map(|given| given.0)
-                .unwrap_or_default());
-        };
-        files::read_encoded(path, MAX_SIGNATURE_BYTES)
+    fn signature(&self) -> Result<GivenSignature> {
+        match &self.signature_file {
+            Some(path) => GivenSignature::read(path),
+            None => {
+                let text = self.signature.clone().unwrap_or_default();
+                GivenSignature::parse(text.into(), "--signature".into())
+            }
+        }
     }
 
-    pub async fn run(self, globals: &Globals) -> Result<()> {
-        let (signature, mut message) = (self.signature()?, self.message.open()?);
-        let (runner, key) = match self.key.resolve(globals, Purpose::Sign).await? {
-            (Some(runner), key) => (runner, key),
-            (None, key) => (Runner::nearest(globals).await?, key),
+    /// The keys that may have made `signature`. There is at least one, and all have one algorithm.
+    async fn keys(
+        &self,
+        globals: &Globals,
+        signature: &GivenSignature,
+    ) -> Result<(Runner, Vec<JobKey>)> {
+        let given = self.key.given_verifying_keys()?;
+        let algorithms = given.iter().map(|(algorithm, _)| *algorithm);
+        let Some(chosen) = signature.choose(algorithms, self.variant.format) else {
+            let (runner, key) = self.key.resolve(globals, Purpose::Sign).await?;
+            return Ok((runner.expect("the key is a stored one"), vec![key]));
         };
-        let (algorithm, length) = (key.algorithm()?, signature.len());
-        let fields = self.variant.fields(&runner, algorithm, &mut message)?;
-        let request = with_key!(key, VerifyRequest.public_key {
-            message: fields.message,
-            digest: fields.digest,
-            hash: fields.hash,
-            context: fields.context,
-            prehash: fields.prehash,
-            format: fields.format,
-            signature: Some(signature),
-        });
-        let answer = runner.run(request).await?;
+        let keys = given
+            .into_iter()
+            .filter(|(algorithm, _)| *algorithm == chosen);
+        let keys = keys.map(|(algorithm, key)| JobKey::Public(algorithm, key));
+        Ok((Runner::nearest(globals).await?, keys.collect()))
+    }
+
+    pub async fn run(mut self, globals: &Globals) -> Result<()> {
+        let (signature, mut message) = (self.signature()?, self.message.open()?);
+        let (runner, keys) = self.keys(globals, &signature).await?;
+        let algorithm = keys[0].algorithm()?;
+        signature.check_fits(algorithm, self.variant.format)?;
+        if let Algorithm::Ecdsa(curve) = algorithm {
+            self.variant.format = signature.format(curve, self.variant.format);
+            self.variant.hash = self.variant.hash.or(signature.hash);
+        }
+        let mut fields = self.variant.fields(&runner, algorithm, &mut message)?;
+        let mut answer = VerifyResponse::default();
+        for (i, key) in keys.iter().enumerate() {
+            // A message may be large, so the last key gets it uncopied.
+            let fields = match i + 1 == keys.len() {
+                true => std::mem::take(&mut fields),
+                false => fields.clone(),
+            };
+            let request = with_key!(key, VerifyRequest.public_key {
+                message: fields.message,
+                digest: fields.digest,
+                hash: fields.hash,
+                context: fields.context,
+                prehash: fields.prehash,
+                format: fields.format,
+                signature: Some(signature.bytes.clone()),
+            });
+            answer = runner.run(request).await?;
+            if answer.valid {
+                break;
+            }
+        }
         message.check_unchanged()?;
         print_verdict(globals, &answer, answer.valid)?;
         if answer.valid {
             Ok(())
         } else {
-            Err(invalid(algorithm, length))
+            Err(invalid(algorithm))
         }
     }
 }
 
-fn invalid(algorithm: Algorithm, length: usize) -> Failure {
-    let wrong_length = |expected: usize| {
-        format!(
-            "it has {length} bytes, not {expected}; give the signature alone, in hex, in base64 or raw"
-        )
-    };
+fn invalid(algorithm: Algorithm) -> Failure {
     let hint = match algorithm {
-        Algorithm::Eddsa(curve) if length != curve.signature_len() => {
-            wrong_length(curve.signature_len())
-        }
         Algorithm::Eddsa(curve) if curve.has_variants() => {
-            "the key, the file, --prehash and --context must be the signer's".into()
+            "the key, the file, --prehash and --context must be the signer's"
         }
-        Algorithm::Xmss(set) if length != set.signature_len() => wrong_length(set.signature_len()),
-        Algorithm::Eddsa(_) | Algorithm::Xmss(_) => {
-            "the key and the file must be the signer's".into()
-        }
-        _ => "the key, the file and any --hash or --format must be the signer's".into(),
+        Algorithm::Ecdsa(_) => "the key, the file and any --hash must be the signer's",
+        _ => "the key and the file must be the signer's",
     };
     Failure::new(Exit::Failed, "the signature is invalid").hint(hint)
 }
