@@ -337,6 +337,7 @@ fn describe(key: Key) -> String {
     };
     let stateful = key.versions.iter().filter_map(|version| {
         let state = match (version.generated_percent?, version.signatures_left?) {
+            _ if version.closed() => "closed; it only verifies".into(),
             (100, 0) => "exhausted".into(),
             (100, left) => format!("signatures left: {left}"),
             (percent, _) => format!("{percent}% generated"),
