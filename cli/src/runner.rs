@@ -6,6 +6,7 @@ use eccd_proto::client::{Batcher, Batching, Error as JobError, is_loopback};
 use eccd_proto::v1::job::Request;
 use eccd_proto::v1::job_result::Response;
 use eccd_proto::v1::{InfoResponse, Job};
+use http::Uri;
 
 use crate::args::Globals;
 use crate::failure::{Exit, Failure, Result, job_error};
@@ -16,17 +17,21 @@ const LOCAL_MESSAGE_BYTES: usize = 1 << 30;
 
 pub type Outcome = Result<Response, JobError>;
 
+/// A job that needs no token can run here, so it leaves this machine only for `--server`.
+fn stays_here(need: Need, by_flag: bool, url: &Uri) -> bool {
+    need == Need::Unlikely && !by_flag && !is_loopback(url)
+}
+
 pub enum Runner {
     Local(Service),
     Remote(Box<Server>, Batcher),
 }
 
 impl Runner {
-    /// The server, unless the user asks for `--local`. A job that needs no token could run here, so
-    /// it leaves this machine only for `--server`.
+    /// The server, unless the user asks for `--local` or the job [`stays_here`].
     pub async fn new(globals: &Globals, need: Need) -> Result<Self> {
-        let unasked = need == Need::Unlikely && !globals.server.is_named();
-        match globals.local || unasked && !is_loopback(&globals.server.url()?) {
+        let server = &globals.server;
+        match globals.local || stays_here(need, server.is_named(), &server.url()?) {
             true => Self::local(globals),
             false => Self::remote(globals, need).await,
         }
@@ -125,4 +130,13 @@ impl Runner {
             Self::Remote(server, _) => server.explain(error),
         }
     }
+}
+
+#[test]
+fn the_variable_alone_sends_no_keyless_job_to_another_machine() {
+    let [near, far] = ["http://127.0.0.1:1", "https://eccd.example:1"].map(Uri::from_static);
+    assert!(stays_here(Need::Unlikely, false, &far));
+    assert!(!stays_here(Need::Unlikely, true, &far));
+    assert!(!stays_here(Need::Unlikely, false, &near));
+    assert!(!stays_here(Need::Possible, false, &far));
 }
