@@ -102,8 +102,12 @@ impl ServerArgs {
         self.server.as_ref().is_some_and(|url| !url.is_empty())
     }
 
+    /// Leaves the TLS files unread, as one may be a pipe: that they are given decides the scheme.
     pub fn url(&self) -> Result<Uri> {
-        self.resolve(&self.options()?)
+        match self.tls_ca.is_some() || self.tls_cert.is_some() {
+            true => self.resolve(&Options::default().ca("")),
+            false => self.resolve(&Options::default()),
+        }
     }
 
     fn resolve(&self, options: &Options) -> Result<Uri> {

@@ -4,7 +4,7 @@ use std::net::TcpListener;
 
 use tokio::net::TcpSocket;
 
-use crate::desk::Desk;
+use crate::desk::{Desk, Ran};
 
 #[test]
 fn an_absent_or_silent_server_gives_exit_code_3() {
@@ -95,6 +95,8 @@ fn a_certificate_that_cannot_serve_is_refused_for_its_true_reason() {
         .fails(3, &["marked as an authority", "basicConstraints=CA:FALSE"]);
     let desk = serve("FALSE");
     desk.ok(status);
+    let authority = std::fs::File::open(desk.path("P-256.pem")).unwrap();
+    Ran::of(desk.command("hash -m hi --tls-ca -").stdin(authority)).ok();
     desk.run(&format!(
         "{status} --tls-cert P-521.pem --tls-key P-521.key"
     ))
