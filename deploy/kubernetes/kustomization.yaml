@@ -4,6 +4,7 @@ kind: Kustomization
 namespace: eccd
 resources:
   - namespace.yaml
+  - init.yaml
   - replicas.yaml
   - scaling.yaml
   - balancer.yaml
@@ -22,5 +23,5 @@ configMapGenerator:
       - ECCD_TLS_KEY=/secrets/tls/tls.key
       # The CPU request. There is no CPU limit, since throttling stalls every queued job.
       - ECCD_WORKERS=2
-      # Time for the balancer and for DNS caches to drop a replica that is stopping.
-      - ECCD_SHUTDOWN_DELAY=15s
+      # Time for the balancer and for DNS caches of 30 seconds to drop a replica that is stopping.
+      - ECCD_SHUTDOWN_DELAY=35s

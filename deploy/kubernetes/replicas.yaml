@@ -6,7 +6,8 @@ spec:
   # The autoscaler sets the number of replicas.
   selector:
     matchLabels: {app.kubernetes.io/name: eccd}
-  minReadySeconds: 10
+  # An old replica stays until the new one has come through a DNS cache of 30 seconds.
+  minReadySeconds: 45
   strategy:
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   template:
@@ -20,7 +21,7 @@ spec:
       # The service named eccd would otherwise add ECCD_* variables of its own.
       enableServiceLinks: false
       # Longer than --shutdown-delay and --shutdown-timeout together.
-      terminationGracePeriodSeconds: 45
+      terminationGracePeriodSeconds: 65
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532
@@ -48,6 +49,8 @@ spec:
       containers:
         - name: eccd
           image: eccd
+          # A pod remembers nothing, so it cannot tell an emptied database from a new one.
+          args: [--require-store]
           envFrom:
             - configMapRef: {name: eccd}
           env:

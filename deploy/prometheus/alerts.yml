@@ -13,6 +13,17 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} does not answer."
+      - alert: EccdStoreUnread
+        expr: eccd_store_age_seconds > 30
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot read its key store. It misses revocations, and stops at --max-staleness."
+      - alert: EccdLogDropped
+        expr: increase(eccd_log_dropped_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has dropped log records, which may include audit records."
       # A series is born with its first event, which a rate does not see.
       - alert: EccdInternalErrors
         expr: |

@@ -19,4 +19,9 @@ with Site() as site:
     access = [f"--server={address}", "--token-file=/var/lib/eccd/admin.token"]
     listing = [*inside, "/usr/bin/eccctl", *access, "keys", "list"]
     assert "image" in subprocess.check_output(listing, text=True)
+
+    eccd, backup = [*inside, "/usr/bin/eccd"], "/var/lib/eccd/backup.db"
+    subprocess.run([*eccd, "backup", backup, "--data-dir=/var/lib/eccd"], check=True)
+    restore = [*eccd, "restore", backup, "--data-dir=/var/lib/eccd/restored"]
+    assert "1 key" in subprocess.check_output(restore, text=True)
     print("eccd and eccctl run in the image's files")

@@ -8,11 +8,22 @@ import secrets
 import shutil
 import ssl
 import subprocess
+import time
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
-from harness import DEPLOY, Eccd, Site, fetch, free_address, start_load, wait_until
+from harness import (
+    DEPLOY,
+    PROGRAMS,
+    Eccd,
+    Site,
+    fetch,
+    free_address,
+    start_load,
+    wait_until,
+)
 
+CONFIG = DEPLOY / "haproxy/haproxy.cfg"
 LOADS = {
     "http": ["--transport=http", "--connections=8", "--rate=100"],
     "grpc": ["--transport=grpc", "--connections=1", "--depth=8", "--rate=100"],
@@ -54,9 +65,9 @@ def make_certificate(directory):
         subprocess.run(command, cwd=directory, check=True, capture_output=True)
 
 
-def start_balancer(site, replicas):
+def start_balancer(site, replicas, config=CONFIG):
     address = free_address()
-    command = ["haproxy", "-db", "-f", DEPLOY / "haproxy/haproxy.cfg"]
+    command = ["haproxy", "-db", "-f", config]
     variables = os.environ | {
         "BALANCER_LISTEN": address,
         "BALANCER_TLS_DIR": str(site.path),
@@ -68,6 +79,8 @@ def start_balancer(site, replicas):
     by_name = variables | {"REPLICA_DNS": "localhost:7748"}
     subprocess.run([*command, "-c", "-q"], env=by_name, check=True)
     site.start("haproxy", *command, env=variables)
+    tls = ssl.create_default_context(cafile=site.path / "ca.crt")
+    wait_until("HAProxy", lambda: fetch(f"https://{address}/readyz", tls=tls))
     return address
 
 
@@ -81,6 +94,65 @@ def check_shared_key(first, second, token, tls):
     public_key = base64.b64decode(key["versions"][0]["public_key"])
     signature = base64.b64decode(signed["signature"])
     Ed25519PublicKey.from_public_bytes(public_key).verify(signature, b"hello")
+
+
+def open_stream(site: Site, address: str) -> subprocess.Popen[bytes]:
+    """It sends the batches that are written to it, and reads no faster than it is read."""
+    flags = [f"-cacert={site.path}/ca.crt", "-d=@"]
+    command = ["grpcurl", *flags, address, "ecc.v1.Ecc/Stream"]
+    pipe = subprocess.PIPE
+    stream = site.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe))
+    site.callback(stream.kill)
+    return stream
+
+
+def check_paused_reader(site: Site, replicas: list[Eccd], tls: ssl.SSLContext) -> None:
+    """With one thread, since only the clients of one thread could share a connection."""
+    config = site.path / "one-thread.cfg"
+    config.write_text(f"global\n    nbthread 1\n{CONFIG.read_text()}")
+    address = start_balancer(site, replicas, config)
+    seal = {
+        "algorithm": "hpke-x25519",
+        "public_key": base64.b64encode(b"9" * 32).decode(),
+    }
+    long_answer = seal | {
+        "plaintext": "",
+        "exports": 8 * [{"context": "", "length": 8160}],
+    }
+    batch = json.dumps({"jobs": 4 * [{"hpke_seal": long_answer}]}).encode()
+    stream = open_stream(site, address)
+    assert stream.stdin and stream.stdout
+    # 64 KiB at most, which a pipe takes at once.
+    stream.stdin.write(batch * ((64 << 10) // len(batch)))
+    stream.stdin.flush()
+    assert b"hpke" in stream.stdout.read(100)
+    for _ in range(30):
+        time.sleep(0.1)
+        fetch(f"https://{address}/readyz", tls=tls)
+    stream.kill()
+    print("a paused reader holds up no other client")
+
+
+def check_idle_stream(site: Site, replicas: list[Eccd]) -> None:
+    """With the balancer's clock sped up: a minute takes 0.3 seconds."""
+    config = site.path / "faster.cfg"
+    faster = re.sub(
+        r"(\d+)m$",
+        lambda m: f"{300 * int(m[1])}ms",
+        CONFIG.read_text(),
+        flags=re.MULTILINE,
+    )
+    config.write_text(faster)
+    stream = open_stream(site, start_balancer(site, replicas, config))
+    batch = b'{"jobs": [{"hash": {"algorithm": "sha256", "message": ""}}]}\n'
+    assert stream.stdin and stream.stdout
+    os.write(stream.stdin.fileno(), batch)
+    assert any(b"digest" in line for line in stream.stdout)
+    time.sleep(3)
+    stream.stdin.write(batch)
+    stream.stdin.close()
+    assert b"digest" in stream.stdout.read() and stream.wait(60) == 0
+    print("an idle stream stays open")
 
 
 def serves_every_load(replica):
@@ -105,11 +177,15 @@ with Site() as site:
         f"--tls-key={site.path}/tls.key",
         "--shutdown-delay=2s",
     ]
+    init = [PROGRAMS / "eccd", *flags, "init"]
+    subprocess.run(init, check=True, capture_output=True)
+    flags.append("--require-store")
     replicas = [Eccd(site, *flags, name=name) for name in ("first", "second")]
     check_shared_key(*replicas, token, tls)
+    check_paused_reader(site, replicas, tls)
+    check_idle_stream(site, replicas)
 
     url = f"https://{start_balancer(site, replicas)}"
-    wait_until("HAProxy", lambda: fetch(f"{url}/readyz", tls=tls))
     common = [
         f"--server={url}",
         f"--tls-ca={site.path}/ca.crt",

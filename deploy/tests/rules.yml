@@ -44,6 +44,27 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations: {summary: No replica answers.}
 
+  - name: the store and the log
+    interval: 1m
+    input_series:
+      - {series: 'eccd_store_age_seconds{instance="a"}', values: 0.1 0.2 50+60x5 0.1+0x15}
+      - {series: 'eccd_store_age_seconds{instance="b"}', values: 0.1 0.2 0.1 40 0.2+0x19}
+      - {series: 'eccd_log_dropped_total{instance="a"}', values: 7+0x23}
+      - {series: 'eccd_log_dropped_total{instance="b"}', values: 0 0 0 5+0x20}
+    alert_rule_test:
+      - alertname: EccdStoreUnread
+        eval_time: 3m30s
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations: {summary: "a cannot read its key store. It misses revocations, and stops at --max-staleness."}
+      - {alertname: EccdStoreUnread, eval_time: 9m}
+      - alertname: EccdLogDropped
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: b}
+            exp_annotations: {summary: "b has dropped log records, which may include audit records."}
+      - {alertname: EccdLogDropped, eval_time: 20m}
+
   - name: one internal error is enough, for a while
     interval: 1m
     input_series:
