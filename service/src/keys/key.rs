@@ -20,7 +20,7 @@ impl State {
             Self::Retired
         } else if version.version == key.current_version {
             Self::Current
-        } else if version.activated {
+        } else if version.activated && !key.awaits(version) {
             Self::Previous
         } else {
             Self::Staged

@@ -47,7 +47,9 @@ impl KeyRecord {
             sealed: data_key.seal(&self.binding(version), key.secret()),
         });
         self.last_version = version;
-        if activate {
+        // The old version goes on signing while an XMSS key is generated.
+        let must_wait = self.versions.len() > 1 && matches!(key, PrivateKey::Xmss(_));
+        if activate && !must_wait {
             self.current_version = version;
         }
         Ok(())
@@ -112,11 +114,14 @@ impl Custody {
 
     pub async fn activate_key(&self, name: &str, number: u32) -> Result<Arc<StoredKey>> {
         self.change_key(name, |record, _| {
-            let version = record.version_mut(number)?;
-            if version.retired {
+            if record.version_mut(number)?.retired {
                 return Err(retired(name, number));
             }
-            version.activated = true;
+            // This choice overrides an earlier rotation that is still being generated.
+            for at in 0..record.versions.len() {
+                record.versions[at].activated &= !record.awaits(&record.versions[at]);
+            }
+            record.version_mut(number)?.activated = true;
             record.current_version = number;
             Ok(())
         })

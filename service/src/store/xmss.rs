@@ -3,11 +3,19 @@
 use eccd_ffi::Xmss;
 
 use super::sql::query;
-use super::{Db, Head, KeyRecord, StoreConfig, StoreError};
+use super::{Db, Head, KeyRecord, StoreConfig, StoreError, VersionRecord};
 
 impl KeyRecord {
     pub(super) fn xmss_set(&self) -> Option<Xmss> {
         self.algorithm.parse().ok()
+    }
+
+    /// Whether `version` is to become the current one as soon as it is generated.
+    pub fn awaits(&self, version: &VersionRecord) -> bool {
+        version.activated
+            && version.version > self.current_version
+            && version.generated_percent < 100
+            && self.xmss_set().is_some()
     }
 
     /// Gives the number of versions that were open.

@@ -36,8 +36,9 @@ async fn a_revision_that_is_used_twice_hides_no_change_and_revives_no_token() {
     let mut store = Store::on(&postgres);
     store.config.allow_xmss_signing = true;
     let custody = store.open().await;
-    let seeds = custody.new_xmss_key("xmssmt-sha2-20-4-256".parse().unwrap());
-    let key = custody.create_key("k", &seeds.unwrap(), false).await;
+    let key = custody
+        .create_key("k", &new_xmss_key(&custody), false)
+        .await;
     custody.generate(key.unwrap()).await;
     let tokens = [
         new_token(&custody, "lost").await,

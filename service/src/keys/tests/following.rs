@@ -71,8 +71,9 @@ async fn xmss_generation_and_signing_go_on_after_a_panic() {
     let mut store = Store::sqlite();
     store.config.allow_xmss_signing = true;
     let custody = store.open().await;
-    let seeds = custody.new_xmss_key("xmssmt-sha2-20-4-256".parse().unwrap());
-    let key = custody.create_key("k", &seeds.unwrap(), false).await;
+    let key = custody
+        .create_key("k", &new_xmss_key(&custody), false)
+        .await;
     custody.traps.tree.0.store(1, SeqCst);
     custody.generate(key.unwrap()).await;
     eventually(async || custody.key("k").unwrap().versions[0].is_generated()).await;

@@ -5,6 +5,7 @@ mod following;
 mod listing;
 mod master_key;
 mod tampering;
+mod xmss;
 
 use std::path::Path;
 
@@ -67,6 +68,13 @@ fn new_key(algorithm: &str) -> PrivateKey {
     algorithm
         .generate(&Engine::default(), 1)
         .into_single()
+        .unwrap()
+}
+
+/// Seeds, which are still to be generated.
+fn new_xmss_key(custody: &Custody) -> PrivateKey {
+    custody
+        .new_xmss_key("xmssmt-sha2-20-4-256".parse().unwrap())
         .unwrap()
 }
 

@@ -120,6 +120,9 @@ impl StoredSigner {
             .custody
             .edit_key(Errand::Xmss, name, |record, data_key| {
                 let binding = record.binding(number);
+                let is_awaited = record
+                    .position(number)
+                    .is_some_and(|at| record.awaits(&record.versions[at]));
                 let version = record.version_mut(number)?;
                 let stored = data_key.open(&binding, &version.sealed);
                 if !stored.is_some_and(|stored| {
@@ -129,6 +132,11 @@ impl StoredSigner {
                 }
                 version.sealed = data_key.seal(&binding, &secret);
                 version.generated_percent = 100;
+                if is_awaited && version.retired {
+                    version.activated = false;
+                } else if is_awaited {
+                    record.current_version = number;
+                }
                 Ok(())
             });
         finish.await.map(drop)
