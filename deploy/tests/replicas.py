@@ -176,6 +176,7 @@ with Site() as site:
         f"--tls-cert={site.path}/tls.crt",
         f"--tls-key={site.path}/tls.key",
         "--shutdown-delay=2s",
+        "--max-connection-age=2s",
     ]
     init = [PROGRAMS / "eccd", *flags, "init"]
     subprocess.run(init, check=True, capture_output=True)
