@@ -21,6 +21,7 @@ pub struct Target {
     pub token: Option<String>,
     /// How long a new key or token may take to reach every replica behind `url`.
     pub propagation: Duration,
+    allow_plaintext: bool,
     ca: Option<Vec<u8>>,
     identity: Option<(Vec<u8>, Vec<u8>)>,
 }
@@ -39,6 +40,10 @@ pub struct RemoteFlags {
     /// A token; stored keys need the admin token, to make keys and a token for the test
     #[arg(long, value_name = "FILE", requires = "server")]
     token_file: Option<PathBuf>,
+
+    /// Use http:// off loopback, which shows the token to the network
+    #[arg(long, requires = "server")]
+    allow_plaintext: bool,
 
     /// Trust these certificate authorities, in PEM, instead of the system's
     #[arg(long, value_name = "FILE", requires = "server")]
@@ -74,6 +79,7 @@ impl RemoteFlags {
             metrics_url: self.metrics.clone(),
             token: self.token_file.as_deref().map(read_token).transpose()?,
             propagation: Duration::from_secs(2),
+            allow_plaintext: self.allow_plaintext,
             ca: pem(&self.tls_ca)?,
             identity: pem(&self.tls_cert)?.zip(pem(&self.tls_key)?),
         }))
@@ -99,7 +105,7 @@ impl Target {
     }
 
     fn options(&self) -> Options {
-        let mut options = Options::default();
+        let mut options = Options::default().allow_plaintext(self.allow_plaintext);
         if let Some(token) = &self.token {
             options = options.token(token);
         }
@@ -127,6 +133,8 @@ impl Target {
 
     pub fn http(&self) -> Result<Endpoint> {
         let uri = self.options().resolve(&self.url)?;
+        let private = self.options().check_private(&uri);
+        private.context("use https://, or pass --allow-plaintext")?;
         let host = uri.host().context("the URL has no host")?;
         let tls = (uri.scheme_str() == Some("https"))
             .then(|| self.tls())
@@ -140,6 +148,8 @@ impl Target {
     pub fn metrics(&self) -> Result<Option<Endpoint>> {
         let port = |url: &String| Self {
             url: url.trim_end_matches("/metrics").to_owned(),
+            // Nothing secret goes to this port, which has no TLS.
+            allow_plaintext: true,
             ..Self::default()
         };
         self.metrics_url

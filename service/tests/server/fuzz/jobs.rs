@@ -58,13 +58,27 @@ fn bare_protobuf(request: &Request) -> Vec<u8> {
 /// Whether `written`, our JSON for what we read from `given`, says the same.
 fn means_the_same(given: &Value, written: &Value) -> bool {
     let plain = |text: &str| {
-        text.trim_end_matches('=')
+        text.replace(['\r', '\n'], "")
+            .trim_end_matches('=')
             .replace('-', "+")
             .replace('_', "/")
     };
+    let snake_case = |name: &str| {
+        let words = name.chars().map(|c| match c.is_ascii_uppercase() {
+            true => format!("_{}", c.to_ascii_lowercase()),
+            false => c.into(),
+        });
+        words.collect::<String>()
+    };
     match (given, written) {
-        (Value::Object(members), Value::Object(others)) => (members.keys().chain(others.keys()))
-            .all(|name| means_the_same(&given[name], &written[name])),
+        (Value::Object(members), Value::Object(others)) => {
+            let given: Value = members
+                .iter()
+                .map(|(name, value)| (snake_case(name), value.clone()))
+                .collect();
+            let mut names = given.as_object().unwrap().keys().chain(others.keys());
+            names.all(|name| means_the_same(&given[name], &written[name]))
+        }
         (Value::Array(items), Value::Array(others)) => {
             items.len() == others.len()
                 && (items.iter().zip(others)).all(|(item, other)| means_the_same(item, other))
