@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::failure::{Result, note};
+use crate::failure::{Failure, Result, note};
 use crate::files::{self, Source};
 use crate::runner::Runner;
 
@@ -37,7 +37,15 @@ impl InputArgs {
             }
             return Ok(message);
         }
-        // The result must not depend on what the directory holds, so the name stays the message.
+        // A list's name is likelier a slip than an identifier. Any other text stays the message,
+        // whatever the directory holds.
+        if files::has_extension(path, &["txt", "csv", "tsv"]) && path.is_file() {
+            return Err(Failure::usage(format!(
+                "{} is a file, so the message could be its name or what it holds",
+                path.display()
+            ))
+            .hint("--lines takes each line of it, and --file all of it; for the name itself, pipe `printf %s NAME` to `-`"));
+        }
         if path.is_file() {
             note(format_args!(
                 "note: the message is the name {} itself; --lines takes each line of that file, and --file all of it",

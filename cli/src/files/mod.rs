@@ -19,6 +19,12 @@ pub fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// In any letter case.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    let found = path.extension().unwrap_or_default();
+    extensions.iter().any(|end| found.eq_ignore_ascii_case(end))
+}
+
 pub fn two_dashes() -> Failure {
     Failure::usage("two inputs would come from standard input").hint("name a file for one of them")
 }

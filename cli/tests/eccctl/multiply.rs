@@ -81,9 +81,10 @@ fn a_bad_point_fails_its_own_line() {
 }
 
 #[test]
-fn a_dash_is_standard_input_and_a_files_name_gets_a_note() {
+fn a_dash_is_standard_input_and_a_lists_name_is_refused() {
     let desk = desk_with_key();
     desk.write("users.txt", "ann\n");
+    desk.write("users", "ann\n");
     for command in [
         PSEUDONYMS,
         "oprf evaluate --key-file a.key --algorithm oprf-ristretto255",
@@ -93,8 +94,10 @@ fn a_dash_is_standard_input_and_a_files_name_gets_a_note() {
         assert_eq!(piped.ok(), desk.ok(&format!("{command} ann")));
         desk.pipe(&format!("{command} -"), "ann\n")
             .fails(0, &["line end"]);
-        desk.run(&format!("{command} users.txt"))
-            .fails(0, &["--lines"]);
+        let list = desk.run(&format!("{command} users.txt"));
+        assert_eq!(list.fails(2, &["users.txt is a file", "--lines"]), "");
+        desk.ok(&format!("{command} absent.txt"));
+        desk.run(&format!("{command} users")).fails(0, &["--lines"]);
     }
     let both = "multiply --key-file - --algorithm group-ristretto255 --dst test -";
     desk.pipe(both, desk.read("a.key"))
