@@ -74,7 +74,11 @@ impl LinesArgs {
             .lines
             .as_deref()
             .expect("the caller has checked `is_given`");
-        let reader = self.read.open(path, Shape::of_column(&self.csv_column))?;
+        let read = ReadArgs {
+            keeps_controls: self.any_bytes,
+            ..self.read.clone()
+        };
+        let reader = read.open(path, Shape::of_column(&self.csv_column))?;
         let job = Arc::new(Map {
             request: Box::new(request),
             value,

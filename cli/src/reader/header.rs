@@ -1,19 +1,19 @@
 //! Finding the header, and with it the separator, among a table's first records.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::io;
 
+use memchr::memrchr;
+
+use super::cells::{ambiguous, data_in, headings, holds_data, is_personal, key, pieces};
 use super::csv::{self, SEPARATORS};
 use super::invalid;
 use super::lines::Lines;
 use super::row::{Quoting, Row};
-use crate::spelling::fold;
+use super::second_header::Keys;
 
 /// How far down the header may start, below titles and empty rows.
 pub const LAST_LINE: u64 = 50;
-
-const MAX_SHOWN_HEADINGS: usize = 40;
 
 pub struct Header {
     pub separator: u8,
@@ -27,39 +27,10 @@ pub struct Header {
     /// The cells of a row through the last heading.
     pub(super) named_width: usize,
     /// The keys of the headings that were asked for, and of all.
-    wanted: Vec<String>,
-    keys: HashSet<String>,
+    pub(super) wanted: Vec<String>,
+    pub(super) keys: Keys,
     /// By `--header-line`.
-    is_chosen: bool,
-}
-
-/// What two spellings of a heading have in common.
-fn key(heading: &[u8]) -> String {
-    let folded = fold(&String::from_utf8_lossy(heading));
-    folded.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// What a heading seldom is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Data {
-    Number,
-    Address,
-}
-
-fn data_in(cell: &[u8]) -> Option<Data> {
-    let cell = cell.trim_ascii();
-    let is_number = cell.iter().any(u8::is_ascii_digit)
-        && cell
-            .iter()
-            .all(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic());
-    let is_address = cell.iter().skip(1).any(|&byte| byte == b'@') && !cell.contains(&b' ');
-    is_address
-        .then_some(Data::Address)
-        .or(is_number.then_some(Data::Number))
-}
-
-fn holds_data(row: &Row) -> bool {
-    row.values().any(|value| data_in(&value).is_some())
+    pub(super) is_chosen: bool,
 }
 
 /// Of Excel's first line, `sep=;`.
@@ -72,32 +43,63 @@ pub fn named_separator(row: &Row) -> Option<u8> {
     }
 }
 
-pub fn shorten(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
+fn is_note(row: &Row) -> bool {
+    row.text().starts_with(b"# ") || named_separator(row).is_some()
 }
 
-fn headings(row: &Row) -> String {
-    let shown = |value: &[u8]| format!("`{}`", shorten(String::from_utf8_lossy(value).trim(), 60));
-    let mut list: Vec<_> = row
-        .filled()
-        .take(MAX_SHOWN_HEADINGS)
-        .map(|value| shown(&value))
-        .collect();
-    if row.filled().count() > list.len() {
-        list.push("…".into());
-    }
-    format!("line {} has {}", row.line, list.join(", "))
+/// Whether `row` is a full row below `header`. Two words could as well be a title's.
+fn is_row_of(header: &Row, row: &Row) -> bool {
+    let width = header.cells.len();
+    row.cells.len() == width && (width > 2 || width == 2 && holds_data(row))
 }
 
-fn ambiguous(upper: &Row, lower: &Row) -> io::Error {
-    invalid(format!(
-        "two rows could be the header: {}, and {}; give a heading of the right one, and its line with --header-line",
-        headings(upper),
-        headings(lower)
-    ))
+/// A row with all the headings that were asked for.
+struct Found<'a> {
+    reading: &'a Reading,
+    place: usize,
+    keys: Vec<String>,
+}
+
+impl Found<'_> {
+    fn row(&self) -> &Row {
+        &self.reading.rows[self.place]
+    }
+
+    /// Whether its separator parts no row below it.
+    fn is_title(&self) -> bool {
+        let below = &self.reading.rows[self.place + 1..];
+        self.keys.len() > 1 && !below.is_empty() && below.iter().all(|row| row.cells.len() == 1)
+    }
+
+    /// Refuses it if a row above could be the header, under any separator, or one of `others` below.
+    fn check(&self, others: &[Self], readings: &[Reading], wanted: &[String]) -> io::Result<()> {
+        let (row, reading) = (self.row(), self.reading);
+        let mut asked = (0..self.keys.len()).filter(|&column| wanted.contains(&self.keys[column]));
+        let mut rereadings = readings
+            .iter()
+            .filter(|other| other.separator != reading.separator);
+        let above = rereadings
+            .find_map(|other| other.header_of(row))
+            .or_else(|| asked.find_map(|column| reading.rival_above(self.place, column)));
+        match above {
+            Some(rival) if holds_data(rival) => return Err(ambiguous(row, rival)),
+            Some(rival) => return Err(ambiguous(rival, row)),
+            None => {}
+        }
+        let is_ours = |other: &Row| {
+            reading
+                .row_in(other.line)
+                .is_some_and(|own| is_row_of(row, own))
+        };
+        // A line inside a quoted cell starts no row.
+        let mut below = others
+            .iter()
+            .map(Self::row)
+            .filter(|other| other.line > row.line && reading.row_in(other.line).is_some());
+        below
+            .find(|other| !is_ours(other))
+            .map_or(Ok(()), |rival| Err(ambiguous(row, rival)))
+    }
 }
 
 /// The start of the file, as records under one separator.
@@ -116,8 +118,11 @@ impl Reading {
             .split(|&byte| byte == b'\r')
             .skip(1)
             .filter_map(<[u8]>::first);
-        let rows_end_in_lf = sample.contains(&b'\n')
-            && !sample.ends_with(b"\r")
+        // A last CR may have lost what follows it, so the rows before it must show the pattern.
+        let whole_rows = memrchr(b'\n', sample).map(|end| &sample[..end]);
+        let is_pasted = |rows: &[u8]| rows.windows(2).any(|pair| pair == [b'\r', separator]);
+        let rows_end_in_lf = whole_rows
+            .is_some_and(|rows| !sample.ends_with(b"\r") || is_pasted(rows))
             && after_returns.all(|&next| next == b'\n' || next == separator);
         let joined = rows_end_in_lf.then(|| Self::with(sample, separator, Some(separator)));
         let joined = joined.filter(|reading| reading.rows.len() > 1);
@@ -148,15 +153,24 @@ impl Reading {
             .map(|(place, row)| (place, row.values().map(|value| key(&value)).collect()))
     }
 
+    fn row_in(&self, line: u64) -> Option<&Row> {
+        self.rows.iter().find(|row| row.line == line)
+    }
+
+    /// The row above that would head the line of `other`, which another separator has cut.
+    fn header_of(&self, other: &Row) -> Option<&Row> {
+        let row = self.row_in(other.line)?;
+        let mut above = self.rows.iter().take_while(|above| above.line < row.line);
+        above.find(|above| !is_note(above) && is_row_of(above, row))
+    }
+
     /// A row above `place` that is more than a title. `column` is that of a wanted heading.
     fn rival_above(&self, place: usize, column: usize) -> Option<&Row> {
         let (row, above) = (&self.rows[place], &self.rows[..place]);
-        let is_note = |row: &Row| row.text().starts_with(b"# ") || named_separator(row).is_some();
         // The separator may be another, if the heading that suggested this one is data.
         let parts = |row: &Row| match row.filled().count() {
             1 if row.cells[0].quoting == Quoting::None => {
-                let parts = row.text().split(|byte| SEPARATORS.contains(byte));
-                parts.filter(|part| !part.trim_ascii().is_empty()).count()
+                pieces(row.text()).filter(|piece| !piece.is_empty()).count()
             }
             filled => filled,
         };
@@ -217,7 +231,14 @@ impl Reading {
         let widest = (0..self.rows.len()).map(filled).max().unwrap_or(0);
         let likeliest = (self.candidates(line))
             .filter(|(place, _)| filled(*place) > 0)
-            .min_by_key(|(place, keys)| (missing(keys).len(), 2 * filled(*place) <= widest));
+            .min_by_key(|(place, keys)| {
+                let keys = if is_personal(&self.rows[*place]) {
+                    &[]
+                } else {
+                    &keys[..]
+                };
+                (missing(keys).len(), 2 * filled(*place) <= widest)
+            });
         let Some((place, keys)) = likeliest else {
             let line = line.map_or(format!("its first {LAST_LINE} lines"), |line| {
                 format!("line {line}")
@@ -242,8 +263,8 @@ impl Reading {
 }
 
 impl Header {
-    /// The header is the first row with all of `names`, under the separator that gives it the
-    /// most cells.
+    /// The header is the first row with all of `names`, under any separator that parts the rows
+    /// below too. Of several that find it in one line, the one that gives the most cells holds.
     pub(super) fn find(sample: &[u8], names: &[String], line: Option<u64>) -> io::Result<Self> {
         let wanted: Vec<_> = names.iter().map(|name| key(name.as_bytes())).collect();
         if (1..wanted.len()).any(|i| wanted[..i].contains(&wanted[i]))
@@ -255,29 +276,44 @@ impl Header {
         }
         let first = Row::of_line(&mut Lines::new(sample))?.unwrap_or_default();
         let separators = named_separator(&first).map_or(SEPARATORS.to_vec(), |named| vec![named]);
-        let readings = separators.into_iter().map(|separator| {
-            let reading = Reading::of(sample, separator);
-            let holds_all = |(_, keys): &(_, Vec<_>)| wanted.iter().all(|name| keys.contains(name));
-            let found = reading.candidates(line).find(holds_all);
-            (reading, found)
-        });
-        let best = readings.min_by_key(|(reading, found)| {
-            let is_split = |row: &&Row| row.cells.len() > 1;
-            Reverse(match found {
-                Some((_, keys)) => (true, keys.len()),
-                None => (false, reading.rows.iter().filter(is_split).count()),
+        let readings: Vec<_> = separators
+            .into_iter()
+            .map(|separator| Reading::of(sample, separator))
+            .collect();
+        let holds_all = |(_, keys): &(_, Vec<_>)| wanted.iter().all(|name| keys.contains(name));
+        let found = readings.iter().filter_map(|reading| {
+            let (place, keys) = reading.candidates(line).find(holds_all)?;
+            Some(Found {
+                reading,
+                place,
+                keys,
             })
         });
-        let (reading, found) = best.expect("there is a separator");
-        let Some((place, keys)) = found else {
-            return Err(reading.lacks(names, line));
+        let mut found: Vec<_> = found.collect();
+        found.sort_by_key(|found| {
+            (
+                found.is_title(),
+                found.row().line,
+                Reverse(found.keys.len()),
+            )
+        });
+        let Some((best, others)) = found.split_first() else {
+            let split_rows = |reading: &Reading| {
+                Reverse(
+                    reading
+                        .rows
+                        .iter()
+                        .filter(|row| row.cells.len() > 1)
+                        .count(),
+                )
+            };
+            let likeliest = readings.into_iter().min_by_key(split_rows);
+            return Err(likeliest.expect("there is a separator").lacks(names, line));
         };
-        let row = &reading.rows[place];
-        let mut asked =
-            (0..keys.len()).filter(|&column| line.is_none() && wanted.contains(&keys[column]));
-        if let Some(rival) = asked.find_map(|column| reading.rival_above(place, column)) {
-            return Err(ambiguous(rival, row));
+        if line.is_none() {
+            best.check(others, &readings, &wanted)?;
         }
+        let (reading, place, keys, row) = (best.reading, best.place, best.keys.clone(), best.row());
         if let Some(problem) = &row.problem {
             return Err(invalid(format!("line {}: {problem}", row.line)));
         }
@@ -308,37 +344,8 @@ impl Header {
                     .rposition(|key| !key.is_empty())
                     .map_or(0, |last| last + 1),
             wanted,
-            keys: keys.into_iter().filter(|key| !key.is_empty()).collect(),
+            keys: Keys::new(keys),
             is_chosen: line.is_some(),
         })
-    }
-
-    /// Refuses a later row that is a header too: the rows below it may have other columns.
-    pub(super) fn check_is_the_only_one(&self, row: &Row) -> io::Result<()> {
-        // Every row comes here, so most cells must be told from the heading without folding them.
-        let holds = |name: &String| {
-            row.values().any(|value| match name.is_ascii() {
-                true => value.trim_ascii().eq_ignore_ascii_case(name.as_bytes()),
-                false => !value.is_ascii() && key(&value) == *name,
-            })
-        };
-        if !self.wanted.iter().all(holds) {
-            return Ok(());
-        }
-        let known: HashSet<_> = row.filled().map(|value| key(&value)).collect();
-        if known.intersection(&self.keys).count() >= known.len().max(self.keys.len()).min(2) {
-            return Err(invalid(format!(
-                "the header comes again, as when files are joined: {}; take it out, or read each file alone",
-                headings(row)
-            )));
-        }
-        let is_filled = |&column: &usize| !row.value(column).trim_ascii().is_empty();
-        let is_words = !holds_data(row) && self.columns.iter().all(is_filled);
-        let is_under_labels =
-            row.line == self.row.line + 1 && row.filled().count() > self.row.filled().count();
-        match !self.is_chosen && (is_words || is_under_labels) {
-            true => Err(ambiguous(&self.row, row)),
-            false => Ok(()),
-        }
     }
 }

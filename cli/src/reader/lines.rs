@@ -1,9 +1,11 @@
 //! Cutting text into lines.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::ops::Range;
 
-use memchr::memchr2;
+use memchr::{memchr, memchr2};
+
+use super::Input;
 
 /// The server's default limit on a request.
 pub const MAX_LINE_BYTES: usize = 32 << 20;
@@ -12,6 +14,9 @@ pub const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// The end-of-file mark of DOS, which `copy a+b` appends.
 const CTRL_Z: u8 = 0x1a;
+
+/// How far a list of any bytes is searched for an LF.
+const FIRST_BYTES: u64 = 64 << 10;
 
 pub enum Line {
     /// Where it stands in the buffer, without its ending.
@@ -26,6 +31,9 @@ pub struct Lines<R> {
     pub number: u64,
     /// A CR before this byte ends no line.
     pub joiner: Option<u8>,
+    pub keeps_ctrl_z: bool,
+    /// A CR within a line is part of it.
+    keeps_returns: bool,
     /// CRs that were read in search of an LF. Each is an empty line.
     held: usize,
     /// The rest of a line that is too long is still to be passed over.
@@ -38,6 +46,8 @@ impl<R: Read> Lines<R> {
             input: BufReader::with_capacity(64 << 10, input),
             number: 0,
             joiner: None,
+            keeps_ctrl_z: false,
+            keeps_returns: false,
             held: 0,
             unfinished: false,
         }
@@ -79,20 +89,18 @@ impl<R: Read> Lines<R> {
         while raw.len() - start <= MAX_LINE_BYTES {
             let block = self.input.fill_buf()?;
             if block.is_empty() {
-                let marks = raw[start..]
-                    .iter()
-                    .rev()
-                    .take_while(|&&byte| byte == CTRL_Z);
-                raw.truncate(raw.len() - marks.count());
-                return Ok(raw.len());
+                if !self.keeps_ctrl_z {
+                    raw.truncate(start + length_without(CTRL_Z, &raw[start..]));
+                }
+                return Ok(start + length_without(b'\r', &raw[start..]));
             }
-            let found = memchr2(b'\n', b'\r', block);
+            let found = find_ending(block, self.keeps_returns);
             let taken = found.map_or(block.len(), |at| at + 1);
             raw.extend_from_slice(&block[..taken]);
             self.input.consume(taken);
             let end = raw.len() - 1;
             if found.is_some() && (raw[end] == b'\n' || self.finish_ending(raw)?) {
-                return Ok(end);
+                return Ok(start + length_without(b'\r', &raw[start..end]));
             }
         }
         self.unfinished = true;
@@ -124,11 +132,46 @@ impl<R: Read> Lines<R> {
 
     /// False if `next` may have to wait.
     pub fn has_ready(&self) -> bool {
-        memchr2(b'\n', b'\r', self.input.buffer()).is_some()
+        find_ending(self.input.buffer(), self.keeps_returns).is_some()
+    }
+}
+
+impl Lines<Input> {
+    /// Lines that may hold any byte but LF. CR ends them only in a file that starts with no LF.
+    pub fn of_any_bytes(text: Input) -> io::Result<Self> {
+        let (mut text, mut first) = (BufReader::new(text), Vec::new());
+        text.by_ref()
+            .take(FIRST_BYTES)
+            .read_until(b'\n', &mut first)?;
+        let has_return = first[..length_without(b'\r', &first)].contains(&b'\r');
+        Ok(Self {
+            keeps_ctrl_z: true,
+            keeps_returns: first.ends_with(b"\n") || !has_return,
+            ..Self::new(Box::new(Cursor::new(first).chain(text)))
+        })
     }
 
-    /// What has not been read as lines.
-    pub fn into_rest(self) -> impl Read {
-        io::repeat(b'\r').take(self.held as u64).chain(self.input)
+    /// `read` is all that `next` has given.
+    pub fn start_again(self, read: Vec<u8>) -> Self {
+        let rest = io::repeat(b'\r').take(self.held as u64).chain(self.input);
+        Self {
+            keeps_ctrl_z: self.keeps_ctrl_z,
+            keeps_returns: self.keeps_returns,
+            ..Self::new(Box::new(Cursor::new(read).chain(rest)))
+        }
     }
+}
+
+fn find_ending(block: &[u8], keeps_returns: bool) -> Option<usize> {
+    match keeps_returns {
+        true => memchr(b'\n', block),
+        false => memchr2(b'\n', b'\r', block),
+    }
+}
+
+/// The length of `text` without any `last` at its end.
+fn length_without(last: u8, text: &[u8]) -> usize {
+    text.iter()
+        .rposition(|&byte| byte != last)
+        .map_or(0, |at| at + 1)
 }

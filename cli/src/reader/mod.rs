@@ -3,12 +3,14 @@
 //! Bytes become text ([`text`]), text becomes lines ([`lines`]) and lines become records ([`csv`]).
 //! Among a table's first records stands its [`header`], and [`table`] holds the rest to it.
 
+mod cells;
 mod csv;
 #[cfg(test)]
 mod fuzz;
 mod header;
 mod lines;
 mod row;
+mod second_header;
 mod table;
 mod text;
 
@@ -26,7 +28,7 @@ pub use table::ShortRows;
 use self::lines::Lines;
 use self::table::Table;
 use crate::failure::{Failure, Result, note};
-use crate::files::Source;
+use crate::files::{Source, has_extension};
 use crate::output::progress_bar;
 
 type Input = Box<dyn Read + Send>;
@@ -44,6 +46,10 @@ pub struct ReadArgs {
     /// The line of the table's header, where two rows could be it
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=header::LAST_LINE))]
     pub header_line: Option<u64>,
+
+    /// Whether control characters are data, where they could also end a line or the file.
+    #[arg(skip)]
+    pub keeps_controls: bool,
 }
 
 pub fn encoding_named(name: &str) -> Result<&'static Encoding, &'static str> {
@@ -101,8 +107,13 @@ impl ReadArgs {
     fn read(&self, input: impl Read + Send + 'static, shape: Shape<'_>) -> io::Result<Reader> {
         let (text, marked) = text::decode(input, self.input_encoding)?;
         let (lines, table) = match shape {
+            Shape::List if self.keeps_controls => (Lines::of_any_bytes(text)?, None),
             Shape::List => (Lines::new(text), None),
-            Shape::Table(names, short) => Table::open(text, names, self.header_line, short)?,
+            Shape::Table(names, short) => {
+                let mut lines = Lines::new(text);
+                lines.keeps_ctrl_z = self.keeps_controls;
+                Table::open(lines, names, self.header_line, short)?
+            }
         };
         Ok(Reader {
             name: String::new(),
@@ -151,10 +162,7 @@ impl Reader {
 /// named. `whole_rows` says whether the rows of a table could be meant.
 pub fn check_list(name: &str, first: &Row, whole_rows: bool, way_out: &str) -> Result<()> {
     let line = first.text();
-    let extension = Path::new(name)
-        .extension()
-        .map(|end| end.to_ascii_lowercase());
-    let is_named_csv = extension.is_some_and(|end| end == "csv" || end == "tsv");
+    let is_named_csv = has_extension(Path::new(name), &["csv", "tsv"]);
     let has_cells = line.iter().any(|byte| csv::SEPARATORS.contains(byte));
     let problem = if let Some(kind) = text::binary_kind(line) {
         return Err(Failure::cannot_read(name, &kind));
@@ -170,9 +178,12 @@ pub fn check_list(name: &str, first: &Row, whole_rows: bool, way_out: &str) -> R
         }
         return Ok(());
     };
-    let shown = header::shorten(&String::from_utf8_lossy(line), 200);
+    let shown = match cells::pieces(line).any(cells::may_identify) {
+        true => String::new(),
+        false => format!(": {}", cells::shorten(&String::from_utf8_lossy(line), 200)),
+    };
     Err(Failure::usage(format!(
-        "{name} looks like a table: line 1 {problem}: {shown}"
+        "{name} looks like a table: line 1 {problem}{shown}"
     ))
     .hint(format!(
         "name a heading with --csv-column, or take whole lines with {way_out}"

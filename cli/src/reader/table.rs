@@ -1,15 +1,18 @@
 //! The rows below a header.
 
-use std::io::{self, Cursor, Read};
+use std::io;
 
-use super::csv::{self, QUOTING};
+use super::csv::{self, QUOTING, SEPARATORS};
 use super::header::Header;
 use super::lines::{Line, Lines, MAX_LINE_BYTES, TOO_LONG};
 use super::row::{Quoting, Row};
-use super::{Input, invalid, text};
+use super::{Input, invalid, second_header, text};
 
 /// What is read to find the header: its last possible line, and rows to compare it with.
 const SAMPLE_LINES: u64 = 128;
+
+/// Up to here, a line is not counted if it may be the rest of a row that `paste` made.
+const PASTED_BYTES: usize = 1 << 20;
 
 /// What becomes of a row with fewer cells than the header. Some programs leave out empty cells at
 /// the end, but the missing one could be any.
@@ -30,15 +33,21 @@ pub struct Table {
 impl Table {
     /// Gives the lines below the header. A file with nothing in it has no table.
     pub fn open(
-        text: Input,
+        mut lines: Lines<Input>,
         names: &[String],
         header_line: Option<u64>,
         short_rows: ShortRows,
     ) -> io::Result<(Lines<Input>, Option<Self>)> {
-        let (mut lines, mut sample) = (Lines::new(text), Vec::new());
-        while lines.number < SAMPLE_LINES && sample.len() < MAX_LINE_BYTES {
+        let (mut sample, mut counted) = (Vec::new(), 0);
+        while counted < SAMPLE_LINES && sample.len() < MAX_LINE_BYTES {
+            let may_go_on = sample.ends_with(b"\r") && sample.len() < PASTED_BYTES;
             match lines.next(&mut sample)? {
-                Some(Line::Text(_)) => {}
+                Some(Line::Text(line)) => {
+                    let goes_on = sample[line]
+                        .first()
+                        .is_some_and(|byte| SEPARATORS.contains(byte));
+                    counted += u64::from(!(may_go_on && goes_on));
+                }
                 Some(Line::TooLong) => {
                     return Err(invalid(format!("line {}: {TOO_LONG}", lines.number)));
                 }
@@ -50,7 +59,7 @@ impl Table {
             return Err(kind);
         }
         let header = Header::find(&sample, names, header_line)?;
-        let mut lines = Lines::<Input>::new(Box::new(Cursor::new(sample).chain(lines.into_rest())));
+        let mut lines = lines.start_again(sample);
         lines.joiner = header.joiner;
         let mut above = Vec::new();
         while let Some(row) =
@@ -76,7 +85,7 @@ impl Table {
             row.cells.clear();
             return Ok(Some(row));
         }
-        self.header.check_is_the_only_one(&row)?;
+        second_header::check(&self.header, &row)?;
         row.problem = row.problem.take().or_else(|| self.problem_of(&row));
         row.cells = match row.problem {
             Some(_) => Vec::new(),

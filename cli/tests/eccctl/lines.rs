@@ -103,6 +103,23 @@ fn a_failed_line_keeps_its_place() {
 }
 
 #[test]
+fn any_bytes_keeps_control_characters() {
+    let desk = Desk::local();
+    for (file, lines) in [
+        ("a\rb\nc\n", &["a\rb", "c"][..]),
+        ("a\r\r\n\rb\r", &["a", "\rb"]),
+        ("a\nb\x1a", &["a", "b\x1a"]),
+        ("a\rb\r\x1a", &["a", "b", "\x1a"]),
+    ] {
+        let expected: Vec<_> = lines.iter().map(digest).collect();
+        let ran = desk.pipe("hash --lines - --any-bytes", file);
+        assert_eq!(ran.ok(), expected.join("\n"), "{file:?}");
+    }
+    let ran = desk.pipe("hash --lines - --any-bytes --csv-column id", "id\nb\x1a");
+    assert_eq!(ran.ok(), digest("b\x1a"));
+}
+
+#[test]
 fn damaged_text_fails_its_line() {
     let desk = Desk::local();
     desk.write("ids", "a\0\nb\x1b\n\u{378}\nren\u{fffd}e\na\tb\nok\n");

@@ -107,6 +107,82 @@ fn every_other_byte_is_kept() {
 }
 
 #[test]
+fn a_second_header_stops_the_run_however_it_differs() {
+    let desk = with_key_file(Desk::local());
+    for (first, second, columns) in [
+        ("mail,n,tel", "mail,phone,n", "mail,tel"),
+        ("mail,n,tel", "n,tel,e-mail", "mail"),
+        ("mail,n,tel", "n;tel;mail", "mail"),
+        ("mail,n,2026", "n,mail,2027", "mail"),
+        ("mail,n,tel", "x,mail\u{a0},y", "mail"),
+    ] {
+        let table = format!("{first}\na@x.org,A,1\n{second}\nsecret,secret,secret\n");
+        let ran = desk.pipe(&format!("{WITH_FILE} {columns}"), table);
+        assert!(!ran.fails(2, &["header", "line 3"]).contains("secret"));
+    }
+    for heading in ["E  Mail", "e\u{a0}mail", "\"e\nmail\""] {
+        desk.write(
+            "t",
+            format!("e mail,n\na@x.org,A\nx,{heading}\nB,b@x.org\n"),
+        );
+        let mut command = desk.command("pseudonymize t --key-file k.key -a group-ristretto255");
+        Ran::of(command.args(["--columns", "e mail"])).fails(2, &["header", "line 3"]);
+    }
+}
+
+#[test]
+fn a_row_may_hold_the_headings_as_values() {
+    let desk = with_key_file(Desk::local());
+    let table = "email,phone,first,second\nID,TEL,email,phone\n,TEL,phone,email";
+    let with = |id, tel| table.replace("ID", id).replace("TEL", tel);
+    let ran = desk.pipe(
+        &format!("{WITH_FILE} email,phone"),
+        with("ann@example.com", "+15550100001"),
+    );
+    assert_eq!(ran.ok(), with(ANN, TEL));
+}
+
+#[test]
+fn errors_show_headings_and_no_identifiers() {
+    let desk = with_key_file(Desk::local());
+    let pseudonymize = format!("{WITH_FILE} mail");
+    let offer = "match offer - --state s --out o";
+    for (command, table, words) in [
+        (
+            &*pseudonymize,
+            "Roy,roy@x.org\nLi,li@x.org\n",
+            "line 1 looks like data",
+        ),
+        (
+            &pseudonymize,
+            "Roy;555 010 0001\n",
+            "line 1 looks like data",
+        ),
+        (&pseudonymize, "n,C-55501,555\n", "`n`, (data), (data)"),
+        (
+            &pseudonymize,
+            "Roy,roy@x.org\nn,mail\nLi,li@x.org\n",
+            "`n`, `mail`",
+        ),
+        (&pseudonymize, "n,by\nRoy,mail\nLi,post\n", "`n`, `by`"),
+        (
+            &pseudonymize,
+            "n,mail,by\nRoy,none,mail\n",
+            "line 1 and line 2",
+        ),
+        (offer, "\"Roy\",\"roy@x.org\"\n", "--csv-column"),
+    ] {
+        let ran = desk.pipe(command, table);
+        let message = ran.stderr.to_lowercase();
+        assert!(
+            !message.contains("roy") && !message.contains("555"),
+            "{message}"
+        );
+        ran.fails(2, &[words]);
+    }
+}
+
+#[test]
 fn a_failed_row_lets_no_identifier_through() {
     let desk = with_key_file(Desk::local());
     let table =

@@ -85,7 +85,7 @@ fn an_unclear_table_stops_with_the_line_and_the_cause() {
     let tables: [(&[u8], &str, usize); 16] = [
         (b"Title\na;b\n1;2\n", "no heading `id`: line 2 has `a`, `b`", 0),
         (b"id,ID\n1,2\n", "two columns", 0),
-        (b"A,,Id,\nn,m,o,id\n1,2,3,4\n", "two rows could be the header: line 1 has `A`, `Id`, and line 2", 0),
+        (b"A,,Id,\nn,m,o,id\n1,2,3,4\n", "two rows could be the header, line 1 and line 2: line 1 has `A`, `Id`;", 0),
         (b",Id,\nid,2026,2027\n1,2,3\n", "two rows could be", 0),
         (b"n,kind\nA,x\nB,id\nC,y\n", "line 1 has `n`, `kind`", 0),
         (b"n;kinds;m\n1;x,id,y;2\n3;z;4\n", "two rows could be", 0),
@@ -105,7 +105,43 @@ fn an_unclear_table_stops_with_the_line_and_the_cause() {
         assert_eq!(output.lines().count(), lines, "{words}");
     }
     let late = format!("n,id\n{}id,m\n5,6\n", "1,2\n".repeat(200));
-    column(&desk, late, "id").fails(2, &["line 202 has `id`, `m`"]);
+    column(&desk, late, "id").fails(2, &["line 1 and line 202"]);
+}
+
+#[test]
+fn another_separator_makes_no_header_of_a_row_or_a_title() {
+    let desk = Desk::local();
+    let expected = list(&desk, "a@x.org\nb@x.org\n");
+    let rows = "Ann Roy,a@x.org,sms;mail;post;tel\nBob Li,b@x.org,sms;post;tel;fax\n";
+    for table in [
+        &format!("n,mail,by\n{rows}"),
+        "mail, post, tel\nn;mail\nA;a@x.org\nB;b@x.org\n",
+        "n,mail,z\nA,a@x.org,\"x\nsms;mail;post;tel\ny;z\"\nB,b@x.org,\n",
+    ] {
+        assert_eq!(column(&desk, table, "mail").ok(), expected, "{table:?}");
+    }
+    for table in [
+        &format!("n,address,by\n{rows}"),
+        "mail, March\nn;mail\nRoy, A;a@x.org\n",
+    ] {
+        assert_eq!(
+            column(&desk, table, "mail").fails(2, &["line 1 and line 2"]),
+            ""
+        );
+    }
+}
+
+#[test]
+fn pasted_files_are_read_at_any_size() {
+    let desk = Desk::local();
+    for (files, rows) in [(3, 42), (3, 43), (3, 50), (3, 200), (140, 3)] {
+        let row = |id: &str| format!("{}{id}\r\n", "x\r\t".repeat(files - 1));
+        let table = row("id") + &row("7").repeat(rows);
+        let expected = list(&desk, &"7\n".repeat(rows));
+        for table in [&table, table.trim_end_matches('\n')] {
+            assert_eq!(column(&desk, table, "id").ok(), expected, "{files} {rows}");
+        }
+    }
 }
 
 #[test]

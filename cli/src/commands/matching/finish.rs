@@ -47,6 +47,7 @@ impl Finish {
         let read = ReadArgs {
             input_encoding: encoding.map_err(Failure::usage)?,
             header_line: state.header_line,
+            keeps_controls: false,
         };
         ListArgs {
             list: self.list.clone(),
