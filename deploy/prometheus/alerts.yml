@@ -18,7 +18,7 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.instance }} cannot read its key store. It misses revocations, and stops at --max-staleness."
+          summary: "{{ $labels.instance }} cannot read its key store, or lacks its master key. Its log says which."
       - alert: EccdLogDropped
         expr: increase(eccd_log_dropped_total[10m]) > 0
         labels: {severity: warning}

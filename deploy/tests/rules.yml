@@ -56,7 +56,7 @@ tests:
         eval_time: 3m30s
         exp_alerts:
           - exp_labels: {severity: critical, instance: a}
-            exp_annotations: {summary: "a cannot read its key store. It misses revocations, and stops at --max-staleness."}
+            exp_annotations: {summary: "a cannot read its key store, or lacks its master key. Its log says which."}
       - {alertname: EccdStoreUnread, eval_time: 9m}
       - alertname: EccdLogDropped
         eval_time: 5m

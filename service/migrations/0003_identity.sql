@@ -1,6 +1,9 @@
 -- Names the store for life. Backups keep it; eccd fills it in as it applies this migration.
 ALTER TABLE store ADD COLUMN identity TEXT NOT NULL DEFAULT '';
 
+-- Orders the copies of one store: the revision at which a restore or a move made this one, or 0.
+ALTER TABLE store ADD COLUMN copied_at BIGINT NOT NULL DEFAULT 0;
+
 -- A random stamp for each recent revision, in a ring. A database that has lost writes gives their
 -- revisions out again, but with other stamps.
 CREATE TABLE history (

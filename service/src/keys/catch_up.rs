@@ -29,7 +29,8 @@ impl Custody {
         let afresh = lineage != Lineage::Continues;
         // PostgreSQL may fail over to a standby that lacks some writes. A file has no such reason.
         let is_file = matches!(self.paths.database, Location::File(_));
-        if head.identity != link.head.identity || afresh && is_file {
+        let is_other = head.identity != link.head.identity || lineage == Lineage::Superseded;
+        if is_other || afresh && is_file {
             return Err(self.replaced());
         }
         if lineage == Lineage::WentBack {
@@ -78,7 +79,14 @@ impl Custody {
         if link.head.data_key == head.data_key {
             link.opened_to = head.mark.revision;
         }
-        if let Some(memory) = &link.memory {
+        self.remember(link, head);
+    }
+
+    /// Until the XMSS versions are closed, the lost mark is all that would tell the next start.
+    fn remember(&self, link: &Link, head: &Head) {
+        if let Some(memory) = &link.memory
+            && !self.rolled_back.load(SeqCst)
+        {
             memory.record(head);
         }
     }
@@ -111,6 +119,7 @@ impl Custody {
         db.commit().await?;
         self.publish(link, snapshot, &head);
         self.rolled_back.store(false, SeqCst);
+        self.remember(link, &head);
         tracing::warn!(
             tokens_revoked_again = std::mem::take(&mut link.revived).len(),
             xmss_versions_closed = closed,

@@ -34,7 +34,7 @@ impl LastRead {
         self.microseconds.fetch_max(since_origin, Relaxed);
     }
 
-    fn age(&self) -> Duration {
+    pub fn age(&self) -> Duration {
         (self.origin + Duration::from_micros(self.microseconds.load(Relaxed))).elapsed()
     }
 }
@@ -55,14 +55,14 @@ fn unread(source: &str) -> Error {
 }
 
 impl Custody {
-    /// The time since the store was last read.
+    /// The time since the store was last read in full, which takes its current master key.
     pub fn age(&self) -> Duration {
-        self.store_read.age()
+        self.store_opened.age()
     }
 
     /// Whether stored keys and scoped tokens are refused, as the store is too long unread.
     pub fn is_stale(&self) -> bool {
-        self.age() > self.max_staleness
+        self.store_read.age() > self.max_staleness
     }
 
     pub(crate) fn check_fresh(&self) -> Result<()> {

@@ -128,10 +128,4 @@ impl StoredKey {
             .rev()
             .filter(|version| version.state != State::Retired)
     }
-
-    /// What to try after the current version.
-    pub fn fallbacks(&self) -> impl Iterator<Item = &Version> {
-        self.serving()
-            .filter(|version| version.state != State::Current && version.is_generated())
-    }
 }

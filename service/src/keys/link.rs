@@ -116,11 +116,14 @@ impl Custody {
         let asked = Instant::now();
         let mut unlocked = Ok(());
         if !link.is_at(&db.head().await?) {
-            let head = db.begin_read().await?;
+            let head = db.begin_read_since(link.head.mark).await?;
             unlocked = self.catch_up(&mut link, &mut db, &head).await?;
             db.rollback().await?;
         }
         self.store_read.record(asked);
+        if unlocked.is_ok() {
+            self.store_opened.record(asked);
+        }
         self.repair(&mut link, &mut db).await?;
         // In case a reader was in the way after the last write. A full disk must not stop reads.
         db.settle().await.ok();

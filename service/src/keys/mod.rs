@@ -60,6 +60,8 @@ pub struct Custody {
     /// Where each kind of [`Errand`] waits before it waits for the link.
     queues: [Mutex<()>; Errand::COUNT],
     store_read: LastRead,
+    /// The last read for which this server had the master key.
+    store_opened: LastRead,
     admin_token_read: LastRead,
     max_staleness: Duration,
     listings: Turns,
@@ -113,6 +115,7 @@ impl Custody {
             link: Mutex::new(Link::new(opened)),
             queues: Default::default(),
             store_read: LastRead::now(),
+            store_opened: LastRead::now(),
             admin_token_read: LastRead::now(),
             max_staleness: config.max_staleness,
             listings: Turns::of_all_callers(),

@@ -85,7 +85,13 @@ pub async fn restore(config: &StoreConfig, file: &Path) -> Result<(Contents, boo
     if has_master_key {
         paths.master_key.unlock(&head)?;
     }
-    head.leap();
+    // Whatever the clock says, the directory must not take this copy for an earlier one.
+    if let Some(path) = &paths.memory
+        && let Some(remembered) = Remembered::read(path)?
+    {
+        head.mark.revision = head.mark.revision.max(remembered.mark.revision);
+    }
+    let head = head.successor();
     let mut target = Db::claim(&paths.database, paths.memory.as_deref(), &head).await?;
     let contents = source.copy(&head, &mut target, Xmss::Closed).await?;
     target.finish().await?;
@@ -112,8 +118,8 @@ pub async fn move_store(config: &StoreConfig, to: &Destination) -> Result<Conten
     let mut source = super::open(config).await?;
     let mut target = Db::claim(&location, memory.as_deref(), &source.head).await?;
     let mut head = source.db.begin_write().await?;
-    let mut moved = head.clone();
-    moved.leap();
+    source.db.run(source.db.dialect().allow_idling).await?;
+    let moved = head.successor();
     let contents = source.db.copy(&moved, &mut target, Xmss::AsTheyAre).await?;
     source.db.close_xmss(&mut head).await?;
     let hand_over = async {
@@ -154,6 +160,7 @@ impl Db {
         let mut db = Self::as_found(place).await?;
         db.upgrade().await?;
         db.lock_format().await?;
+        db.run(db.dialect().allow_idling).await?;
         match db.try_head().await? {
             Some(_) => Err(occupied()),
             None => Ok(db),

@@ -23,6 +23,8 @@ pub(super) struct Dialect {
     pub lock_store: &'static str,
     /// The same, where there may be no tables yet.
     pub lock_format: &'static str,
+    /// Lets a write stand idle for as long as the other end of a copy takes.
+    pub allow_idling: &'static str,
     /// Gives a row if there is a table of migrations.
     pub find_migrations: &'static str,
 }
@@ -32,6 +34,7 @@ const SQLITE: Dialect = Dialect {
     begin_write: "BEGIN IMMEDIATE",
     lock_store: "",
     lock_format: "",
+    allow_idling: "",
     find_migrations: "SELECT 1 FROM sqlite_schema WHERE name = '_sqlx_migrations'",
 };
 
@@ -46,6 +49,7 @@ const POSTGRES: Dialect = Dialect {
     lock_store: "SELECT id FROM store FOR UPDATE",
     // The number spells `eccd`.
     lock_format: "SET LOCAL lock_timeout = '100s'; SELECT pg_advisory_xact_lock(1701012324)",
+    allow_idling: "SET LOCAL idle_in_transaction_session_timeout = 0",
     find_migrations:
         "SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
                       WHERE relname = '_sqlx_migrations' AND nspname = ANY (current_schemas(false))",

@@ -49,6 +49,18 @@ pub enum StoreError {
         file = .1.display()
     )]
     NotRemembered(String, PathBuf),
+    #[error(
+        "{0} holds an earlier copy of the key store than {file} remembers: a later one was made by \
+         `eccd move` or `eccd restore`. Check --database-url. To go back to this one, remove that \
+         file; if its XMSS keys may have signed in any other copy, run `eccd close-xmss` too",
+        file = .1.display()
+    )]
+    Superseded(String, PathBuf),
+    #[error(
+        "the key database lacks changes that were seen in it, and takes no writes; \
+         it may be a standby that has yet to catch up: {0}"
+    )]
+    Behind(Box<StoreError>),
     #[error("{} is damaged; check that the key store is the right one, and remove that file", .0.display())]
     MalformedMemory(PathBuf),
     #[error(

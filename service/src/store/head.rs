@@ -15,6 +15,8 @@ pub(crate) struct Mark {
     pub revision: i64,
     /// Random, or 0 if the store has none for this revision.
     pub stamp: i64,
+    /// The revision at which a restore or a move made this copy of the store, or 0.
+    pub copied_at: i64,
 }
 
 /// The row of the `store` table.
@@ -31,8 +33,10 @@ pub(crate) enum Lineage {
     Continues,
     /// Writes up to the mark have been lost.
     WentBack,
-    /// It is too far ahead to tell, as it is after a restore.
+    /// It is too far ahead to tell, or in a later copy of the store.
     Unknown,
+    /// The mark is in a later copy, so it says nothing of what this one has lost.
+    Superseded,
 }
 
 impl Head {
@@ -48,8 +52,18 @@ impl Head {
 
     /// Moves past every revision that a lost history or a copy may have used: none has taken a
     /// write each microsecond since 1970. Whoever remembers one then finds [`Lineage::Unknown`].
+    /// A store that is ahead of the clock has only the margin: [`HISTORY`] revisions for the other
+    /// history to have used, and as many again.
     pub(super) fn leap(&mut self) {
-        self.mark.revision = self.mark.revision.max(now_ms().saturating_mul(1000)) + HISTORY;
+        self.mark.revision = self.mark.revision.max(now_ms().saturating_mul(1000)) + 2 * HISTORY;
+    }
+
+    /// The head of a copy that takes over from this store.
+    pub(super) fn successor(&self) -> Self {
+        let mut head = self.clone();
+        head.leap();
+        head.mark.copied_at = head.mark.revision;
+        head
     }
 }
 
@@ -58,9 +72,9 @@ impl Db {
     pub(super) async fn try_head(&mut self) -> Result<Option<Head>, StoreError> {
         let select = match self.format {
             0 => return Ok(None),
-            1 | 2 => query("SELECT data_key, revision, '', 0 FROM store"),
+            1 | 2 => query("SELECT data_key, revision, '', 0, 0 FROM store"),
             _ => query(
-                "SELECT data_key, s.revision, identity, COALESCE(stamp, 0) FROM store s
+                "SELECT data_key, s.revision, identity, COALESCE(stamp, 0), copied_at FROM store s
                  LEFT JOIN history h ON slot = s.revision % $1 AND h.revision = s.revision",
             )
             .number(HISTORY),
@@ -72,6 +86,7 @@ impl Db {
         head.mark = Mark {
             revision: row.number(1)?,
             stamp: row.number(3)?,
+            copied_at: row.number(4)?,
         };
         let identity = row.text(2)?;
         if !identity.is_empty() {
@@ -86,9 +101,12 @@ impl Db {
     }
 
     pub(super) async fn insert_head(&mut self, head: &Head) -> Result<(), StoreError> {
-        let insert =
-            query("INSERT INTO store (id, identity, revision, data_key) VALUES (1, $1, $2, $3)");
+        let insert = query(
+            "INSERT INTO store (id, identity, revision, copied_at, data_key)
+             VALUES (1, $1, $2, $3, $4)",
+        );
         let insert = insert.text(&head.identity).number(head.mark.revision);
+        let insert = insert.number(head.mark.copied_at);
         self.execute(insert.bytes(&head.data_key)).await
     }
 
@@ -96,6 +114,18 @@ impl Db {
     pub async fn begin_read(&mut self) -> Result<Head, StoreError> {
         self.run(self.dialect().begin_read).await?;
         self.head().await
+    }
+
+    /// As [`Db::begin_read`], but a store that is behind `seen` is read under the write lock. A
+    /// standby, which may yet catch up, refuses that, so only a real loss is taken for one.
+    pub async fn begin_read_since(&mut self, seen: Mark) -> Result<Head, StoreError> {
+        let head = self.begin_read().await?;
+        if self.lineage(seen, &head).await? != Lineage::WentBack {
+            return Ok(head);
+        }
+        self.rollback().await?;
+        let locked = self.begin_write().await;
+        locked.map_err(|cause| StoreError::Behind(Box::new(cause)))
     }
 
     /// Waits for other writers, and keeps them waiting until the transaction ends.
@@ -112,7 +142,7 @@ impl Db {
             head.mark.revision + 1,
             i64::from_le_bytes(random) & i64::MAX,
         );
-        head.mark = Mark { revision, stamp };
+        (head.mark.revision, head.mark.stamp) = (revision, stamp);
         self.execute(query("UPDATE store SET revision = $1").number(revision))
             .await?;
         let record = query(
@@ -131,6 +161,8 @@ impl Db {
 
     pub async fn lineage(&mut self, seen: Mark, head: &Head) -> Result<Lineage, StoreError> {
         let stamp = match head.mark.revision - seen.revision {
+            _ if head.mark.copied_at < seen.copied_at => return Ok(Lineage::Superseded),
+            _ if head.mark.copied_at > seen.copied_at => return Ok(Lineage::Unknown),
             ..0 => return Ok(Lineage::WentBack),
             0 => head.mark.stamp,
             HISTORY.. => return Ok(Lineage::Unknown),

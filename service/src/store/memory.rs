@@ -14,8 +14,15 @@ pub(super) struct Remembered {
 }
 
 /// Always of one length, so that one write replaces it.
-fn line(identity: &str, Mark { revision, stamp }: Mark) -> String {
-    format!("{identity} {revision:019} {stamp:019}\n")
+fn line(
+    identity: &str,
+    Mark {
+        revision,
+        stamp,
+        copied_at,
+    }: Mark,
+) -> String {
+    format!("{identity} {revision:019} {stamp:019} {copied_at:019}\n")
 }
 
 impl Remembered {
@@ -26,9 +33,13 @@ impl Remembered {
         let parse = || {
             let mut words = str::from_utf8(&file).ok()?.split_ascii_whitespace();
             let identity = words.next()?.to_owned();
-            let (revision, stamp) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
-            let mark = Mark { revision, stamp };
-            (revision >= 0).then_some(Self { identity, mark })
+            let mut number = || words.next()?.parse().ok();
+            let mark = Mark {
+                revision: number()?,
+                stamp: number()?,
+                copied_at: number()?,
+            };
+            (mark.revision >= 0).then_some(Self { identity, mark })
         };
         parse()
             .map(Some)

@@ -1,5 +1,7 @@
 //! Opening a store, and making one only where none can have been.
 
+use std::path::Path;
+
 use super::head::Mark;
 use super::memory::Remembered;
 use super::{DataKeys, Db, Head, Lineage, Location, Memory, Paths, StoreConfig, StoreError, files};
@@ -92,8 +94,8 @@ async fn open_or_make(config: &StoreConfig, asked: bool) -> Result<Opened, Store
     }
     let data_keys = paths.master_key.unlock(&head)?;
     db.upgrade().await?;
-    let mark = match remembered {
-        Some(remembered) => db.check_history(remembered).await?,
+    let mark = match remembered.zip(paths.memory.as_ref()) {
+        Some((remembered, path)) => db.check_history(remembered.mark, path).await?,
         None => head.mark,
     };
     let head = Head { mark, ..head };
@@ -108,15 +110,21 @@ async fn open_or_make(config: &StoreConfig, asked: bool) -> Result<Opened, Store
 }
 
 impl Db {
-    /// Closes the XMSS keys of a store that is behind what is remembered. Gives its mark.
-    async fn check_history(&mut self, seen: Remembered) -> Result<Mark, StoreError> {
-        let head = self.begin_read().await?;
-        let lineage = self.lineage(seen.mark, &head).await?;
-        self.rollback().await?;
-        if lineage != Lineage::WentBack {
-            return Ok(head.mark);
+    /// Closes the XMSS keys of a store that is behind what `memory` has seen. Gives its mark.
+    async fn check_history(&mut self, seen: Mark, memory: &Path) -> Result<Mark, StoreError> {
+        let mut head = self.begin_read_since(seen).await?;
+        match self.lineage(seen, &head).await? {
+            Lineage::Continues | Lineage::Unknown => {
+                return self.rollback().await.map(|()| head.mark);
+            }
+            Lineage::Superseded => {
+                return Err(StoreError::Superseded(
+                    self.location.to_string(),
+                    memory.to_owned(),
+                ));
+            }
+            Lineage::WentBack => {}
         }
-        let mut head = self.begin_write().await?;
         let closed = self.recover(&mut head).await?;
         self.commit().await?;
         tracing::error!(

@@ -34,12 +34,7 @@ fn stateless_beside(store: &Store) -> Store {
 async fn a_revision_that_is_used_twice_hides_no_change_and_revives_no_token() {
     let postgres = Postgres::start();
     let mut store = Store::on(&postgres);
-    store.config.allow_xmss_signing = true;
-    let custody = store.open().await;
-    let key = custody
-        .create_key("k", &new_xmss_key(&custody), false)
-        .await;
-    custody.generate(key.unwrap()).await;
+    let custody = open_with_xmss_key(&mut store).await;
     let tokens = [
         new_token(&custody, "lost").await,
         new_token(&custody, "twice").await,
@@ -64,6 +59,61 @@ async fn a_revision_that_is_used_twice_hides_no_change_and_revives_no_token() {
             reason(replica.xmss_signer(&key.name, &key.versions[0])),
             Reason::VersionClosed
         );
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_server_that_stops_before_it_has_closed_the_versions_does_so_at_its_next_start() {
+    let postgres = Postgres::start();
+    let mut store = Store::on(&postgres);
+    let custody = open_with_xmss_key(&mut store).await;
+    save(&postgres);
+    new_token(&custody, "lost").await;
+    postgres.sql("ALTER TABLE store ADD CONSTRAINT stuck CHECK (revision < 1000)");
+    set_back(&postgres);
+    assert!(custody.refresh().await.is_err());
+    custody.close().await;
+
+    postgres.sql("ALTER TABLE store DROP CONSTRAINT stuck");
+    assert!(is_closed(&*store.open().await));
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_standby_that_is_behind_counts_as_down_and_costs_no_version() {
+    let postgres = Postgres::start();
+    let mut store = Store::on(&postgres);
+    let custody = open_with_xmss_key(&mut store).await;
+    let token = new_token(&custody, "t").await;
+    let run = |program, arguments: &[&str]| {
+        let status = postgres.command(program).args(arguments).status();
+        assert!(status.unwrap().success());
+    };
+    let url = postgres.url();
+    run(
+        "pg_basebackup",
+        &["-d", &url, "-D", "standby", "-c", "fast", "--no-sync"],
+    );
+    custody.revoke_token("t").await.unwrap();
+
+    postgres.stop();
+    run("/bin/mv", &["data", "primary"]);
+    run("/bin/mv", &["standby", "data"]);
+    postgres.install("standby.signal", b"");
+    postgres.resume();
+    eventually(async || matches!(custody.refresh().await, Err(StoreError::Behind(_)))).await;
+    assert!(matches!(store.try_open().await, Err(StoreError::Behind(_))));
+
+    // It gets the rest of the log, and takes over.
+    postgres.stop();
+    run("/bin/cp", &["-R", "primary/pg_wal", "data"]);
+    postgres.resume();
+    postgres.sql("SELECT pg_promote()");
+    eventually(async || custody.refresh().await.is_ok()).await;
+    for replica in [custody, store.open().await] {
+        assert!(!is_closed(&replica));
+        assert_eq!(reason(replica.authenticate(&token)), Reason::InvalidToken);
     }
 }
 

@@ -200,6 +200,8 @@ async fn a_replica_without_the_new_master_key_serves_on_and_honours_revocations(
         reason(stale.create_key("b", &new_key("ed25519"), false).await),
         Reason::StoreUnavailable
     );
+    // The metric shows it, though reads succeed.
+    eventually(async || stale.age() > stale.store_read.age() + Duration::from_secs(1)).await;
 
     fs::copy(next, store.file("master.key")).unwrap();
     stale.refresh().await.unwrap();

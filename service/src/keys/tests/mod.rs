@@ -1,5 +1,6 @@
 //! Custody without a server. Two `Custody` values on one store stand for two replicas.
 
+mod copies;
 mod failover;
 mod following;
 mod listing;
@@ -76,6 +77,21 @@ fn new_xmss_key(custody: &Custody) -> PrivateKey {
     custody
         .new_xmss_key("xmssmt-sha2-20-4-256".parse().unwrap())
         .unwrap()
+}
+
+/// Opens `store` for XMSS, and makes the key `k` in it.
+async fn open_with_xmss_key(store: &mut Store) -> Arc<Custody> {
+    store.config.allow_xmss_signing = true;
+    let custody = store.open().await;
+    let key = custody
+        .create_key("k", &new_xmss_key(&custody), false)
+        .await;
+    custody.generate(key.unwrap()).await;
+    custody
+}
+
+fn is_closed(custody: &Custody) -> bool {
+    custody.key("k").unwrap().versions[0].closed
 }
 
 async fn new_token(custody: &Custody, name: &str) -> Vec<u8> {

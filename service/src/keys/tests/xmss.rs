@@ -4,8 +4,7 @@ use super::*;
 async fn a_rotation_takes_effect_once_the_new_version_can_sign() {
     use State::*;
     let mut store = Store::sqlite();
-    store.config.allow_xmss_signing = true;
-    let custody = store.open().await;
+    let custody = open_with_xmss_key(&mut store).await;
     let states = |key: &StoredKey| Vec::from_iter(key.versions.iter().map(|version| version.state));
     let rotate = async || {
         custody
@@ -13,10 +12,6 @@ async fn a_rotation_takes_effect_once_the_new_version_can_sign() {
             .await
             .unwrap()
     };
-    let key = custody
-        .create_key("k", &new_xmss_key(&custody), false)
-        .await;
-    custody.generate(key.unwrap()).await;
 
     let key = rotate().await;
     assert_eq!(states(&key), [Current, Staged]);

@@ -146,7 +146,8 @@ async fn only_making_or_upgrading_a_store_needs_the_right_to_create() {
     // Back to format 2, which a backup reads as it is and a start upgrades.
     drop(process);
     postgres.sql(
-        "DROP TABLE history; ALTER TABLE store DROP identity; ALTER TABLE key_versions DROP closed;
+        "DROP TABLE history; ALTER TABLE store DROP identity, DROP copied_at;
+         ALTER TABLE key_versions DROP closed;
          DELETE FROM _sqlx_migrations WHERE version = 3",
     );
     assert!(
