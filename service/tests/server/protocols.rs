@@ -15,7 +15,7 @@ use tonic_reflection::pb::v1::{
     ServerReflectionRequest, server_reflection_request, server_reflection_response,
 };
 
-use crate::http::{Http, metric};
+use crate::http::{Http, metric, until};
 use crate::ways::{grpc, typed};
 
 const HEALTH_WATCH: &str = "/grpc.health.v1.Health/Watch";
@@ -421,4 +421,19 @@ async fn commas_in_a_text_are_not_a_list() {
         .await;
     assert!(point["point"].is_string(), "{point}");
     assert_eq!(batch.json()["results"][0]["hash_to_curve"], point);
+}
+#[tokio::test]
+async fn a_stale_store_turns_readiness_off_and_shows_its_age() {
+    let server = TestServer::start(&["--max-staleness", "2s"]).await;
+    let mut http = Http::connect(server.metrics_address()).await;
+    let mut health = HealthClient::new(Endpoint::new(server.url()).unwrap().connect_lazy());
+    std::fs::remove_file(server.directory().join("keys.db")).unwrap();
+    until(async || http.get("/readyz").await.status == 503).await;
+    http.get("/readyz")
+        .await
+        .assert_error(503, "STORE_UNAVAILABLE");
+    assert!(metric(&http.get("/metrics").await.body, "eccd_store_age_seconds") > 0.0);
+    assert_eq!(http.get("/healthz").await.status, 200);
+    let answer = health.check(HealthCheckRequest::default()).await.unwrap();
+    assert_eq!(answer.get_ref().status(), ServingStatus::NotServing);
 }
