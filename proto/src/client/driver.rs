@@ -18,6 +18,9 @@ use crate::v1::{BatchRequest, BatchResponse, Job, JobResult, Limits};
 /// An idle stream is closed, so that it holds up neither a server's shutdown nor a balancer.
 const IDLE_TIME: Duration = Duration::from_secs(2);
 
+/// A busy stream is replaced after this long, so that it follows its connection to a new replica.
+const STREAM_AGE: Duration = Duration::from_secs(60);
+
 type Reply = oneshot::Sender<Result<Vec<JobResult>, Error>>;
 pub(super) type Answers = BoxStream<'static, Result<BatchResponse, Error>>;
 
@@ -140,9 +143,9 @@ impl<L: Link> Driver<L> {
         if !self.knows_limits
             && let Some(limits) = self.link.limits().await?
         {
-            // The server's queue must hold several batches at once, and several copies of each.
-            let jobs = limits.max_batch_jobs.min(limits.max_queued_jobs / 4);
-            let bytes = limits.max_body_bytes.min(limits.max_queued_bytes / 16);
+            // Our half of the server's queue must hold several batches, and several copies of each.
+            let jobs = limits.max_batch_jobs.min(limits.max_queued_jobs / 8);
+            let bytes = limits.max_body_bytes.min(limits.max_queued_bytes / 32);
             let ours = &mut self.batching;
             ours.max_batch_jobs = ours.max_batch_jobs.min(jobs as usize);
             ours.max_batch_bytes = ours.max_batch_bytes.min(bytes as usize);
@@ -156,9 +159,13 @@ impl<L: Link> Driver<L> {
         // `max_in_flight` bounds this channel.
         let (batches, outgoing) = mpsc::unbounded_channel();
         let mut answers = self.link.open(outgoing);
-        let mut callers_remain = true;
+        let (mut callers_remain, end) = (true, Instant::now() + STREAM_AGE);
         while callers_remain || !in_flight.is_empty() {
-            let has_room = self.has_room(in_flight.len());
+            let is_old = Instant::now() >= end;
+            if is_old && in_flight.is_empty() {
+                break;
+            }
+            let has_room = !is_old && self.has_room(in_flight.len());
             if has_room && self.held.is_some() {
                 // Lets the callers that were woken together queue their next calls.
                 tokio::task::yield_now().await;

@@ -22,6 +22,7 @@ mod batcher;
 mod driver;
 mod error;
 mod options;
+mod resend;
 #[cfg(test)]
 mod tests;
 
@@ -35,6 +36,7 @@ use tonic_prost::ProstCodec;
 pub use batcher::{Batcher, Batching, Pending};
 pub use error::{Error, TLS_KEY_TYPES};
 pub use options::{Bearer, Options, is_loopback};
+pub use resend::Connection;
 pub use tonic::Code;
 
 use crate::JobRequest;
@@ -44,7 +46,7 @@ use crate::v1::job_result::Response;
 use crate::v1::{BatchRequest, InfoRequest, InfoResponse, Job, JobResult};
 
 /// One HTTP/2 connection that adds the token to every call.
-pub type Transport = InterceptedService<Channel, Bearer>;
+pub type Transport = InterceptedService<Connection, Bearer>;
 
 /// Twice the server's default limit on a request.
 const MAX_ANSWER_BYTES: usize = 64 << 20;
@@ -73,7 +75,7 @@ impl Client {
 
     fn over(channel: Channel, options: &Options) -> Result<Self, Error> {
         Ok(Self {
-            transport: InterceptedService::new(channel, options.bearer()?),
+            transport: InterceptedService::new(Connection(channel), options.bearer()?),
             timeout: options.timeout,
         })
     }

@@ -250,3 +250,24 @@ async fn debug_output_hides_the_token() {
     let client = Client::new("127.0.0.1:1", &options).unwrap();
     assert!(!format!("{client:?} {:?}", options.bearer()).contains("hunter2"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_busy_stream_is_replaced_in_time_and_loses_no_call() {
+    let (batcher, mut streams) = start(2, 16);
+    let calls = tokio::spawn(async move {
+        for second in 0..90 {
+            let answer = batcher.call(request([second])).await.unwrap();
+            assert_eq!(answer.digest, [second]);
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+    });
+    let mut opened = 0;
+    while let Some(mut stream) = streams.recv().await {
+        opened += 1;
+        while let Some(batch) = stream.batches.recv().await {
+            stream.answer(batch.jobs);
+        }
+    }
+    calls.await.unwrap();
+    assert_eq!(opened, 2);
+}
