@@ -1,4 +1,4 @@
-# The checks of the core; docs/constant-time.md explains them.
+# The checks of the core; docs/internals/constant-time.md explains them.
 #
 #   make -j2 [all | release | msan | valgrind | twin | bounds | sanitize | tidy | clang | timing
 #             | products] [ARGS='--only X25519']

@@ -1,4 +1,4 @@
-//! The load generator for eccd: see docs/load-testing.md.
+//! The load generator for eccd: see docs/internals/load-testing.md.
 //!
 //! [`jobs`] makes requests with known answers, [`load`] sends them and counts what comes back, and
 //! the commands [`run`], [`figures`] and [`soak`] put the two together.

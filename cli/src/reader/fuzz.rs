@@ -1,4 +1,4 @@
-//! Fuzz targets for the reader. docs/testing.md says how to run them for longer.
+//! Fuzz targets for the reader. docs/internals/testing.md says how to run them for longer.
 
 use std::io::{self, Cursor, Read};
 

@@ -11,6 +11,7 @@ mod jobs;
 mod key_files;
 mod lab;
 mod lines;
+mod manual;
 mod matching;
 mod multiply;
 mod openssl;

@@ -1,18 +1,8 @@
-//! `match`, and the manual's page on it.
+//! `match`.
 
 use sha2::{Digest, Sha256};
 
-use crate::desk::{Desk, Ran, as_saved};
-
-/// The page's blocks of code in this language, end to end.
-pub fn page_blocks(language: &str) -> String {
-    let page = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/private-matching.md");
-    let page = std::fs::read_to_string(page).unwrap();
-    let blocks = page.split("```").skip(1).step_by(2);
-    blocks
-        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
-        .collect()
-}
+use crate::desk::{Desk, as_saved};
 
 const FINISH: &str = "match finish answer mine --state state";
 
@@ -211,16 +201,4 @@ fn the_answering_party_refuses_a_large_or_crafted_offer() {
         desk.run(answer).fails(2, &[words]);
     }
     assert!(!desk.path("new").exists());
-}
-
-/// Each `text` block holds what the commands before it print.
-#[test]
-#[ignore = "needs bash"]
-fn the_manuals_commands_print_what_it_says() {
-    let desk = Desk::served(&[]);
-    let ran = Ran::of(
-        desk.script("bash")
-            .args(["-euo", "pipefail", "-c", &page_blocks("sh")]),
-    );
-    assert_eq!(ran.ok() + "\n", page_blocks("text"));
 }

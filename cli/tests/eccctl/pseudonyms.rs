@@ -9,7 +9,7 @@ use curve25519_dalek::{RistrettoPoint, Scalar};
 use sha2::{Digest, Sha256};
 
 use crate::desk::{Desk, Ran, as_saved, hex, unhex, unmarked};
-use crate::matching::page_blocks;
+use crate::manual::page_blocks;
 
 const WITH_FILE: &str = "pseudonymize - --key-file k.key -a group-ristretto255 --columns";
 
@@ -61,7 +61,7 @@ fn pseudonyms_never_change() {
 #[test]
 #[ignore = "needs python3"]
 fn the_manuals_python_spells_as_eccctl_does() {
-    let program = page_blocks("python")
+    let program = page_blocks("private-matching.md", "python")
         + r#"
 import csv
 known = [chr(c) for c in range(0x110000) if c != 0xFFFD]

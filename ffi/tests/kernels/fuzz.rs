@@ -1,4 +1,4 @@
-//! Fuzz targets for encoded points and signatures. docs/testing.md says how to run them for longer.
+//! Fuzz targets for encoded points and signatures. For longer runs, see docs/internals/testing.md.
 
 use crrl::{decaf448, ed448, x448, x25519};
 use curve25519_dalek::edwards::CompressedEdwardsY;

@@ -1,5 +1,5 @@
 //! Drives a fuzz target: briefly in an ordinary test run, and with libFuzzer under the script `run`
-//! beside this crate. See docs/testing.md.
+//! beside this crate. See docs/internals/testing.md.
 
 #[cfg(libfuzzer)]
 #[allow(unsafe_code)]

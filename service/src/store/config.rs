@@ -45,7 +45,7 @@ pub struct StoreConfig {
     #[arg(long, env = "ECCD_MAX_STALENESS", default_value = MAX_STALENESS, value_name = "TIME", value_parser = staleness)]
     pub max_staleness: Duration,
 
-    /// Create XMSS keys and sign with them. They have a state: see docs/xmss.md
+    /// Create XMSS keys and sign with them. They have a state: see docs/keys.md
     #[arg(long, env = "ECCD_ALLOW_XMSS_SIGNING", value_parser = clap::builder::BoolishValueParser::new())]
     pub allow_xmss_signing: bool,
 }

@@ -1,4 +1,4 @@
-//! Stored XMSS keys, which unlike all others have a state. docs/xmss.md explains the rules.
+//! Stored XMSS keys, which unlike all others have a state. docs/keys.md explains the rules.
 //!
 //! A version is stored as its seeds, and the root of its top tree is added once that is built.
 

@@ -1,4 +1,4 @@
-//! Fuzz targets for all that the service reads. docs/testing.md says how to run them for longer.
+//! Fuzz targets for all that the service reads. For longer runs, see docs/internals/testing.md.
 
 mod jobs;
 mod key_files;
