@@ -8,9 +8,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::Notify;
 use tracing::Metadata;
-use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::fmt::MakeWriter;
-use tracing_subscriber::prelude::*;
 
 use crate::config::LogFormat;
 
@@ -116,24 +114,23 @@ pub(crate) fn start(format: LogFormat) -> io::Result<()> {
     std::thread::Builder::new()
         .name("eccd-log".into())
         .spawn(write_records)?;
-    // That target quotes connection settings that it cannot parse, passwords among them.
-    let targets = Targets::new()
-        .with_default(LevelFilter::INFO)
-        .with_target("sqlx_postgres::options", LevelFilter::OFF);
     // Its own reports, like those of a panic, would go to standard error directly.
     let log = tracing_subscriber::fmt()
         .with_writer(Enqueue(QUEUE_BYTES))
         .log_internal_errors(false);
     match (format, io::stderr().is_terminal()) {
-        (LogFormat::Text, _) | (LogFormat::Auto, true) => log.finish().with(targets).init(),
+        (LogFormat::Text, _) | (LogFormat::Auto, true) => log.init(),
         (LogFormat::Json, _) | (LogFormat::Auto, false) => {
             let log = log.json().flatten_event(true).with_span_list(false);
-            log.finish().with(targets).init();
+            log.init();
         }
     }
-    std::panic::set_hook(Box::new(
-        |panic| tracing::error!(%panic, "a fault in the server"),
-    ));
+    let print = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| match std::thread::current().name() {
+        // The process ends with this thread, before the queue could be written.
+        Some("main") => print(panic),
+        _ => tracing::error!(%panic, "a fault in the server"),
+    }));
     Ok(())
 }
 

@@ -115,7 +115,7 @@ impl Metrics {
                 &registry,
                 Gauge::new(
                     "eccd_store_age_seconds",
-                    "Time since the key store was last read",
+                    "Time since the key store was last read in full",
                 ),
             ),
             queued_jobs: gauge("eccd_queued_jobs", "Jobs accepted and not yet answered"),

@@ -105,7 +105,12 @@ async fn serve(config: &Config) -> Result<(), StartError> {
     loop {
         tokio::select! {
             () = stop() => break,
-            () = server.failed() => return Err(StartError::Failed),
+            () = server.failed() => {
+                // Not through `main`, whose message could wait for a stuck log.
+                tracing::error!("a listener has failed");
+                log::written().await;
+                std::process::exit(1);
+            }
             _ = hangup.recv() => match server.reload_tls() {
                 Ok(true) => tracing::info!("reloaded the TLS files"),
                 Ok(false) => tracing::info!("no TLS files to reload"),

@@ -58,7 +58,6 @@ impl Server {
         let (socket, address) = bind("--listen", config.listen)?;
         let (metrics_socket, metrics_address) = bind("--metrics-listen", config.metrics_listen)?;
         let (lifecycle, metrics) = (Lifecycle::new(Some(custody.clone())), &service.0.metrics);
-        let stranger = service.0.accounts.of(Payer::Stranger);
         let seats = Seats::new(
             config.limits.max_connections,
             Some(metrics.connections.clone()),
@@ -80,7 +79,7 @@ impl Server {
             lifecycle: lifecycle.clone(),
             timeouts: config.timeouts,
             seats,
-            stranger: stranger.clone(),
+            newcomer: service.0.accounts.of(Payer::Newcomer),
             metrics: metrics.clone(),
         };
         let gate = Gate::new(None, metrics_address.ip(), false);
@@ -96,7 +95,7 @@ impl Server {
             lifecycle: Lifecycle::new(None),
             timeouts: config.timeouts,
             seats: Seats::new(METRICS_CONNECTIONS, None),
-            stranger,
+            newcomer: service.0.accounts.of(Payer::Monitor),
             metrics: metrics.clone(),
         };
         Ok(Self {

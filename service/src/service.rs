@@ -36,7 +36,6 @@ pub(crate) struct Shared {
     pub engine: Engine,
     pub workers: usize,
     pub limits: Limits,
-    pub budget: Arc<Budget>,
     pub accounts: Accounts,
     pub metrics: Arc<Metrics>,
     pub scheduler: Scheduler,
@@ -57,13 +56,11 @@ impl Service {
         let (engine, workers) = (config.compute.engine()?, config.compute.workers());
         self_test::run(engine)?;
         let metrics = Arc::new(Metrics::new(&engine));
-        let budget = Budget::new(&config.limits);
         Ok(Self(Arc::new(Shared {
             engine,
             workers,
             limits: config.limits.clone(),
-            accounts: Accounts::new(budget.clone(), workers),
-            budget,
+            accounts: Accounts::new(Budget::new(&config.limits), workers),
             scheduler: Scheduler::start(engine, workers, config.compute.max_wait, metrics.clone()),
             metrics,
         })))

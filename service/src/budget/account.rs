@@ -22,8 +22,12 @@ pub enum Payer<'a> {
     Anonymous,
     /// A probe that is alone on its connection.
     Probe,
-    /// Everything else without a valid token, and connections that have not yet asked anything.
+    /// Everything else without a valid token.
     Stranger,
+    /// Connections that have not yet asked anything.
+    Newcomer,
+    /// The metrics port.
+    Monitor,
     /// The framing of connections on which several callers' calls travel together.
     Proxy,
 }
@@ -47,7 +51,7 @@ pub struct Accounts {
     budget: Arc<Budget>,
     workers: usize,
     /// In the order of [`Accounts::of`].
-    fixed: [Arc<Account>; 6],
+    fixed: [Arc<Account>; 8],
     tokens: RwLock<HashMap<Arc<str>, Arc<Account>, RandomState>>,
 }
 
@@ -63,7 +67,9 @@ fn open(budget: &Arc<Budget>, standing: Standing, workers: usize) -> Arc<Account
 impl Accounts {
     pub fn new(budget: Arc<Budget>, workers: usize) -> Self {
         use Standing::{Ordinary, Stranger, Vital};
-        let standings = [Ordinary, Vital, Ordinary, Vital, Stranger, Ordinary];
+        let standings = [
+            Ordinary, Vital, Ordinary, Vital, Stranger, Stranger, Stranger, Ordinary,
+        ];
         Self {
             fixed: standings.map(|standing| open(&budget, standing, workers)),
             tokens: RwLock::default(),
@@ -84,7 +90,9 @@ impl Accounts {
             Payer::Anonymous => 2,
             Payer::Probe => 3,
             Payer::Stranger => 4,
-            Payer::Proxy => 5,
+            Payer::Newcomer => 5,
+            Payer::Monitor => 6,
+            Payer::Proxy => 7,
         };
         self.fixed[index].clone()
     }

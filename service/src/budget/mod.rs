@@ -36,10 +36,12 @@ pub enum Resource {
     Streams,
     /// Health watches and reflection calls.
     Watches,
+    /// An HTTP/2 connection keeps about a KiB for each call that it has ever had open at once.
+    CallTables,
 }
 
 impl Resource {
-    const COUNT: usize = 4;
+    const COUNT: usize = 5;
 }
 
 pub struct Budget([Pool; Resource::COUNT]);
@@ -63,7 +65,13 @@ impl Budget {
         };
         let streams = || places(limits.max_streams, 1);
         let jobs = places(limits.max_queued_jobs, 16);
-        Arc::new(Self([jobs, bytes, streams(), streams()]))
+        let calls = (limits.max_queued_bytes / 4096).max(4096);
+        let tables = Pool {
+            small_factor: 1,
+            strangers: calls / 8,
+            ..places(calls, calls)
+        };
+        Arc::new(Self([jobs, bytes, streams(), streams(), tables]))
     }
 
     pub fn used(&self, resource: Resource) -> usize {
@@ -156,6 +164,13 @@ impl Share {
         Ok(())
     }
 
+    /// Whether there is room for one more entry in a connection's tables; if `urgently`, in the
+    /// margin that is kept for connections which have been asked to leave.
+    pub fn grow_call_table(&self, urgently: bool) -> bool {
+        let need = if urgently { Need::Incurred } else { Need::New };
+        self.claim(Resource::CallTables).take(1, need).is_ok()
+    }
+
     /// Makes room for output that the body's size does not foretell, up to `limit` in a request.
     pub fn add_output(&self, bytes: usize, limit: usize) -> Result<()> {
         if self.extra_output.load(Relaxed) + bytes > limit {
@@ -207,7 +222,7 @@ fn refusal(resource: Resource, shortage: Shortage, limit: usize) -> Error {
         (Resource::Bytes, Shortage::ForNow) => {
             full(Reason::MemoryFull, "the memory for requests is all in use")
         }
-        (Resource::Streams | Resource::Watches, _) => {
+        (Resource::Streams | Resource::Watches | Resource::CallTables, _) => {
             full(Reason::TooManyStreams, "the room for open streams is full")
         }
         (Resource::Jobs, Shortage::Always) => Error::new(
@@ -223,8 +238,8 @@ fn refusal(resource: Resource, shortage: Shortage, limit: usize) -> Error {
 
 impl Drop for Share {
     fn drop(&mut self) {
-        use Resource::{Bytes, Jobs, Streams, Watches};
-        for resource in [Jobs, Bytes, Streams, Watches] {
+        use Resource::{Bytes, CallTables, Jobs, Streams, Watches};
+        for resource in [Jobs, Bytes, Streams, Watches, CallTables] {
             self.claim(resource).set(0);
         }
     }

@@ -34,8 +34,6 @@ pub enum StartError {
         path: PathBuf,
         cause: String,
     },
-    #[error("a listener has failed; the log says why")]
-    Failed,
     #[error("cannot {action}: {cause}")]
     System {
         action: &'static str,

@@ -1,4 +1,4 @@
-//! Merges jobs from all callers into kernel calls. docs/scheduler.md explains the policy.
+//! Merges jobs from all callers into kernel calls. docs/internals/scheduler.md explains the policy.
 //!
 //! It knows nothing of algorithms or transports: a job kind implements [`Task`].
 
@@ -10,7 +10,7 @@ mod task;
 mod tests;
 mod turnstile;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use eccd_ffi::Engine;
@@ -34,9 +34,6 @@ pub(crate) const PROMPT_UNITS: usize = 16;
 
 pub(crate) struct Scheduler {
     short: Arc<Pool>,
-    /// Started by the first long task.
-    long: OnceLock<Arc<Pool>>,
-    workers: usize,
 }
 
 impl Scheduler {
@@ -47,15 +44,11 @@ impl Scheduler {
         max_wait: Duration,
         metrics: Arc<Metrics>,
     ) -> Self {
-        let short = Arc::new(Pool::new(engine, workers, max_wait, metrics));
+        let short = Pool::new(engine, workers, max_wait, metrics);
         for _ in 0..workers {
             tokio::spawn(short.clone().drain());
         }
-        Self {
-            short,
-            long: OnceLock::new(),
-            workers,
-        }
+        Self { short }
     }
 
     /// Whether a batch of `share`'s caller may decode a window now.
@@ -82,42 +75,35 @@ impl Scheduler {
         let mut groups: Vec<(_, Vec<Work>)> = Vec::new();
         let count = works.len();
         for work in works {
-            let kind = work.kind();
-            let index = groups.iter().position(|group| group.0 == kind);
+            let key = (work.weight >= LONG_WEIGHT, work.kind());
+            let index = groups.iter().position(|group| group.0 == key);
             let index = index.unwrap_or_else(|| {
                 let room = if groups.is_empty() { count } else { 0 };
-                groups.push((kind, Vec::with_capacity(room)));
+                groups.push((key, Vec::with_capacity(room)));
                 groups.len() - 1
             });
             groups[index].1.push(work);
         }
         let mut tickets = Vec::new();
-        for (_, works) in groups {
-            let long = self.short.push(works, class, share, &mut tickets);
-            if !long.is_empty() {
-                let start = || self.short.on_own_threads(self.workers);
-                self.long
-                    .get_or_init(start)
-                    .push(long, class, share, &mut tickets);
-            }
+        for ((is_long, _), works) in groups {
+            let pool = if is_long {
+                self.short.long()
+            } else {
+                &self.short
+            };
+            pool.push(works, class, share, &mut tickets);
         }
         tickets
     }
 
     /// Call this after dropping tickets, so that their jobs leave the queue before their turn.
     pub fn note_cancellation(&self) {
-        self.pools().for_each(Pool::note_cancellation);
-    }
-
-    fn pools(&self) -> impl Iterator<Item = &Pool> {
-        std::iter::once(&self.short)
-            .chain(self.long.get())
-            .map(Arc::as_ref)
+        self.short.all().for_each(Pool::note_cancellation);
     }
 }
 
 impl Drop for Scheduler {
     fn drop(&mut self) {
-        self.pools().for_each(Pool::close);
+        self.short.all().for_each(Pool::close);
     }
 }

@@ -3,7 +3,7 @@
 use std::future::poll_fn;
 use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::task::Poll;
 use std::time::Duration;
 
@@ -13,7 +13,7 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 
 use super::WINDOW_JOBS;
-use super::queue::{Call, CallerId, Class, Parcel, Queue, SLICE, Ticket};
+use super::queue::{Call, CallerId, Class, LONG_CALL, Next, Parcel, Queue, SLICE, Ticket};
 use super::task::{Lanes, Work};
 use super::turnstile::Turn;
 use crate::budget::Share;
@@ -25,31 +25,73 @@ pub struct Pool {
     /// Some parcel has lost its caller since the last purge.
     abandoned: AtomicBool,
     closed: AtomicBool,
-    has_own_threads: bool,
+    role: Role,
     engine: Engine,
     metrics: Arc<Metrics>,
 }
 
+enum Role {
+    /// On the runtime's threads. The other pool is started by the first long job.
+    Short {
+        long: OnceLock<Arc<Pool>>,
+        workers: usize,
+    },
+    Long {
+        short: Weak<Pool>,
+    },
+}
+
 impl Pool {
-    pub fn new(engine: Engine, workers: usize, max_wait: Duration, metrics: Arc<Metrics>) -> Self {
-        let queue = Queue::new(engine.lanes() as usize, max_wait, workers * WINDOW_JOBS);
-        Self {
+    pub fn new(
+        engine: Engine,
+        workers: usize,
+        max_wait: Duration,
+        metrics: Arc<Metrics>,
+    ) -> Arc<Self> {
+        let (lanes, long) = (engine.lanes() as usize, OnceLock::new());
+        let queue = Queue::new(lanes, max_wait, workers * WINDOW_JOBS, Some(LONG_CALL));
+        Self::with(queue, Role::Short { long, workers }, engine, metrics)
+    }
+
+    fn with(queue: Queue, role: Role, engine: Engine, metrics: Arc<Metrics>) -> Arc<Self> {
+        Arc::new(Self {
             queue: Mutex::new(queue),
             arrival: Notify::new(),
             abandoned: AtomicBool::new(false),
             closed: AtomicBool::new(false),
-            has_own_threads: false,
+            role,
             engine,
             metrics,
+        })
+    }
+
+    /// The pool for long work.
+    pub fn long(self: &Arc<Self>) -> &Arc<Self> {
+        match &self.role {
+            Role::Short { long, workers } => long.get_or_init(|| self.on_own_threads(*workers)),
+            Role::Long { .. } => self,
         }
     }
 
+    /// This pool, and the one for long work if that has been started.
+    pub fn all(&self) -> impl Iterator<Item = &Self> {
+        let long = match &self.role {
+            Role::Short { long, .. } => long.get(),
+            Role::Long { .. } => None,
+        };
+        std::iter::once(self).chain(long.map(Arc::as_ref))
+    }
+
     /// A second pool, drained by threads of its own that give way to the runtime's.
-    pub fn on_own_threads(&self, threads: usize) -> Arc<Self> {
-        let pool = Arc::new(Self {
-            has_own_threads: true,
-            ..Self::new(self.engine, threads, Duration::ZERO, self.metrics.clone())
-        });
+    fn on_own_threads(self: &Arc<Self>, threads: usize) -> Arc<Self> {
+        let queue = Queue::new(self.engine.lanes() as usize, Duration::ZERO, 0, None);
+        let short = Arc::downgrade(self);
+        let pool = Self::with(
+            queue,
+            Role::Long { short },
+            self.engine,
+            self.metrics.clone(),
+        );
         for _ in 0..threads {
             let pool = pool.clone();
             let drain = move || {
@@ -83,23 +125,18 @@ impl Pool {
         turn
     }
 
-    /// Queues `works`, which are all of one kind, and gives back those that are long work.
+    /// Queues `works`, which are all of one kind.
     pub fn push(
         &self,
-        mut works: Vec<Work>,
+        works: Vec<Work>,
         class: Class,
         share: &Arc<Share>,
         tickets: &mut Vec<Ticket>,
-    ) -> Vec<Work> {
-        let (before, mut queue) = (tickets.len(), self.queue());
-        let long = match self.has_own_threads {
-            true => Vec::new(),
-            false => queue.split_off_long(&mut works),
-        };
-        queue.push(works, class, share, Instant::now(), tickets);
-        drop(queue);
+    ) {
+        let before = tickets.len();
+        self.queue()
+            .push(works, class, share, Instant::now(), tickets);
         (before..tickets.len()).for_each(|_| self.arrival.notify_one());
-        long
     }
 
     /// A drainer does the purge, once for all who have left since its last turn.
@@ -125,7 +162,7 @@ impl Pool {
         }
     }
 
-    async fn run_calls(&self) {
+    async fn run_calls(self: &Arc<Self>) {
         let mut lanes = Lanes::new(self.engine, Some(LaneRecorder::new(self.metrics.clone())));
         while self.wait_for_work().await {
             // The task that queued a job wakes this one into the LIFO slot, ahead of every other.
@@ -158,12 +195,23 @@ impl Pool {
     }
 
     /// Runs calls until none is due or another like the last would overrun the slice.
-    fn run_slice(&self, lanes: &mut Lanes) {
+    fn run_slice(self: &Arc<Self>, lanes: &mut Lanes) {
         let mut started = Instant::now();
         let end = started + SLICE;
         loop {
-            let Some(Call { mut parcels, bill }) = self.queue().take(started) else {
-                return;
+            let next = self.queue().take(started);
+            let Call { mut parcels, bill } = match next {
+                None => return,
+                Some(Next::Run(call)) => call,
+                Some(Next::PassOn(parcel, class)) => {
+                    self.long().queue().adopt(parcel, class);
+                    self.long().arrival.notify_one();
+                    started = Instant::now();
+                    match started > end {
+                        true => return,
+                        false => continue,
+                    }
+                }
             };
             for parcel in &parcels {
                 self.metrics
@@ -175,7 +223,12 @@ impl Pool {
             parcels.into_iter().for_each(Parcel::send_back);
             let finished = Instant::now();
             let elapsed = finished - started;
-            self.queue().settle(bill, elapsed);
+            let (kind, group_cost) = self.queue().settle(bill, elapsed);
+            if let Role::Long { short } = &self.role
+                && let Some(short) = short.upgrade()
+            {
+                short.queue().lower_group_cost(kind, group_cost);
+            }
             if finished + elapsed > end {
                 return;
             }

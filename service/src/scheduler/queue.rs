@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 use tokio::time::Instant;
 
 use super::rota::{Member, Rota};
-use super::task::{Kind, LONG_WEIGHT, Work};
+use super::task::{Kind, Work};
 use super::turnstile::{Turn, Turnstile};
 use crate::budget::Share;
 
@@ -19,7 +19,7 @@ pub const SLICE: Duration = Duration::from_micros(200);
 const MAX_CALL_JOBS: usize = 64;
 
 /// A group of lanes that would take longer than this is left to the threads for long work.
-const LONG_CALL: Duration = Duration::from_millis(1);
+pub const LONG_CALL: Duration = Duration::from_millis(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -50,7 +50,7 @@ pub struct Parcel {
     units: usize,
     pub queued_at: Instant,
     reply: oneshot::Sender<Vec<Work>>,
-    _share: Arc<Share>,
+    share: Arc<Share>,
 }
 
 impl Parcel {
@@ -62,6 +62,13 @@ impl Parcel {
         // The caller may have left while the call ran.
         let _ = self.reply.send(self.works);
     }
+}
+
+/// What a drainer is to do next.
+pub enum Next {
+    Run(Call),
+    /// Hand this to the threads for long work.
+    PassOn(Parcel, Class),
 }
 
 /// The parcels of one kernel call.
@@ -78,15 +85,28 @@ pub struct Bill {
     parts: Vec<(CallerId, Class, usize)>,
 }
 
+fn count(number: usize) -> u32 {
+    u32::try_from(number).unwrap_or(u32::MAX)
+}
+
 /// One kernel.
 struct Line {
     kind: Kind,
     /// Queued, by all callers.
     jobs: usize,
     unit_cost: Option<Duration>,
+    /// Of one group of lanes with a unit in each. Unlike `unit_cost`, any call tells of it.
+    group_cost: Option<Duration>,
 }
 
 impl Line {
+    /// Whether its jobs are of several units, and a group of them takes longer than `limit`.
+    fn is_long(&self, parcel: &Parcel, limit: Option<Duration>) -> bool {
+        let units = count(parcel.units.div_ceil(parcel.works.len()));
+        let costs = self.group_cost.zip(limit);
+        units > 1 && costs.is_some_and(|(cost, limit)| cost * units > limit)
+    }
+
     /// The units of one call: whole groups of lanes that fit in a slice, and at least one group.
     fn quota(&self, lanes: usize) -> usize {
         let Some(cost) = self.unit_cost else {
@@ -97,7 +117,13 @@ impl Line {
     }
 
     /// Moves into `call` what fits of one flow, and says how many units that was.
-    fn fill(&mut self, call: &mut Call, waiting: &mut VecDeque<Parcel>, lanes: usize) -> usize {
+    fn fill(
+        &mut self,
+        call: &mut Call,
+        waiting: &mut VecDeque<Parcel>,
+        lanes: usize,
+        limit: Option<Duration>,
+    ) -> usize {
         let (quota, bill) = (self.quota(lanes), &mut call.bill);
         let before = bill.units;
         while let Some(parcel) = waiting.pop_front() {
@@ -105,9 +131,10 @@ impl Line {
             // A spare lane is free only for a job that ends about when the others do.
             let has_spare_lanes =
                 bill.jobs + jobs <= lanes && parcel.units * bill.jobs <= 2 * bill.units * jobs;
+            let fits = bill.jobs == 0 || bill.units + parcel.units <= quota || has_spare_lanes;
             if parcel.reply.is_closed() {
                 self.jobs -= jobs;
-            } else if bill.jobs == 0 || bill.units + parcel.units <= quota || has_spare_lanes {
+            } else if fits && !self.is_long(&parcel, limit) {
                 self.jobs -= jobs;
                 bill.jobs += jobs;
                 bill.units += parcel.units;
@@ -165,6 +192,7 @@ impl Lines {
                 kind,
                 jobs: 0,
                 unit_cost: None,
+                group_cost: None,
             });
             self.all.len() - 1
         })
@@ -176,10 +204,12 @@ pub struct Queue {
     callers: Rota<CallerId, Caller>,
     /// A caller's next window may follow this many of its queued jobs.
     depth: usize,
+    /// The longest that a call may take here; `None` on the threads for long work.
+    limit: Option<Duration>,
 }
 
 impl Queue {
-    pub fn new(lanes: usize, max_wait: Duration, depth: usize) -> Self {
+    pub fn new(lanes: usize, max_wait: Duration, depth: usize, limit: Option<Duration>) -> Self {
         Self {
             lines: Lines {
                 all: Vec::new(),
@@ -188,20 +218,8 @@ impl Queue {
             },
             callers: Rota::default(),
             depth,
+            limit,
         }
-    }
-
-    /// Takes out of `works`, which are all of one kind, those that would hold a thread for long.
-    pub fn split_off_long(&mut self, works: &mut Vec<Work>) -> Vec<Work> {
-        let Some(first) = works.first() else {
-            return Vec::new();
-        };
-        let line = self.lines.position(first.kind());
-        let cost = self.lines.all[line].unit_cost.unwrap_or_default();
-        let group_nanos = (cost.as_nanos() as usize * self.lines.lanes).max(1);
-        let most_units = (LONG_CALL.as_nanos() as usize / group_nanos).max(1);
-        let is_long = |work: &mut Work| work.weight >= LONG_WEIGHT || work.units() > most_units;
-        works.extract_if(.., is_long).collect()
     }
 
     /// Queues `works`, which are all of one kind, as parcels of at most one call each.
@@ -238,10 +256,25 @@ impl Queue {
                 units,
                 queued_at: now,
                 reply,
-                _share: share.clone(),
+                share: share.clone(),
             });
             tickets.push(ticket);
         }
+    }
+
+    /// Takes over what another queue has passed on.
+    pub fn adopt(&mut self, parcel: Parcel, class: Class) {
+        let index = self.lines.position(parcel.works[0].kind());
+        self.lines.all[index].jobs += parcel.works.len();
+        let caller = self.callers.join(CallerId::of(&parcel.share));
+        caller.flows.join((index, class)).push_back(parcel);
+    }
+
+    /// Learns from a call that ran elsewhere that a kernel is cheaper than it seemed.
+    pub fn lower_group_cost(&mut self, kind: Kind, sample: Duration) {
+        let index = self.lines.position(kind);
+        let cost = &mut self.lines.all[index].group_cost;
+        *cost = cost.map(|cost| cost.min(sample));
     }
 
     /// Drops every cancelled parcel, which frees its share of the budget.
@@ -294,7 +327,7 @@ impl Queue {
 
     /// The next call: the caller that has had the least time, and among its flows the one that has
     /// had the least, chooses the kernel. What else fits rides along. Cancelled parcels are dropped.
-    pub fn take(&mut self, now: Instant) -> Option<Call> {
+    pub fn take(&mut self, now: Instant) -> Option<Next> {
         loop {
             let is_due = |flow: &_| self.lines.due(flow).is_some_and(|due| due <= now);
             let has_due =
@@ -302,14 +335,23 @@ impl Queue {
             let first = self.callers.choose(has_due)?;
             let flows = &mut self.callers.members[first].value.flows;
             let flow = flows.choose(is_due)?;
-            let flow = flows.members[flow].key;
+            let Member {
+                key,
+                value: waiting,
+                ..
+            } = &mut flows.members[flow];
+            let (flow, line) = (*key, &mut self.lines.all[key.0]);
+            if let Some(parcel) = waiting.pop_front_if(|parcel| line.is_long(parcel, self.limit)) {
+                line.jobs -= parcel.works.len();
+                return Some(Next::PassOn(parcel, flow.1));
+            }
             if let Some(call) = self.assemble(first, flow) {
-                return Some(call);
+                return Some(Next::Run(call));
             }
         }
     }
 
-    /// `None` if the chosen flow had only cancelled parcels.
+    /// `None` if the chosen flow had only cancelled parcels before a long one, if any.
     fn assemble(&mut self, first: usize, (index, class): FlowId) -> Option<Call> {
         let mut call = Call {
             parcels: Vec::new(),
@@ -328,7 +370,7 @@ impl Queue {
         for (at, class) in std::iter::once((first, class)).chain(riders) {
             let caller = &mut self.callers.members[at];
             if let Some(flow) = caller.value.flows.find(&(index, class))
-                && let units @ 1.. = line.fill(&mut call, &mut flow.value, lanes)
+                && let units @ 1.. = line.fill(&mut call, &mut flow.value, lanes, self.limit)
             {
                 call.bill.parts.push((caller.key, class, units));
             }
@@ -344,8 +386,8 @@ impl Queue {
 
     /// Charges a call's time to those whose jobs it ran, and learns what its kernel costs. The
     /// estimate falls at once and rises slowly, because a thread that lost its core looks slow.
-    pub fn settle(&mut self, bill: Bill, elapsed: Duration) {
-        let count = |units| u32::try_from(units).unwrap_or(u32::MAX);
+    /// Gives the kernel, and what this call says of a group's cost.
+    pub fn settle(&mut self, bill: Bill, elapsed: Duration) -> (Kind, Duration) {
         let sample = elapsed / count(bill.units);
         for (caller, class, units) in bill.parts {
             let time = sample * count(units);
@@ -355,10 +397,15 @@ impl Queue {
             }
         }
         self.callers.forget(Caller::is_idle);
-        if bill.jobs >= self.lines.lanes {
-            let cost = &mut self.lines.all[bill.line].unit_cost;
-            let ceiling = cost.map_or(sample, |cost| cost + cost / 8 + Duration::from_nanos(1));
-            *cost = Some(sample.min(ceiling));
+        let (line, lanes) = (&mut self.lines.all[bill.line], self.lines.lanes);
+        if bill.jobs >= lanes {
+            let ceiling = |cost| cost + cost / 8 + Duration::from_nanos(1);
+            line.unit_cost = Some(sample.min(line.unit_cost.map_or(sample, ceiling)));
         }
+        // This rises fast, since each call that it misjudges holds a thread for long.
+        let group = sample * count(bill.jobs.min(lanes));
+        line.group_cost =
+            Some(group.min(line.group_cost.map_or(group, |cost| 4 * cost + SLICE / 100)));
+        (line.kind, group)
     }
 }

@@ -6,7 +6,7 @@ use eccd_proto::v1::{HashResponse, job_result::Response};
 use futures_util::FutureExt;
 use tokio::time::Instant;
 
-use super::queue::{Queue, SLICE};
+use super::queue::{Call, LONG_CALL, Next, Queue, SLICE};
 use super::*;
 use crate::Config;
 use crate::budget::Budget;
@@ -45,6 +45,9 @@ impl Task for Echo {
             slot.answer(Ok(HashResponse {
                 digest: slot.task.id.to_be_bytes().to_vec(),
             }));
+        }
+        if kernel == "sleepy" {
+            std::thread::sleep(2 * LONG_CALL);
         }
         assert_ne!(kernel, "broken");
     }
@@ -93,7 +96,7 @@ struct Bench {
 impl Bench {
     fn new(max_wait: Duration) -> Self {
         Self {
-            queue: Queue::new(8, max_wait, WINDOW_JOBS),
+            queue: Queue::new(8, max_wait, WINDOW_JOBS, Some(LONG_CALL)),
             now: Instant::now(),
             log: Log::default(),
             tickets: Vec::new(),
@@ -118,9 +121,16 @@ impl Bench {
             .push(works, class, &self.share, self.now, &mut self.tickets);
     }
 
+    fn take(&mut self) -> Option<Call> {
+        self.queue.take(self.now).map(|next| match next {
+            Next::Run(call) => call,
+            Next::PassOn(..) => panic!("it counts as long work"),
+        })
+    }
+
     /// Runs the next call as if it took `elapsed`, and gives its ids.
     fn run_for(&mut self, elapsed: Duration) -> Option<Vec<u32>> {
-        let mut call = self.queue.take(self.now)?;
+        let mut call = self.take()?;
         let mut works: Vec<_> = call
             .parcels
             .iter_mut()
@@ -140,7 +150,7 @@ impl Bench {
         self.push(Class::Bulk, "a", 0..8);
         self.run_for(8 * cost);
         self.push(Class::Bulk, "a", 0..200);
-        let length = self.queue.take(self.now).unwrap().parcels[0].works().len();
+        let length = self.take().unwrap().parcels[0].works().len();
         self.tickets.clear();
         length
     }
@@ -203,7 +213,7 @@ fn callers_share_the_time_whatever_their_jobs_cost_or_how_many_kernels_they_use(
     bench.push(Class::Bulk, "e", [1; 3200]);
     let (costs, mut times) = ([5 * SLICE, SLICE], [Duration::ZERO; 2]);
     for _ in 0..120 {
-        let mut call = bench.queue.take(bench.now).unwrap();
+        let mut call = bench.take().unwrap();
         let mut works: Vec<_> = call.parcels[0].works().iter_mut().collect();
         Work::run_together(&mut Lanes::new(Engine::default(), None), &mut works);
         let caller = bench.log.lock().unwrap().pop().unwrap().1[0] as usize;
@@ -216,7 +226,7 @@ fn callers_share_the_time_whatever_their_jobs_cost_or_how_many_kernels_they_use(
 #[test]
 fn different_callers_fill_the_same_lanes_unless_one_would_hold_up_the_other() {
     let mut bench = Bench::new(Duration::ZERO);
-    for (id, weight) in [(1, 0), (2, 1000 * OPERATION_WEIGHT), (3, 0)] {
+    for (id, weight) in [(1, 0), (2, 100 * OPERATION_WEIGHT), (3, 0)] {
         bench.share = share();
         bench.push_heavy(Class::Prompt, "a", [id], weight);
     }
@@ -227,13 +237,25 @@ fn different_callers_fill_the_same_lanes_unless_one_would_hold_up_the_other() {
 }
 
 #[test]
-fn a_list_is_long_work_on_a_slow_curve_and_not_on_a_fast_one() {
-    for (cost, long_jobs) in [(SLICE / 100, 0), (SLICE, 1)] {
+fn a_list_is_long_work_on_a_slow_curve_even_if_it_was_queued_before_that_was_known() {
+    for (cost, is_long) in [(SLICE / 100, false), (SLICE, true)] {
         let mut bench = Bench::new(Duration::ZERO);
-        bench.call_length_after(cost);
-        let mut works = echoes(&bench.log, "a", [1], 0);
-        works.extend(echoes(&bench.log, "a", [2], 7 * OPERATION_WEIGHT));
-        assert_eq!(bench.queue.split_off_long(&mut works).len(), long_jobs);
+        bench.push_heavy(Class::Bulk, "a", 0..16, 7 * OPERATION_WEIGHT);
+        bench.run_for(64 * cost);
+        let next = bench.queue.take(bench.now);
+        assert_eq!(matches!(next, Some(Next::PassOn(..))), is_long);
+        bench.push(Class::Bulk, "a", [20]);
+        assert_eq!(bench.run(), Some(vec![20]));
+    }
+}
+
+#[tokio::test]
+async fn work_that_turns_out_to_be_long_comes_back_from_the_other_threads() {
+    let (scheduler, log) = (scheduler(1, Duration::ZERO), Log::default());
+    for (id, thread) in [(1, false), (2, true)] {
+        let works = echoes(&log, "sleepy", [id], OPERATION_WEIGHT);
+        assert_eq!(run(&scheduler, works).await, [Ok(id)]);
+        assert_eq!(log.lock().unwrap().pop().unwrap().0 == "eccd-long", thread);
     }
 }
 

@@ -20,7 +20,6 @@ use self::signing::{Call, Target};
 use crate::access::Caller;
 use crate::audit;
 use crate::error::{Code, Error, Reason, Result};
-use crate::keys::blocking;
 use crate::service::Service;
 use crate::store::random_bytes;
 use crate::tokens::now_ms;
@@ -156,13 +155,18 @@ async fn serve(service: &Service, request: Request) -> Result<Vec<u8>> {
 
 async fn run(service: &Service, caller: &Caller, target: Target, body: Bytes) -> Result<Vec<u8>> {
     let (large, max_jobs) = (body.len() > INLINE_BYTES, service.0.limits.max_batch_jobs);
-    let share = service.0.budget.share();
-    let read = move || Call::read(target, &body, max_jobs, &share).map(|read| (read, share));
-    let ((call, jobs), _held_to_the_end) = if large { blocking(read).await } else { read() }?;
+    let share = service.share(caller);
+    let (pace, paying) = (&share.account.pace, share.clone());
+    let read = move || Call::read(target, &body, max_jobs, &paying);
+    let (call, jobs) = if large {
+        pace.aside(read).await
+    } else {
+        read()
+    }?;
     let outcomes = service.run_batch(caller, jobs).await?;
     let write = move || call.finish(outcomes).map(success);
     if large {
-        blocking(write).await
+        pace.aside(write).await
     } else {
         write()
     }

@@ -14,15 +14,16 @@ use crate::budget::{Account, Share};
 /// This much is part of what a connection costs anyway.
 const FREE_BYTES: usize = 16 << 10;
 
-/// About what a call's headers take on the wire.
-const CALL_BYTES: usize = 256;
+/// What the peer may send ahead, to one call and to all of them.
+pub const CALL_WINDOW_BYTES: u32 = 256 << 10;
+pub const WINDOW_BYTES: u32 = 2 * CALL_WINDOW_BYTES;
 
 #[derive(Default)]
 pub struct Backlog(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    /// An estimate, since framing is received too. It is exact again whenever no reader is behind.
+    /// An upper bound, since framing is received too. It is exact again whenever no reader is behind.
     unread: usize,
     share: Option<Arc<Share>>,
     readers: Slab<Reading>,
@@ -93,7 +94,8 @@ impl Backlog {
     }
 
     pub fn add(&self, bytes: usize) {
-        self.state().unread += bytes;
+        let mut state = self.state();
+        state.unread = (state.unread + bytes).min(WINDOW_BYTES as usize);
     }
 
     /// Call it once the connection has handed out all that it received.
@@ -105,7 +107,6 @@ impl Backlog {
     pub fn reader(self: &Arc<Self>) -> Reader {
         let mut state = self.state();
         state.behind += 1;
-        state.shrink(CALL_BYTES);
         Reader(Arc::new(Place {
             backlog: self.clone(),
             key: state.readers.insert(Reading::Behind),
@@ -141,8 +142,7 @@ impl Reader {
                 state.set(*key, Reading::Waiting(task));
                 state.shrink(0);
             }
-            // With an allowance for the framing.
-            (_, Poll::Ready(data)) => state.shrink(length(data) * 65 / 64 + 32),
+            (_, Poll::Ready(data)) => state.shrink(length(data)),
             _ => {}
         }
         poll

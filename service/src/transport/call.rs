@@ -27,8 +27,18 @@ use crate::service::payer;
 /// What a header takes in memory beyond its text.
 const HEADER_BYTES: usize = 128;
 
-/// What a refusal holds until it is sent: its task and its response.
-const REFUSAL_BYTES: usize = 6 << 10;
+/// More than a probe's headers take.
+const PROBE_HEADER_BYTES: usize = 2 << 10;
+
+/// More than the body of a refusal for want of room.
+const REFUSAL_BYTES: usize = 512;
+
+fn header_bytes(request: &Parts) -> usize {
+    let headers = request.headers.iter();
+    let headers = headers.map(|(name, value)| HEADER_BYTES + name.as_str().len() + value.len());
+    let target = request.uri.path_and_query();
+    headers.sum::<usize>() + target.map_or(0, |target| target.as_str().len())
+}
 
 #[derive(Clone)]
 pub struct Call {
@@ -53,7 +63,10 @@ pub fn answer(
     let waits_for_go_ahead = request.headers.contains_key(EXPECT);
     let names_encoding = request.headers.contains_key("grpc-encoding");
     let (call, admitted) = Call::new(port, link, &request, is_crowded);
-    let admitted = admitted.and_then(|()| call.pay(&request));
+    if is_crowded {
+        call.link.pay_for_tables();
+    }
+    let admitted = admitted.and_then(|()| call.pay(&request, is_crowded));
     let admitted = match admitted {
         Ok(share) => Ok((request, share)),
         Err(error) => Err((error, call.pay_for_refusal(is_crowded))),
@@ -115,7 +128,13 @@ impl Call {
         let payer = match (payer(&caller), route) {
             (Payer::Admin, Route::Other) => Payer::Management,
             (Payer::Anonymous, _) if admitted.is_err() => Payer::Stranger,
-            (Payer::Anonymous, _) if route.is_probe() && !is_crowded => Payer::Probe,
+            (Payer::Anonymous, _)
+                if route.is_probe()
+                    && !is_crowded
+                    && header_bytes(request) <= PROBE_HEADER_BYTES =>
+            {
+                Payer::Probe
+            }
             (payer, Route::Job(_) | Route::Batch | Route::Stream | Route::Info) => payer,
             (Payer::Anonymous, _) => Payer::Stranger,
             (payer, _) => payer,
@@ -148,34 +167,47 @@ impl Call {
         matches!(payer(&self.caller), Payer::Admin)
     }
 
-    fn pay(&self, request: &Parts) -> Result<Arc<Share>> {
-        let headers = request.headers.iter();
-        let headers = headers.map(|(name, value)| HEADER_BYTES + name.as_str().len() + value.len());
-        let target = request
-            .uri
-            .path_and_query()
-            .map_or(0, |target| target.as_str().len());
+    fn pay(&self, request: &Parts, is_crowded: bool) -> Result<Arc<Share>> {
         let share = self.account.clone().share();
-        share.add_request(headers.sum::<usize>() + target)?;
+        // A lone probe is answered at once, with a few bytes.
+        if is_crowded || !matches!(self.route, Route::Probe { .. }) {
+            share.add_request(header_bytes(request))?;
+        }
         Ok(share)
     }
 
-    /// Refusals that nobody reads would pile up, so a caller who cannot pay even for those loses
-    /// the connection.
+    /// Refusals that nobody reads would pile up. So when neither the caller nor the connection's
+    /// owner can pay for one, and it is not among the first few, the connection is closed.
     fn pay_for_refusal(&self, is_crowded: bool) -> Option<Arc<Share>> {
-        let share = is_crowded.then(|| self.account.clone().share())?;
-        if share.add_incurred(REFUSAL_BYTES).is_err() {
-            self.link.cut();
-        }
-        Some(share)
+        let paid = |account: Arc<Account>| {
+            Some(account.share()).filter(|share| share.fit_response(REFUSAL_BYTES).is_ok())
+        };
+        let excused = || {
+            let share = self.account.clone().share();
+            match self.link.excuse(&share) {
+                true => share.keep_response(REFUSAL_BYTES),
+                false => self.link.cut(),
+            }
+            share
+        };
+        let own = is_crowded.then(|| paid(self.account.clone()))?;
+        Some(
+            own.or_else(|| paid(self.link.payer()))
+                .unwrap_or_else(excused),
+        )
     }
 
     async fn refuse(&self, error: Error, share: Option<Arc<Share>>) -> Response {
-        let sent = self.link.send_whole(self.failure(error), share).await;
-        sent.unwrap_or_else(|error| {
-            self.link.cut();
-            self.failure(error)
-        })
+        let sent = self
+            .link
+            .send_whole(self.failure(error), share.clone())
+            .await;
+        // A long error that finds no room becomes the short one that says so.
+        match sent {
+            Ok(response) => response,
+            Err(error) => (self.link.send_whole(self.failure(error), share).await)
+                .unwrap_or_else(|error| self.failure(error)),
+        }
     }
 
     async fn serve(

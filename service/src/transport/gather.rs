@@ -8,9 +8,11 @@ use std::io::{self, IoSlice};
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, ready};
+use std::time::Duration;
 
 use bytes::Buf;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::time::{Sleep, sleep, timeout};
 
 use super::backlog::Backlog;
 use super::link::{Activity, Link};
@@ -20,6 +22,9 @@ const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 
 /// The most that is held back. More is written at once.
 const MAX_HELD_BYTES: usize = 64 << 10;
+
+/// How often a connection whose caller has had its share of memory looks for room again.
+const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
 /// How every HTTP/2 connection begins.
 const HTTP2_START: &[u8] = b"PRI ";
@@ -37,6 +42,7 @@ struct Held<T> {
     waiting: Option<Activity>,
     /// The first bytes that were read, up to the length of [`HTTP2_START`].
     start: Vec<u8>,
+    retry: Option<Pin<Box<Sleep>>>,
 }
 
 impl<T> Clone for Gather<T> {
@@ -80,6 +86,7 @@ impl<T> Gather<T> {
             link,
             waiting: None,
             start: Vec::new(),
+            retry: None,
         })))
     }
 
@@ -109,6 +116,19 @@ impl<T: AsyncWrite + Unpin> Gather<T> {
     }
 }
 
+impl<T: AsyncRead + Unpin> Gather<T> {
+    /// Reads and drops all input, until it ends or none has come for `silence`.
+    pub async fn discard_input(&self, silence: Duration) {
+        let read = |cx: &mut Context<'_>| {
+            let mut bytes = [0; 1024];
+            let mut buffer = ReadBuf::new(&mut bytes);
+            let read = ready!(Pin::new(&mut self.held().io).poll_read(cx, &mut buffer));
+            Poll::Ready(read.is_ok() && !buffer.filled().is_empty())
+        };
+        while timeout(silence, poll_fn(read)).await == Ok(true) {}
+    }
+}
+
 impl<T: AsyncRead + Unpin> AsyncRead for Gather<T> {
     fn poll_read(
         self: Pin<&mut Self>,
@@ -117,10 +137,18 @@ impl<T: AsyncRead + Unpin> AsyncRead for Gather<T> {
     ) -> Poll<io::Result<()>> {
         let (mut held, before) = (self.held(), buffer.filled().len());
         let Held {
-            io, link, start, ..
+            io,
+            link,
+            start,
+            retry,
+            ..
         } = &mut *held;
         if let Some(backlog) = link.backlog.get() {
-            ready!(backlog.poll_room(cx, || link.payer()));
+            while backlog.poll_room(cx, || link.payer()).is_pending() {
+                let timer = retry.get_or_insert_with(|| Box::pin(sleep(RETRY_INTERVAL)));
+                ready!(timer.as_mut().poll(cx));
+                *retry = None;
+            }
         }
         ready!(Pin::new(io).poll_read(cx, buffer))?;
         let received = &buffer.filled()[before..];
@@ -186,7 +214,6 @@ impl<T: AsyncWrite + Unpin> AsyncWrite for Gather<T> {
 mod tests {
     use std::future::pending;
     use std::pin::pin;
-    use std::time::Duration;
 
     use futures_util::FutureExt;
     use tokio::io::{AsyncReadExt, AsyncWriteExt, duplex};

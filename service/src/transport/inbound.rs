@@ -219,8 +219,8 @@ impl Discards {
         }
     }
 
-    /// A `delayed` body first waits a millisecond for each other one in hand, a second at most.
-    /// That holds clients who retry at once to about a thousand bodies a second between them.
+    /// A `delayed` body first waits a millisecond for each of its steps and each other body in hand,
+    /// a second at most. That holds clients who retry at once to a thousand steps a second.
     pub fn add(&self, mut body: Inbound, account: Arc<Account>, delayed: bool) {
         let in_hand = self.limit - self.places.available_permits();
         if body.body.is_some()
@@ -228,7 +228,12 @@ impl Discards {
         {
             tokio::spawn(paced(move || account.clone(), async move {
                 if delayed {
-                    sleep(Duration::from_millis(in_hand.min(1000) as u64)).await;
+                    let left = body
+                        .body
+                        .as_ref()
+                        .map_or(0, |body| body.0.size_hint().lower());
+                    let millis = (1 + left / STEP_BYTES as u64).saturating_mul(in_hand as u64);
+                    sleep(Duration::from_millis(millis.min(1000))).await;
                 }
                 let deadline = Instant::now() + body.io_timeout;
                 while let Ok(Ok(true)) = timeout_at(deadline, body.has_more()).await

@@ -3,7 +3,7 @@
 
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::Duration;
 
 use axum::response::Response;
@@ -19,6 +19,12 @@ use super::outbound::Chunks;
 use crate::budget::{Account, Share};
 use crate::error::{Error, Reason, Result};
 
+/// Unsent refusals that a connection may have when nobody can pay for them.
+const EXCUSED_REFUSALS: usize = 4;
+
+/// Tables for this many calls are part of what a connection costs anyway.
+const FREE_CALLS: usize = 16;
+
 pub struct Link {
     pub peer: SocketAddr,
     /// It counts against the limit on connections. Without a seat it has a second to live.
@@ -28,6 +34,7 @@ pub struct Link {
     /// Set once the peer has begun to speak HTTP/2.
     pub backlog: OnceLock<Arc<Backlog>>,
     pub task: OnceLock<AbortHandle>,
+    is_cut: AtomicBool,
     io_timeout: Duration,
     state: Mutex<State>,
 }
@@ -45,6 +52,10 @@ struct State {
     proxy: Option<Arc<Account>>,
     /// While the socket takes no more, the shares of answers that hyper keeps as bare headers.
     unsent: Option<Vec<Arc<Share>>>,
+    excused: Vec<Weak<Share>>,
+    /// The most calls that its tables are paid for, and the share that pays.
+    tables: (usize, Option<Arc<Share>>),
+    is_unwanted: bool,
 }
 
 pub struct Status {
@@ -52,26 +63,40 @@ pub struct Status {
     pub active: bool,
     /// A response is overdue: the peer does not read.
     pub stalled: bool,
+    /// Its caller has had its share of what connections keep, which only closing gives back.
+    pub unwanted: bool,
+}
+
+impl State {
+    /// For what the calls of an HTTP/2 connection have in common.
+    fn payer(&self) -> &Arc<Account> {
+        let owner = self.proxy.as_ref().or(self.owner.as_ref());
+        owner.unwrap_or(&self.caller)
+    }
 }
 
 impl Link {
-    /// `stranger` pays until the first request.
-    pub fn new(peer: SocketAddr, stranger: Arc<Account>, io_timeout: Duration) -> Arc<Self> {
+    /// `newcomer` pays until the first request.
+    pub fn new(peer: SocketAddr, newcomer: Arc<Account>, io_timeout: Duration) -> Arc<Self> {
         Arc::new(Self {
             peer,
             seated: AtomicBool::new(false),
             awaits_answer: AtomicBool::new(false),
             backlog: OnceLock::new(),
             task: OnceLock::new(),
+            is_cut: AtomicBool::new(false),
             io_timeout,
             state: Mutex::new(State {
                 activities: Slab::new(),
                 used: false,
                 last_use: Instant::now(),
-                caller: stranger,
+                caller: newcomer,
                 owner: None,
                 proxy: None,
                 unsent: None,
+                excused: Vec::new(),
+                tables: (FREE_CALLS, None),
+                is_unwanted: false,
             }),
         })
     }
@@ -117,6 +142,23 @@ impl Link {
         }
     }
 
+    /// Pays for the tables that a call which has just arrived may have made longer.
+    pub fn pay_for_tables(&self) {
+        let mut state = self.state();
+        if state.activities.len() <= state.tables.0 {
+            return;
+        }
+        let payer = state.payer().clone();
+        state.tables.0 += 1;
+        let share = state.tables.1.get_or_insert_with(|| payer.share());
+        if !share.grow_call_table(false) {
+            if !share.grow_call_table(true) {
+                self.cut();
+            }
+            state.is_unwanted = true;
+        }
+    }
+
     /// Who pays for the request that arrived last.
     pub fn caller(&self) -> Arc<Account> {
         self.state().caller.clone()
@@ -125,11 +167,12 @@ impl Link {
     /// Who pays for reading and writing the socket.
     pub fn payer(&self) -> Arc<Account> {
         let state = self.state();
-        let standing = state.proxy.as_ref().or(state.owner.as_ref());
-        standing
-            .filter(|_| self.is_http2())
-            .unwrap_or(&state.caller)
-            .clone()
+        if self.is_http2() {
+            state.payer()
+        } else {
+            &state.caller
+        }
+        .clone()
     }
 
     /// The account of the token that it last showed, if any, and since when nothing is under way.
@@ -141,7 +184,21 @@ impl Link {
 
     /// Closes the connection at once.
     pub fn cut(&self) {
+        self.is_cut.store(true, Relaxed);
         self.task.get().inspect(|task| task.abort());
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.is_cut.load(Relaxed)
+    }
+
+    /// Whether `share` may stand for a refusal that nobody can pay for.
+    pub fn excuse(&self, share: &Arc<Share>) -> bool {
+        let excused = &mut self.state().excused;
+        excused.retain(|share| share.strong_count() > 0);
+        let has_room = excused.len() < EXCUSED_REFUSALS;
+        excused.extend(has_room.then(|| Arc::downgrade(share)));
+        has_room
     }
 
     pub fn set_blocked(&self, is_blocked: bool) {
@@ -233,6 +290,7 @@ impl Link {
         Status {
             active: std::mem::take(&mut state.used) || !state.activities.is_empty(),
             stalled: state.activities.iter().any(overdue),
+            unwanted: state.is_unwanted,
         }
     }
 }

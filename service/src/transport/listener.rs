@@ -20,13 +20,14 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
+use super::backlog;
 use super::gather::Gather;
 use super::half_close::HalfClose;
 use super::lifecycle::{Lifecycle, Stage};
 use super::link::Link;
 use super::seats::Seats;
 use super::tls::Tls;
-use super::watch::{Verdict, Watch};
+use super::watch::{SHORT_PATIENCE, Verdict, Watch};
 use crate::audit;
 use crate::budget::{Account, paced};
 use crate::config::Timeouts;
@@ -34,8 +35,7 @@ use crate::error::Reason;
 use crate::metrics::Metrics;
 
 /// What hyper may hold of a connection's input before a handler has made room for it.
-const HTTP1_BUFFER_BYTES: usize = 64 << 10;
-const HTTP2_WINDOW_BYTES: u32 = 256 << 10;
+const HTTP1_BUFFER_BYTES: usize = 32 << 10;
 const HTTP2_STREAMS: u32 = 256;
 
 pub trait Handler: Send + Sync + 'static {
@@ -54,7 +54,7 @@ pub struct Listener<H> {
     pub timeouts: Timeouts,
     pub seats: Arc<Seats>,
     /// Pays for a connection until its first request.
-    pub stranger: Arc<Account>,
+    pub newcomer: Arc<Account>,
     pub metrics: Arc<Metrics>,
 }
 
@@ -84,8 +84,8 @@ fn protocols(link: &Arc<Link>) -> Builder<Calls> {
         .keep_alive_interval(Duration::from_secs(60))
         .max_concurrent_streams(HTTP2_STREAMS)
         .max_pending_accept_reset_streams(HTTP2_STREAMS as usize)
-        .initial_stream_window_size(HTTP2_WINDOW_BYTES)
-        .initial_connection_window_size(2 * HTTP2_WINDOW_BYTES);
+        .initial_stream_window_size(backlog::CALL_WINDOW_BYTES)
+        .initial_connection_window_size(backlog::WINDOW_BYTES);
     builder
 }
 
@@ -96,8 +96,11 @@ struct Calls(Arc<Link>);
 
 impl<F: Future<Output = ()> + Send + 'static> Executor<F> for Calls {
     fn execute(&self, call: F) {
-        let account = self.0.caller();
-        tokio::spawn(paced(move || account.clone(), Box::pin(call)));
+        // The connection hands over all that it has read before it ends, and nobody has paid for those.
+        if !self.0.is_cut() {
+            let account = self.0.caller();
+            tokio::spawn(paced(move || account.clone(), Box::pin(call)));
+        }
     }
 }
 
@@ -141,7 +144,7 @@ impl<H: Handler> Listener<H> {
         (stream, peer): (TcpStream, SocketAddr),
         connections: &mut JoinSet<()>,
     ) {
-        let link = Link::new(peer, self.stranger.clone(), self.timeouts.io_timeout);
+        let link = Link::new(peer, self.newcomer.clone(), self.timeouts.io_timeout);
         let (this, place) = (self.clone(), self.seats.enter(&link));
         let task = connections.spawn(async move {
             let link = &place.link;
@@ -196,7 +199,7 @@ impl<H: Handler> Listener<H> {
         loop {
             tokio::select! {
                 biased;
-                () = io.drive(connection.as_mut()) => return,
+                () = io.drive(connection.as_mut()) => break,
                 () = &mut closing, if !watch.server_closing => watch.server_closing = true,
                 () = sleep(watch.period()) => {}
             }
@@ -206,6 +209,11 @@ impl<H: Handler> Listener<H> {
                 Verdict::Cut => return,
                 Verdict::Stalled => return self.metrics.count_rejection(Reason::SlowReader),
             }
+        }
+        // A peer that is still reading its last answer acknowledges it, and a closed socket would
+        // meet that with a reset, which throws the rest of the answer away.
+        if link.is_http2() {
+            let _ = timeout(self.timeouts.io_timeout, io.discard_input(SHORT_PATIENCE)).await;
         }
     }
 }

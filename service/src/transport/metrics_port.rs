@@ -28,7 +28,7 @@ impl Handler for MetricsPort {
         link: Arc<Link>,
         request: http::Request<Incoming>,
     ) -> impl Future<Output = Response> + Send {
-        // Scrapers and probes ask one thing at a time. Anyone else pays as a stranger.
+        // Scrapers and probes ask one thing at a time. Anything more is paid for.
         let share = link.is_crowded().then(|| link.caller().share());
         let (busy, (request, _)) = (link.busy(), request.into_parts());
         async move {

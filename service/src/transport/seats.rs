@@ -18,7 +18,7 @@ use super::watch::SHORT_PATIENCE;
 
 /// The stay in a full lobby: time for a TLS handshake and a request. Meanwhile the system holds
 /// newcomers in the order of their arrival.
-const SHORTEST_STAY: Duration = Duration::from_millis(100);
+const SHORTEST_STAY: Duration = Duration::from_millis(250);
 
 pub struct Seats {
     limit: usize,

@@ -85,7 +85,7 @@ impl Watch {
             (false, false) => self.timeouts.io_timeout,
         };
         let has_expired = link.is_http2() && self.expiry.is_some_and(|expiry| expiry <= now);
-        if quiet < patience && !has_expired {
+        if quiet < patience && !has_expired && !status.unwanted {
             return Verdict::Keep;
         }
         (self.quiet_since, self.asked_to_close) = (now, true);

@@ -392,6 +392,21 @@ async fn an_old_http2_connection_is_asked_to_leave_and_its_stream_goes_on() {
     assert_eq!(raw_answer(response).await, (framed(b""), None));
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn the_rust_client_loses_no_call_to_connections_that_age_out() {
+    let server = TestServer::start(&["--max-connection-age", "50ms"]).await;
+    let client = grpc(&server);
+    let callers = (0..16).map(|_| {
+        let client = client.clone();
+        async move {
+            for _ in 0..500 {
+                client.batch(hash_batch(1).jobs).await.unwrap();
+            }
+        }
+    });
+    tokio::task::JoinSet::from_iter(callers).join_all().await;
+}
+
 #[tokio::test]
 async fn a_low_limit_on_files_lowers_the_connections_and_spares_the_probes() {
     let home = Home::new(&[]);

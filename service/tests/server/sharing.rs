@@ -129,10 +129,13 @@ async fn what_strangers_leave_unread_or_unfinished_is_inside_their_eighth_of_the
         let flags = ["--max-queued-bytes", "4MiB", "--require-token"];
         let (server, _, [_, modest]) = patient_server(&flags).await;
         let (connection, mut calls) = (deaf_connection(&server).await, Vec::new());
+        let mut most = 0_f64;
         while calls.len() < 200
             && let Some(call) = begin(&connection, path, &body).await
         {
             calls.push(call);
+            tokio::task::yield_now().await;
+            most = most.max(value(&server, "eccd_queued_bytes"));
         }
         // Each call is refused, ended or cut off once the eighth is used up.
         let was_stopped = async |response: &mut ResponseFuture| match response.await {
@@ -144,10 +147,8 @@ async fn what_strangers_leave_unread_or_unfinished_is_inside_their_eighth_of_the
         };
         let (last, _) = calls.last_mut().unwrap();
         assert!(was_stopped(last).await, "{path}");
-        assert!(
-            value(&server, "eccd_queued_bytes") <= f64::from(1 << 19),
-            "{path}"
-        );
+        // An eighth, and the few refusals that a connection is excused.
+        assert!((1e5..6e5).contains(&most), "{path}: {most}");
         modest.ok("POST /v1/batch", batch(1000)).await;
         assert_eq!(
             modest.with(None).send("GET /v1/info", Value::Null).await.0,
@@ -192,6 +193,53 @@ async fn answers_far_longer_than_their_jobs_stop_at_the_budget() {
         [reason(0), reason(3999)],
         ["UNKNOWN_NAME", "BODY_TOO_LARGE"]
     );
+}
+
+#[tokio::test]
+async fn strangers_who_use_up_their_share_get_nobody_elses_connection_closed() {
+    let (server, _, [_, modest]) = patient_server(&["--max-queued-bytes", "1MiB"]).await;
+    let connection = deaf_connection(&server).await;
+    let request = http::Request::post("http://localhost/ecc.v1.Ecc/Stream")
+        .header("content-type", "application/grpc")
+        .header("authorization", format!("Bearer {}", modest.token.unwrap()));
+    let mut ready = connection.clone().ready().await.unwrap();
+    let (stream, mut sender) = ready
+        .send_request(request.body(()).unwrap(), false)
+        .unwrap();
+    let mut answers = stream.await.unwrap().into_body();
+    // Unfinished calls without a token, as a proxy would pass them on.
+    let mut calls = Vec::new();
+    for _ in 0..60 {
+        calls.extend(begin(&connection, "/grpc.health.v1.Health/Check", b"").await);
+    }
+    let (refused, _) = calls.pop().unwrap();
+    assert_eq!(
+        refused.await.unwrap().headers()["eccd-reason"],
+        "MEMORY_FULL"
+    );
+    sender.send_data(Bytes::new(), true).unwrap();
+    assert_eq!(
+        answers.trailers().await.unwrap().unwrap()["grpc-status"],
+        "0"
+    );
+}
+
+#[tokio::test]
+async fn connections_that_once_had_many_calls_open_cannot_pile_up() {
+    let (server, ..) = patient_server(&["--max-queued-bytes", "16MiB"]).await;
+    let (mut connections, mut was_closed) = (Vec::new(), false);
+    // Strangers have tables for 512 calls, and each of these takes nearly 200.
+    for _ in 0..4 {
+        let (connection, mut calls) = (deaf_connection(&server).await, Vec::new());
+        for _ in 0..200 {
+            calls.extend(begin(&connection, REFLECTION, b"").await);
+        }
+        for (response, _) in &mut calls {
+            was_closed |= response.await.is_err();
+        }
+        assert_eq!(was_closed, connections.len() >= 2);
+        connections.push(connection);
+    }
 }
 
 /// Opens connections that have each had an answer.
