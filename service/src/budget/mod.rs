@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use self::account::Standing;
 pub use self::account::{Account, Accounts, Payer};
-pub use self::pace::paced;
+pub use self::pace::{let_others_run, paced};
 use self::pool::{Claim, Need, Pool, Shortage};
 use crate::config::Limits;
 use crate::error::{Error, Reason, Result};
@@ -21,7 +21,7 @@ use crate::error::{Error, Reason, Result};
 pub const JOB_BYTES: usize = 256;
 
 /// What a request needs beyond its body: its task, ordinary headers and those of its response.
-const REQUEST_BYTES: usize = 6 << 10;
+const REQUEST_BYTES: usize = 8 << 10;
 
 /// The admin's answers may report a change that has been made, so up to this size they always pass.
 const REPORT_BYTES: usize = 256 << 10;

@@ -9,7 +9,7 @@ use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::task::Poll;
+use std::task::{Poll, Waker};
 use std::time::{Duration, Instant};
 
 use tokio::sync::Semaphore;
@@ -56,6 +56,25 @@ impl Pace {
     }
 }
 
+async fn pending_once(arrange_waking: impl Fn(&Waker)) {
+    let mut has_waited = false;
+    poll_fn(|context| {
+        if std::mem::replace(&mut has_waited, true) {
+            return Poll::Ready(());
+        }
+        arrange_waking(context.waker());
+        Poll::Pending
+    })
+    .await;
+}
+
+/// Ends when the runtime has polled its sockets and run every task that was ready by then.
+pub async fn let_others_run() {
+    tokio::task::yield_now().await;
+    // That may end in the LIFO slot, ahead of everyone. Waking oneself leads to the back.
+    pending_once(Waker::wake_by_ref).await;
+}
+
 async fn step<F: Future>(account: Arc<Account>, mut work: Pin<&mut F>) -> Poll<F::Output> {
     let turn = account.pace.turns.acquire().await;
     let started = Instant::now();
@@ -64,7 +83,7 @@ async fn step<F: Future>(account: Arc<Account>, mut work: Pin<&mut F>) -> Poll<F
         turn.expect("the turns are never closed").forget();
         let account = account.clone();
         tokio::spawn(async move {
-            tokio::task::yield_now().await;
+            let_others_run().await;
             account.pace.turns.add_permits(1);
         });
     }
@@ -80,11 +99,6 @@ pub async fn paced<F: Future>(payer: impl Fn() -> Arc<Account>, work: F) -> F::O
             return output;
         }
         // `work` has this task's waker.
-        let mut woken = false;
-        poll_fn(|_| match std::mem::replace(&mut woken, true) {
-            true => Poll::Ready(()),
-            false => Poll::Pending,
-        })
-        .await;
+        pending_once(|_| {}).await;
     }
 }

@@ -1,10 +1,8 @@
 //! A queue, and the drainers that run its calls.
 
-use std::future::poll_fn;
 use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
-use std::task::Poll;
 use std::time::Duration;
 
 use eccd_ffi::Engine;
@@ -16,7 +14,7 @@ use super::WINDOW_JOBS;
 use super::queue::{Call, CallerId, Class, LONG_CALL, Next, Parcel, Queue, SLICE, Ticket};
 use super::task::{Lanes, Work};
 use super::turnstile::Turn;
-use crate::budget::Share;
+use crate::budget::{Share, let_others_run};
 use crate::metrics::{LaneRecorder, Metrics};
 
 pub struct Pool {
@@ -166,9 +164,8 @@ impl Pool {
         let mut lanes = Lanes::new(self.engine, Some(LaneRecorder::new(self.metrics.clone())));
         while self.wait_for_work().await {
             // The task that queued a job wakes this one into the LIFO slot, ahead of every other.
-            // Without the yield, which also polls the sockets, each call would hold one job.
-            tokio::task::yield_now().await;
-            let_ready_tasks_run().await;
+            // Without this pause, each call would hold one job.
+            let_others_run().await;
             self.run_slice(&mut lanes);
         }
         // Each drainer that leaves wakes the next.
@@ -242,17 +239,4 @@ pub(crate) fn give_way() {
     // Only on Linux is niceness a property of the thread. Failing costs some latency.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(10);
-}
-
-/// Goes to the back of the run queue. Unlike `yield_now`, it does not wait for that to empty.
-async fn let_ready_tasks_run() {
-    let mut woken = false;
-    poll_fn(|context| {
-        if std::mem::replace(&mut woken, true) {
-            return Poll::Ready(());
-        }
-        context.waker().wake_by_ref();
-        Poll::Pending
-    })
-    .await;
 }

@@ -67,6 +67,7 @@ pub fn answer(
         call.link.pay_for_tables();
     }
     let admitted = admitted.and_then(|()| call.pay(&request, is_crowded));
+    call.link.has_refused.store(admitted.is_err(), Relaxed);
     let admitted = match admitted {
         Ok(share) => Ok((request, share)),
         Err(error) => Err((error, call.pay_for_refusal(is_crowded))),
@@ -93,7 +94,7 @@ pub fn answer(
                 if !waits_for_go_ahead && error.reason != Reason::SlowSender {
                     // On HTTP/2 an unread body would hold up the connection's other calls.
                     let delayed = !call.link.is_http2() && error.code() == Code::ResourceExhausted;
-                    call.port.discards.add(body, call.account.clone(), delayed);
+                    call.port.discards.add(body, call, delayed);
                 }
                 Box::pin(call.refuse(error, share)).await
             }

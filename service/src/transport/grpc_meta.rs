@@ -144,7 +144,10 @@ async fn reflect(call: &Call, path: &Uri, body: &mut Inbound) -> Result<Next> {
     if !body.has_more().await? {
         return Ok(Err(outbound::grpc_trailers(None)));
     }
-    let message = grpc_frame(&body.message(&call.account.clone().share()).await?);
+    let share = call.account.clone().share();
+    let message = grpc_frame(&body.message(&share).await?);
+    // The answer is made by another task, and waits there for this one's next turn.
+    share.fit_response(2 * eccd_proto::DESCRIPTORS.len())?;
     let request = Request::post(path).header("content-type", "application/grpc");
     let (request, ()) = request.body(()).expect("its parts are valid").into_parts();
     let response = router::dispatch(call, &call.port.reflection, request, message.into()).await;

@@ -14,9 +14,10 @@ use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::backlog::{Backlog, Reader};
+use super::call::Call;
 use super::codec::STEP_BYTES;
 use super::link::Link;
-use crate::budget::{Account, BODY_COPIES, Share, paced};
+use crate::budget::{BODY_COPIES, Share};
 use crate::error::{Error, Reason, Result};
 
 /// A compression flag and a big-endian length.
@@ -221,12 +222,12 @@ impl Discards {
 
     /// A `delayed` body first waits a millisecond for each of its steps and each other body in hand,
     /// a second at most. That holds clients who retry at once to a thousand steps a second.
-    pub fn add(&self, mut body: Inbound, account: Arc<Account>, delayed: bool) {
+    pub fn add(&self, mut body: Inbound, call: &Call, delayed: bool) {
         let in_hand = self.limit - self.places.available_permits();
         if body.body.is_some()
             && let Ok(place) = self.places.clone().try_acquire_owned()
         {
-            tokio::spawn(paced(move || account.clone(), async move {
+            call.link.spawn(Some(call.account.clone()), async move {
                 if delayed {
                     let left = body
                         .body
@@ -242,7 +243,7 @@ impl Discards {
                     body.pending.clear();
                 }
                 drop(place);
-            }));
+            });
         }
     }
 }

@@ -10,13 +10,13 @@ use axum::response::Response;
 use bytes::Bytes;
 use http_body_util::BodyExt;
 use slab::Slab;
-use tokio::task::AbortHandle;
+use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::Instant;
 
 use super::backlog::Backlog;
 use super::inbound::transfer_time;
 use super::outbound::Chunks;
-use crate::budget::{Account, Share};
+use crate::budget::{Account, Share, paced};
 use crate::error::{Error, Reason, Result};
 
 /// Unsent refusals that a connection may have when nobody can pay for them.
@@ -31,10 +31,13 @@ pub struct Link {
     pub seated: AtomicBool,
     /// An HTTP/1 request has been read whole, and its answer has not been begun.
     pub awaits_answer: AtomicBool,
+    /// The latest request was refused by its headers.
+    pub has_refused: AtomicBool,
     /// Set once the peer has begun to speak HTTP/2.
     pub backlog: OnceLock<Arc<Backlog>>,
     pub task: OnceLock<AbortHandle>,
-    is_cut: AtomicBool,
+    /// Of its HTTP/2 calls and its refused bodies. `None` once it is closed.
+    tasks: Mutex<Option<JoinSet<()>>>,
     io_timeout: Duration,
     state: Mutex<State>,
 }
@@ -82,9 +85,10 @@ impl Link {
             peer,
             seated: AtomicBool::new(false),
             awaits_answer: AtomicBool::new(false),
+            has_refused: AtomicBool::new(false),
             backlog: OnceLock::new(),
             task: OnceLock::new(),
-            is_cut: AtomicBool::new(false),
+            tasks: Mutex::new(Some(JoinSet::new())),
             io_timeout,
             state: Mutex::new(State {
                 activities: Slab::new(),
@@ -182,14 +186,32 @@ impl Link {
         (state.owner.clone(), idle_since)
     }
 
-    /// Closes the connection at once.
-    pub fn cut(&self) {
-        self.is_cut.store(true, Relaxed);
-        self.task.get().inspect(|task| task.abort());
+    fn tasks(&self) -> MutexGuard<'_, Option<JoinSet<()>>> {
+        self.tasks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn is_cut(&self) -> bool {
-        self.is_cut.load(Relaxed)
+    /// Runs `work`, at the pace of `account` if any, for as long as the connection is open. A task that
+    /// outlived it, waiting for a turn, would keep all of its tables and buffers.
+    pub fn spawn(
+        &self,
+        account: Option<Arc<Account>>,
+        work: impl Future<Output = ()> + Send + 'static,
+    ) {
+        let work = Box::pin(work);
+        if let Some(tasks) = &mut *self.tasks() {
+            while tasks.try_join_next().is_some() {}
+            match account {
+                Some(account) => tasks.spawn(paced(move || account.clone(), work)),
+                None => tasks.spawn(work),
+            };
+        }
+    }
+
+    /// Closes the connection at once.
+    pub fn cut(&self) {
+        let tasks = self.tasks().take();
+        drop(tasks);
+        self.task.get().inspect(|task| task.abort());
     }
 
     /// Whether `share` may stand for a refusal that nobody can pay for.

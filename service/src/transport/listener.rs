@@ -5,6 +5,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use axum::response::Response;
@@ -96,11 +97,9 @@ struct Calls(Arc<Link>);
 
 impl<F: Future<Output = ()> + Send + 'static> Executor<F> for Calls {
     fn execute(&self, call: F) {
-        // The connection hands over all that it has read before it ends, and nobody has paid for those.
-        if !self.0.is_cut() {
-            let account = self.0.caller();
-            tokio::spawn(paced(move || account.clone(), Box::pin(call)));
-        }
+        // A refusal that waited for a turn would hold the memory that its caller is short of.
+        let waits = !self.0.has_refused.load(Relaxed);
+        self.0.spawn(waits.then(|| self.0.caller()), call);
     }
 }
 

@@ -185,6 +185,7 @@ impl Seats {
 
 impl Drop for Place {
     fn drop(&mut self) {
+        self.link.cut();
         let mut state = self.seats.state();
         if state.seated.remove(&address(&self.link)).is_none() {
             state.leave_lobby(&self.link);

@@ -126,10 +126,7 @@ async fn answer(
 
 impl Reader {
     fn fail(self, error: Error) -> End {
-        self.call
-            .port
-            .discards
-            .add(self.body, self.call.account.clone(), false);
+        self.call.port.discards.add(self.body, &self.call, false);
         Record::new(self.call, Instant::now()).finish(Some(&error));
         End(Some(error))
     }
