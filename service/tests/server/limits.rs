@@ -430,3 +430,23 @@ async fn a_low_limit_on_files_lowers_the_connections_and_spares_the_probes() {
     server.admin.create_key("k", "ed25519").await;
     assert!(!server.kill().concat().contains("cannot accept"));
 }
+
+#[tokio::test]
+async fn a_queued_verify_holds_no_copy_of_the_versions_that_it_may_try() {
+    let Some(server) = stuck_server(&[]).await else {
+        return;
+    };
+    let admin = admin_of(&server);
+    admin.create_key("k", "ed25519").await;
+    admin.change("k", "rotate", Value::Null).await;
+    let key = server.custody().key("k").unwrap();
+    let holders = || {
+        let versions = key.versions.iter();
+        Vec::from_iter(versions.map(|version| std::sync::Arc::strong_count(&version.key)))
+    };
+    let before = holders();
+    let job = json!({"key": "k", "message": "", "signature": base64([0; 64])});
+    let _parked = tokio::spawn(async move { admin.send("POST /v1/verify", job).await });
+    until_value(&server, "eccd_queued_jobs", |jobs| jobs == 1.0).await;
+    assert_eq!(holders(), [before[0], before[1] + 1]);
+}
