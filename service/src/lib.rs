@@ -26,6 +26,7 @@ mod self_test;
 mod server;
 mod service;
 pub mod store;
+mod supervise;
 pub mod testing;
 pub mod tokens;
 mod transit;

@@ -5,10 +5,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use super::supervise::supervise;
 use super::{Custody, blocking};
 use crate::error::{Error, Reason, Result};
 use crate::store::StoreError;
+use crate::supervise::supervise;
 use crate::tokens::AdminTokenFile;
 
 /// Well inside the promise that a change holds on every replica within 2 seconds.

@@ -12,7 +12,6 @@ mod listing;
 mod manage;
 pub mod name;
 mod snapshot;
-mod supervise;
 #[cfg(test)]
 mod tests;
 pub mod xmss;

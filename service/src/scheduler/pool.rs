@@ -1,12 +1,10 @@
 //! A queue, and the drainers that run its calls.
 
-use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::Duration;
 
 use eccd_ffi::Engine;
-use futures_util::FutureExt;
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 
@@ -16,6 +14,7 @@ use super::task::{Lanes, Work};
 use super::turnstile::Turn;
 use crate::budget::{Share, let_others_run};
 use crate::metrics::{LaneRecorder, Metrics};
+use crate::supervise::supervise;
 
 pub struct Pool {
     queue: Mutex<Queue>,
@@ -150,14 +149,7 @@ impl Pool {
 
     /// Runs calls until the pool is closed. A panic loses the call in hand, and no other.
     pub async fn drain(self: Arc<Self>) {
-        while AssertUnwindSafe(self.run_calls())
-            .catch_unwind()
-            .await
-            .is_err()
-        {
-            tracing::error!("a drainer failed, and starts again");
-            tokio::time::sleep(Duration::from_millis(100)).await;
-        }
+        supervise("drainer", || self.run_calls()).await;
     }
 
     async fn run_calls(self: &Arc<Self>) {

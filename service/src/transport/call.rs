@@ -125,8 +125,9 @@ impl Call {
             Ok(caller) => (caller, Ok(())),
             Err(error) => (Caller::anonymous(), Err(error)),
         };
-        let has_token = !matches!(payer(&caller), Payer::Anonymous);
-        let payer = match (payer(&caller), route) {
+        let payer = payer(&caller);
+        let has_token = !matches!(payer, Payer::Anonymous);
+        let payer = match (payer, route) {
             (Payer::Admin, Route::Other) => Payer::Management,
             (Payer::Anonymous, _) if admitted.is_err() => Payer::Stranger,
             (Payer::Anonymous, _)

@@ -12,10 +12,10 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::supervise::Trap;
 use super::*;
 use crate::algorithm::{Algorithm, PrivateKey};
 use crate::store::{Contents, Db, KeyRecord, VersionRecord};
+use crate::supervise::Trap;
 use crate::testing::Postgres;
 use crate::tokens::Scope;
 

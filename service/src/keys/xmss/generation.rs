@@ -14,9 +14,9 @@ use super::StoredSigner;
 use super::trees::{Stage, crown_height};
 use crate::error::{Error, Reason, Result};
 use crate::keys::key::unreadable;
-use crate::keys::supervise::supervise;
 use crate::keys::{Custody, Errand, StoredKey};
 use crate::scheduler::give_way;
+use crate::supervise::supervise;
 
 const THREADS: usize = 2;
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);

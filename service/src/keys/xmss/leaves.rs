@@ -20,7 +20,7 @@ use super::{StoredSigner, XmssSigner, closed};
 use crate::error::{Error, Reason, Result};
 use crate::keys::Errand;
 use crate::keys::key::retired;
-use crate::keys::supervise::caught;
+use crate::supervise::caught;
 
 /// A reservation is one leaf, or twice the last one if that lasted less than this.
 const BUSY: Duration = Duration::from_secs(1);

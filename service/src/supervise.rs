@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 const RESTART_DELAY: Duration = Duration::from_millis(250);
 
 /// `None` if `work` panics, which is logged.
-pub(super) async fn caught<T>(task: &str, work: impl Future<Output = T>) -> Option<T> {
+pub(crate) async fn caught<T>(task: &str, work: impl Future<Output = T>) -> Option<T> {
     let outcome = AssertUnwindSafe(work).catch_unwind().await.ok();
     if outcome.is_none() {
         // It may have been the log that panicked.
@@ -18,7 +18,7 @@ pub(super) async fn caught<T>(task: &str, work: impl Future<Output = T>) -> Opti
 }
 
 /// Runs what `start` gives, anew after each panic, until it returns.
-pub(super) async fn supervise<F: Future<Output = ()>>(task: &str, start: impl Fn() -> F) {
+pub(crate) async fn supervise<F: Future<Output = ()>>(task: &str, start: impl Fn() -> F) {
     while caught(task, start()).await.is_none() {
         tokio::time::sleep(RESTART_DELAY).await;
     }
@@ -27,7 +27,7 @@ pub(super) async fn supervise<F: Future<Output = ()>>(task: &str, start: impl Fn
 /// Makes the next few passes through some place panic.
 #[cfg(test)]
 #[derive(Default)]
-pub(super) struct Trap(pub std::sync::atomic::AtomicU32);
+pub(crate) struct Trap(pub std::sync::atomic::AtomicU32);
 
 #[cfg(test)]
 impl Trap {
