@@ -12,8 +12,9 @@ VARIANTS := $(or $(VARIANTS_$(ARCH)),$(VARIANTS_other))
 LANE_FLAGS := $(if $(findstring clang,$(shell $(CC) --version)),$(CLANG_LANE_FLAGS),$(GCC_LANE_FLAGS))
 COMPILE = $(CC) $(COMMON_FLAGS) -Iinclude -Isrc -fPIC -MMD $(if $(TWIN),-DECC_TWIN) $(CFLAGS)
 
-PER_VARIANT := $(wildcard src/*/*_lanes.c)
-COMMON := $(filter-out $(PER_VARIANT),$(wildcard src/*/*.c))
+SOURCES := $(sort $(shell find src -name '*.c'))
+PER_VARIANT := $(filter %_lanes.c,$(SOURCES))
+COMMON := $(filter-out $(PER_VARIANT),$(SOURCES))
 OBJECTS := $(COMMON:src/%.c=$(BUILD)/common/%.o) \
 	$(foreach variant,$(VARIANTS),$(PER_VARIANT:src/%.c=$(BUILD)/$(variant)/%.o))
 

@@ -25,17 +25,16 @@ impl Flags {
     }
 }
 
-fn sources(root: &str) -> io::Result<Vec<PathBuf>> {
+fn sources(directory: &Path) -> io::Result<Vec<PathBuf>> {
     let mut found = Vec::new();
-    for directory in fs::read_dir(root)? {
-        let directory = directory?.path();
-        if directory.is_dir() {
-            for file in fs::read_dir(directory)? {
-                found.push(file?.path());
-            }
+    for entry in fs::read_dir(directory)? {
+        let path = entry?.path();
+        if path.is_dir() {
+            found.extend(sources(&path)?);
+        } else if path.extension().is_some_and(|extension| extension == "c") {
+            found.push(path);
         }
     }
-    found.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
     found.sort();
     Ok(found)
 }
@@ -96,7 +95,7 @@ fn main() -> io::Result<()> {
         variants => variants,
     };
     hand_on(&flags, variants)?;
-    let (per_variant, common): (Vec<_>, Vec<_>) = sources("src")?
+    let (per_variant, common): (Vec<_>, Vec<_>) = sources(Path::new("src"))?
         .into_iter()
         .partition(|path| is_per_variant(path));
 

@@ -1,7 +1,7 @@
 # Read by the Makefile and by build.rs: keep to NAME := words.
 #
-# Every src/*/NAME_lanes.c is compiled once for each variant of the target, with that variant's
-# flags. Every other src/*/*.c is compiled once and runs on any CPU.
+# Every NAME_lanes.c under src is compiled once for each variant of the target, with that variant's
+# flags. Every other C file there is compiled once and runs on any CPU.
 
 # Frames span many pages, so without probes a thread short of stack could step over its guard.
 # gcc takes every array that is filled to a run-time length for uninitialised; MemorySanitizer

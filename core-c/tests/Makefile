@@ -40,6 +40,8 @@ $(OUT)/%/libecc.a: always
 	@$(MAKE) -s --no-print-directory -C .. BUILD=$(@D) CC='$($*_CC)' CFLAGS='$($*_FLAGS) -Werror' $($*_MAKE)
 
 TEST_FLAGS := $(COMMON_FLAGS) -Werror -D_GNU_SOURCE -I. -I../include -I../src
+c_files = $(sort $(shell find $(1) -name '*.c'))
+CORE := $(call c_files,../src)
 SOURCES := $(wildcard *.c)
 HEADERS := $(wildcard *.h workloads/*.h)
 # $(call link,LIBRARIES)
@@ -128,23 +130,23 @@ timing: $(OUT)/release/check
 	@$< timing $(TIMED) $(ARGS)
 
 # The mulx variant is the portable one's source.
-PER_VARIANT := $(wildcard ../src/*/*_lanes.c)
+PER_VARIANT := $(filter %_lanes.c,$(CORE))
 TIDIED := portable avx2 avx512ifma
 TIDY = @$(CLANG_TIDY) --quiet $(1) -- $(TEST_FLAGS)
 .PHONY: tidy-common tidy-twin tidy-lab $(TIDIED:%=tidy-%)
 tidy: tidy-common tidy-twin tidy-lab $(TIDIED:%=tidy-%)
 
 tidy-common:
-	$(call TIDY,$(filter-out $(PER_VARIANT),$(wildcard ../src/*/*.c)) $(SOURCES) $(DIFFERENTIAL))
+	$(call TIDY,$(filter-out $(PER_VARIANT),$(CORE)) $(SOURCES) $(DIFFERENTIAL))
 	$(call TIDY,arithmetic/subject.c) $(FLAGS_portable) -DSUBJECT_BITS=255
 
 $(TIDIED:%=tidy-%): tidy-%:
 	$(call TIDY,$(PER_VARIANT)) $(FLAGS_$*) $(ISA_$*)
 
 tidy-lab:
-	$(call TIDY,$(wildcard ../lab/src/*.c ../lab/src/*/*.c)) $(FLAGS_portable) -I../lab/include -I../lab/src
+	$(call TIDY,$(call c_files,../lab/src)) $(FLAGS_portable) -I../lab/include -I../lab/src
 
 tidy-twin:
-	$(call TIDY,$(firstword $(PER_VARIANT))) $(FLAGS_avx512ifma) -DECC_TWIN
+	$(call TIDY,$(filter %/curve25519_lanes.c,$(CORE))) $(FLAGS_avx512ifma) -DECC_TWIN
 
 include arithmetic/rules.mk other_cpus.mk

@@ -33,7 +33,7 @@ def main() -> int:
         if (kernel, algorithm) not in rows | NOT_OFFERED
     ]
     for name in missing:
-        print(f"missing from tests/table.c: {name}")
+        print(f"missing from tests/workloads: {name}")
     unparsed = sorted(listed - kernels.keys())
     for name in unparsed:
         print(f"not found in the headers: {name}")

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "curve/curve.h"
-#include "curve/element_ops.h"
+#include "curve/ops/curve.h"
+#include "curve/ops/element_ops.h"
 
 #include "checks.h"
 

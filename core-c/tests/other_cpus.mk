@@ -57,7 +57,7 @@ emulated-icelake: $(OUT)/bochs/check $(OUT)/native.digests
 
 emulated-quick: EMULATED_ROWS = --sparse --only 25519
 emulated-quick: emulated-baseline emulated-haswell
-	@$(CROSS_CC) $(TEST_FLAGS) $(FLAGS_neon) -fsyntax-only $(wildcard ../src/*/*.c)
+	@$(CROSS_CC) $(TEST_FLAGS) $(FLAGS_neon) -fsyntax-only $(CORE)
 
 neon-bounds_CC := $(bounds_CC)
 neon-bounds_FLAGS := $(bounds_FLAGS) -DECC_TWIN_AARCH64

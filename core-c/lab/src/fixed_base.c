@@ -1,9 +1,9 @@
 /* Public keys of X25519 and X448 in four ways. The three-point ladder computes h (S + (k / h) B),
  * for a point S of order 4 that the cofactor h removes: no step can then meet the identity. */
-#include "curve/curve.h"
+#include "curve/ops/curve.h"
 #include "generated/fixed_base.h"
 #include "lab.h"
-#include "scheme/ladder.h"
+#include "scheme/ladder/ladder.h"
 
 #define MOST_KEYS 8
 #define MOST_BYTES ECC_MAX_MONTGOMERY_BYTES

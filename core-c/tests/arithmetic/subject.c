@@ -2,15 +2,15 @@
 #include "subject.h"
 
 #if SUBJECT_BITS == 255
-#include "field/order25519.h"
-#include "field/p25519.h"
+#include "field/p25519/order25519.h"
+#include "field/p25519/p25519.h"
 #define ORDER ORDER25519
 #elif SUBJECT_BITS == 448
-#include "field/p448.h"
+#include "field/p448/p448.h"
 #define ORDER ORDER448
 #else
 #define FE_BITS SUBJECT_BITS
-#include "field/nist.h"
+#include "field/nist/nist.h"
 #endif
 
 #include "field/fe_invert.h"

@@ -70,4 +70,12 @@ static void prepare_dh_shared(trial *t, ecc_dh_id curve, ecc_dh_shared_job *job)
 }
 WORKLOAD(dh_shared, ecc_dh_shared_job);
 
+/* clang-format off */
+#define EXCHANGE(id) ROW(dh_keygen, id), ROW(dh_normalize, id), ROW(dh_shared, id)
+#define DH_ROWS                                                                                    \
+    EXCHANGE(ECC_X25519), EXCHANGE(ECC_X448),                                                      \
+    EXCHANGE(ECC_ECDH_P256), EXCHANGE(ECC_ECDH_P384),                                              \
+    EXCHANGE(ECC_ECDH_P521), EXCHANGE(ECC_ECDH_GLS254)
+/* clang-format on */
+
 #endif

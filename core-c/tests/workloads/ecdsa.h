@@ -37,4 +37,10 @@ static void prepare_ecdsa_verify(trial *t, ecc_ecdsa_id curve, ecc_ecdsa_verify_
 }
 WORKLOAD(ecdsa_verify, ecc_ecdsa_verify_job);
 
+/* clang-format off */
+#define ECDSA(id) ROW(ecdsa_sign, id), ROW(ecdsa_verify, id)
+#define ECDSA_ROWS                                                                                 \
+    ECDSA(ECC_ECDSA_P256), ECDSA(ECC_ECDSA_P384), ECDSA(ECC_ECDSA_P521)
+/* clang-format on */
+
 #endif

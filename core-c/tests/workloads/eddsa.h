@@ -58,4 +58,10 @@ static void prepare_eddsa_verify(trial *t, ecc_eddsa_id curve, ecc_eddsa_verify_
 }
 WORKLOAD(eddsa_verify, ecc_eddsa_verify_job);
 
+/* clang-format off */
+#define EDDSA(id) ROW(eddsa_keygen, id), ROW(eddsa_sign, id), ROW(eddsa_verify, id)
+#define EDDSA_ROWS                                                                                 \
+    EDDSA(ECC_ED25519), EDDSA(ECC_QDSA25519), EDDSA(ECC_QDSA25519_STRICT), EDDSA(ECC_ED448)
+/* clang-format on */
+
 #endif

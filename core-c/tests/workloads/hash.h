@@ -23,4 +23,15 @@ static void prepare_hash_to_curve(trial *t, ecc_suite_id suite, ecc_hash_to_curv
 }
 WORKLOAD(hash_to_curve, ecc_hash_to_curve_job);
 
+/* clang-format off */
+#define SUITES(curve) ROW(hash_to_curve, curve##_RO), ROW(hash_to_curve, curve##_NU)
+#define HASH_ROWS                                                                                  \
+    ROW(hash, ECC_SHA256), ROW(hash, ECC_SHA384), ROW(hash, ECC_SHA512),                           \
+    SUITES(ECC_EDWARDS25519), SUITES(ECC_CURVE25519),                                              \
+    SUITES(ECC_EDWARDS448), SUITES(ECC_CURVE448),                                                  \
+    SUITES(ECC_P256), SUITES(ECC_P384),                                                            \
+    SUITES(ECC_P521),                                                                              \
+    ROW(hash_to_curve, ECC_RISTRETTO255_RO), ROW(hash_to_curve, ECC_DECAF448_RO)
+/* clang-format on */
+
 #endif

@@ -72,4 +72,17 @@ static void prepare_hpke_export(trial *t, ecc_hash_id kdf, ecc_hpke_export_job *
 }
 WORKLOAD(hpke_export, ecc_hpke_export_job);
 
+/* clang-format off */
+#define KDF(id) ROW(hpke_schedule, id), ROW(hpke_export, id)
+#define DHKEM(id)                                                                                  \
+    LAYERED_ROW(dhkem_derive, id), LAYERED_ROW(dhkem_encap, id),                                   \
+        LAYERED_ROW(dhkem_auth_encap, id), LAYERED_ROW(dhkem_decap, id),                           \
+        LAYERED_ROW(dhkem_auth_decap, id)
+#define HPKE_ROWS                                                                                  \
+    KDF(ECC_SHA256), KDF(ECC_SHA384), KDF(ECC_SHA512),                                             \
+    DHKEM(ECC_X25519), DHKEM(ECC_X448),                                                            \
+    DHKEM(ECC_ECDH_P256), DHKEM(ECC_ECDH_P384),                                                    \
+    DHKEM(ECC_ECDH_P521)
+/* clang-format on */
+
 #endif

@@ -67,4 +67,11 @@ static void prepare_triple(trial *t, ecc_montgomery_id curve, ecc_triple_job *jo
 }
 WORKLOAD(triple, ecc_triple_job);
 
+/* clang-format off */
+#define LADDER(id)                                                                                 \
+    ROW(three_point, id), ROW(three_point_fixed, id), LAYERED_ROW(ladder_table, id), ROW(triple, id)
+#define LADDER_ROWS                                                                                \
+    LADDER(ECC_MONTGOMERY_25519), LADDER(ECC_MONTGOMERY_448)
+/* clang-format on */
+
 #endif

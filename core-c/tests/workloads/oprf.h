@@ -150,4 +150,15 @@ static void prepare_oprf_finalize(trial *t, ecc_group_id id, ecc_oprf_finalize_j
 }
 WORKLOAD(oprf_finalize, ecc_oprf_finalize_job);
 
+/* clang-format off */
+#define GROUP(id)                                                                                  \
+    ROW(group_keygen, id), ROW(group_multiply, id), ROW(group_divide, id),                         \
+        LAYERED_ROW(oprf_derive, id), LAYERED_ROW(oprf_evaluate, id), LAYERED_ROW(oprf_blind, id), \
+        LAYERED_ROW(oprf_blind_evaluate, id), LAYERED_ROW(oprf_finalize, id)
+#define OPRF_ROWS                                                                                  \
+    GROUP(ECC_GROUP_RISTRETTO255), GROUP(ECC_GROUP_DECAF448),                                      \
+    GROUP(ECC_GROUP_P256), GROUP(ECC_GROUP_P384),                                                  \
+    GROUP(ECC_GROUP_P521)
+/* clang-format on */
+
 #endif

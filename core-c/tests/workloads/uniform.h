@@ -32,4 +32,12 @@ static void prepare_point_decode(trial *t, ecc_encoding_id encoding, ecc_point_d
 }
 WORKLOAD(point_decode, ecc_point_decode_job);
 
+/* clang-format off */
+#define ENCODING(id) ROW(point_encode, id), ROW(point_decode, id)
+#define UNIFORM_ROWS                                                                               \
+    ENCODING(ECC_CURVE25519_ELLIGATOR2), ENCODING(ECC_CURVE25519_SQUARED),                         \
+    ENCODING(ECC_CURVE448_ELLIGATOR2), ENCODING(ECC_P256_SQUARED),                                 \
+    ENCODING(ECC_GLS254_SQUARED)
+/* clang-format on */
+
 #endif

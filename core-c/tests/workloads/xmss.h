@@ -94,4 +94,12 @@ static void prepare_xmss_verify(trial *t, ecc_xmss_set set, ecc_xmss_verify_job 
 }
 WORKLOAD(xmss_verify, ecc_xmss_verify_job);
 
+/* clang-format off */
+/* A set only bounds two public loops, so one with a single layer and one with two stand for all
+ * eleven. */
+#define XMSS_ROWS                                                                                  \
+    ROW(xmss_leaves, ECC_XMSS_SHA2_10_256), ROW(xmss_parents, ECC_XMSS_SHA2_10_256),               \
+    ROW(xmss_sign, ECC_XMSSMT_SHA2_20_2_256), ROW(xmss_verify, ECC_XMSS_SHA2_10_256)
+/* clang-format on */
+
 #endif

@@ -4,7 +4,7 @@
 
 #define FE_BITS 256
 
-#include "field/nist.h"
+#include "field/nist/nist.h"
 
 #include "field/fe_invert.h"
 

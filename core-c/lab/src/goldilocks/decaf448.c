@@ -1,5 +1,5 @@
 /* Goldilocks, as the group decaf448. */
-#include "curve/decaf448.h"
+#include "curve/curve448/decaf448.h"
 
 #define MONTGOMERY_A24 39081
 #define GROUP_SYMBOL ecc_lab_decaf448

@@ -1,5 +1,5 @@
-/* What the combs, the ladder and verification share. The includer has curve/decaf.h, for one
- * lane. */
+/* What the combs, the ladder and verification share. The includer has curve/edwards/decaf.h, for
+ * one lane. */
 #ifndef ECC_LAB_GOLDILOCKS_DECAF_BASICS_H
 #define ECC_LAB_GOLDILOCKS_DECAF_BASICS_H
 

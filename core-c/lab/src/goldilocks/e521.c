@@ -2,7 +2,7 @@
  * nor 1 - d is a square, and the cofactor is 4. So the same code makes a Decaf group of it. */
 #define FE_BITS 521
 
-#include "field/nist_sqrt.h"
+#include "field/nist/sqrt.h"
 #include "generated/e521.h"
 
 #define EDWARDS_ORDER ORDER_E521
@@ -26,10 +26,10 @@ INLINE void limbs_mul_small(fe_loose *r, const fe_loose *a, uint32_t small) {
  * an order of nine words. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Warray-bounds"
-#include "curve/edwards_isogenous.h"
+#include "curve/edwards/isogenous.h"
 #pragma GCC diagnostic pop
 
-#include "curve/decaf.h"
+#include "curve/edwards/decaf.h"
 #include "goldilocks/decaf_instance.h"
 
 static void group_generator(edwards_point *r) {

@@ -10,7 +10,7 @@
 #ifndef ECC_LAB_GOLDILOCKS_SIGNED_LADDER_H
 #define ECC_LAB_GOLDILOCKS_SIGNED_LADDER_H
 
-#include "curve/montgomery.h"
+#include "curve/montgomery/ladder.h"
 #include "goldilocks/decaf_basics.h"
 #include "wnaf.h"
 

@@ -5,7 +5,7 @@
 
 #include "sidh/field.h"
 
-#include "curve/three_point.h"
+#include "curve/montgomery/three_point.h"
 #include "ecc_lab.h"
 
 #define SIDH_SECRET_WORDS (ECC_LAB_SIDH_SECRET_BYTES / 8)

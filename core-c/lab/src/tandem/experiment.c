@@ -1,5 +1,5 @@
 /* One hash to edwards25519, f(u0) + f(u1), with its two halves in sequence and in tandem. */
-#include "curve/curve.h"
+#include "curve/ops/curve.h"
 #include "hash/many.h"
 #include "lab.h"
 #include "tandem/sequence.h"

@@ -2,7 +2,7 @@
 #ifndef ECC_LAB_TANDEM_SEQUENCE_H
 #define ECC_LAB_TANDEM_SEQUENCE_H
 
-#include "curve/curve_ops.h"
+#include "curve/ops/curve_ops.h"
 
 /* Takes one job with two elements, and writes the compressed point. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "tandem/sequence.h"
 
-#include "curve/elligator25519.h"
+#include "curve/curve25519/elligator25519.h"
 
 static void map_in_sequence(chunk_shape shape, const map_chunk *chunk) {
     edwards_point images[2];

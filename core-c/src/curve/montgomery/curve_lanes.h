@@ -1,0 +1,18 @@
+/* Exports the curve that the includer has put together, as this variant's table CURVE_SYMBOL. */
+#ifndef ECC_CURVE_MONTGOMERY_CURVE_LANES_H
+#define ECC_CURVE_MONTGOMERY_CURVE_LANES_H
+
+#include "curve/ops/curve_ops.h"
+#include "curve/montgomery/ladder.h"
+
+const curve_ops CURVE_SYMBOL = {
+    .montgomery_multiply = montgomery_multiply,
+    .montgomery_base = montgomery_base,
+    .edwards_base = edwards_base,
+    .edwards_verify_vartime = edwards_verify_vartime,
+    .map_to_edwards = map_to_edwards,
+    .map_to_montgomery = map_to_montgomery,
+    .map_to_group = map_to_group,
+};
+
+#endif

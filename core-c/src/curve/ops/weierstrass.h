@@ -1,0 +1,82 @@
+/* P-256, P-384 and P-521, as the schemes see them. Integers in bytes are big-endian and as long as
+ * the field; the order has as many bits as the prime. */
+#ifndef ECC_CURVE_OPS_WEIERSTRASS_H
+#define ECC_CURVE_OPS_WEIERSTRASS_H
+
+#include "curve/ops/curve_ops.h"
+
+#define NIST_MAX_BYTES 66
+
+/* Where a chunk's points go. An array that is null, or a null row in one, is passed over. */
+typedef struct {
+    uint8_t *const *x;
+    uint8_t *const *compressed;
+    uint8_t *const *uncompressed;
+} point_rows;
+
+/* Keys and nonces lie between 1 and n - 1, and digests are integers below n. */
+typedef struct {
+    const uint8_t *const *private_keys;
+    const uint8_t *const *digests;
+    const scalar *nonces;
+    uint8_t *const *signatures; /* r, then s */
+    ecc_status *statuses;       /* ECC_INVALID_SIGNATURE where r or s came out zero */
+} ecdsa_sign_chunk;
+
+typedef struct {
+    const ecc_bytes *public_keys;
+    const uint8_t *const *digests;
+    const ecc_bytes *signatures;
+    ecc_status *verdicts; /* ECC_OK, ECC_INVALID_SIGNATURE or, for the key, ECC_INVALID_POINT */
+} ecdsa_verify_chunk;
+
+/* Built for every back end. Encoded points must have passed check_encoding. */
+typedef struct {
+    /* All ones if the integer lies between 1 and n - 1. */
+    uint64_t (*read_scalar)(scalar *out, const uint8_t *bytes);
+    /* Reduces an integer below 2 n modulo n, in place. */
+    void (*reduce_bytes)(uint8_t *bytes);
+    /* All that makes a public SEC 1 string valid but for the curve's equation. */
+    ecc_status (*check_encoding)(ecc_bytes encoded);
+    void (*multiply_base)(chunk_shape shape, const scalar *scalars, const point_rows *products);
+    /* In these two, each status is ECC_OK or ECC_INVALID_POINT. */
+    void (*uncompress)(chunk_shape shape, const ecc_bytes *points, uint8_t *const *uncompressed,
+                       ecc_status *statuses);
+    void (*multiply)(chunk_shape shape, const scalar *scalars, const ecc_bytes *points,
+                     const point_rows *products, ecc_status *statuses);
+    void (*ecdsa_sign)(chunk_shape shape, const ecdsa_sign_chunk *chunk);
+    void (*ecdsa_verify_vartime)(chunk_shape shape, const ecdsa_verify_chunk *chunk);
+    map_function *map;
+} nist_ops;
+
+DECLARE_VARIANTS(nist_ops, p256)
+DECLARE_VARIANTS(nist_ops, p384)
+DECLARE_VARIANTS(nist_ops, p521)
+
+typedef struct {
+    const nist_ops *variants[VARIANT_COUNT];
+    size_t bytes;
+    int bits;
+    size_t stack_bytes;
+} nist_curve;
+
+/* The deepest that a function of nist_ops goes with a secret. */
+#define P256_STACK_BYTES (52 * KIB)
+#define P384_STACK_BYTES (82 * KIB)
+#define P521_STACK_BYTES (114 * KIB)
+
+extern const nist_curve ecc_p256;
+extern const nist_curve ecc_p384;
+extern const nist_curve ecc_p521;
+
+static inline const nist_ops *nist_ops_of(const nist_curve *curve, chunk_shape shape) {
+    return curve->variants[ecc_variant_for(shape)];
+}
+
+ecc_status ecc_nist_check_private(const nist_curve *curve, ecc_bytes private_key);
+
+static inline ecc_status nist_check_public(const nist_curve *curve, ecc_bytes public_key) {
+    return curve->variants[VARIANT_portable]->check_encoding(public_key);
+}
+
+#endif

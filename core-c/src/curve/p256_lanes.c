@@ -1,7 +1,0 @@
-/* P-256, built once for each back end. */
-#define FE_BITS 256
-
-#include "curve/nist_lanes.h"
-#include "curve/squared_p256.h"
-
-const uniform_ops VARIANT_SYMBOL(p256_squared) = {squared_lift, squared_attempt, squared_decode};

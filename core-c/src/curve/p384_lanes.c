@@ -1,4 +1,0 @@
-/* P-384, built once for each back end. */
-#define FE_BITS 384
-
-#include "curve/nist_lanes.h"

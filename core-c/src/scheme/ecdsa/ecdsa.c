@@ -1,0 +1,170 @@
+/* ECDSA signing and verification. The jobs of a chunk may use different hashes. */
+#include "ecc/ecdsa.h"
+
+#include "scheme/ecdsa/rfc6979.h"
+
+/* The kernel's own arrays. */
+#define ECDSA_STACK_BYTES (20 * KIB)
+
+static const nist_curve *curve_of(ecc_ecdsa_id id) {
+    static const nist_curve *const CURVES[] = {
+        [ECC_ECDSA_P256] = &ecc_p256,
+        [ECC_ECDSA_P384] = &ecc_p384,
+        [ECC_ECDSA_P521] = &ecc_p521,
+    };
+    return (size_t)id < COUNT_OF(CURVES) ? CURVES[id] : NULL;
+}
+
+size_t ecc_ecdsa_signature_bytes(ecc_ecdsa_id curve) {
+    const nist_curve *found = curve_of(curve);
+    return found ? 2 * found->bytes : 0;
+}
+
+/* What a chunk signs or verifies. */
+typedef struct {
+    const ecc_ecdsa_input *inputs[CHUNK_JOBS];
+    const uint8_t *digests[CHUNK_JOBS];
+    uint8_t integers[CHUNK_JOBS][NIST_MAX_BYTES];
+} digest_set;
+
+static ecc_status check_input(const ecc_ecdsa_input *input) {
+    const size_t digest_bytes = ecc_digest_bytes(input->hash);
+    if (digest_bytes == 0) {
+        return ECC_UNSUPPORTED;
+    }
+    return input->is_digest && input->message.len != digest_bytes ? ECC_DIGEST_LENGTH : ECC_OK;
+}
+
+/* A digest's leftmost bits, as many as the order has, modulo the order. No digest is longer than
+ * 521 bits, so it is cut between bytes. */
+static void set_digest(const nist_curve *curve, chunk_shape shape, digest_set *set, size_t i,
+                       ecc_bytes digest) {
+    const size_t used = digest.len < curve->bytes ? digest.len : curve->bytes;
+    memset(set->integers[i], 0, sizeof set->integers[i]);
+    memcpy(set->integers[i] + (curve->bytes - used), digest.data, used);
+    nist_ops_of(curve, shape)->reduce_bytes(set->integers[i]);
+    set->digests[i] = set->integers[i];
+}
+
+/* Fills in the digests, given the inputs. */
+NOINLINE void hash_inputs(const nist_curve *curve, chunk_shape shape, digest_set *set) {
+    for (ecc_hash_id hash = ECC_SHA256; hash <= ECC_SHA512; hash++) {
+        const size_t digest_bytes = ecc_digest_bytes(hash);
+        ecc_bytes messages[CHUNK_JOBS];
+        size_t owners[CHUNK_JOBS];
+        size_t count = 0;
+        for (size_t i = 0; i < shape.n; i++) {
+            const ecc_ecdsa_input *input = set->inputs[i];
+            if (input->hash == hash && input->is_digest) {
+                set_digest(curve, shape, set, i, input->message);
+            } else if (input->hash == hash) {
+                owners[count] = i;
+                messages[count++] = input->message;
+            }
+        }
+        if (count == 0) {
+            continue;
+        }
+        uint8_t hashed[CHUNK_JOBS * ECC_MAX_DIGEST_BYTES];
+        ecc_hash_many(shape.engine, (hash_kind)hash, count, messages, 1, hashed, digest_bytes);
+        for (size_t i = 0; i < count; i++) {
+            set_digest(curve, shape, set, owners[i],
+                       (ecc_bytes){hashed + (i * digest_bytes), digest_bytes});
+        }
+    }
+}
+
+static ecc_status sign_check(const void *scheme, const void *untyped) {
+    const ecc_ecdsa_sign_job *job = untyped;
+    const ecc_status status = ecc_nist_check_private(scheme, job->private_key);
+    return status != ECC_OK ? status : check_input(&job->input);
+}
+
+static void sign_clear(const void *scheme, void *untyped) {
+    const nist_curve *curve = scheme;
+    memset(((const ecc_ecdsa_sign_job *)untyped)->signature, 0, 2 * curve->bytes);
+}
+
+NOINLINE void derive_nonces(const nist_curve *curve, chunk_shape shape, scalar *nonces,
+                            const uint8_t *const *private_keys, const digest_set *set) {
+    for (ecc_hash_id hash = ECC_SHA256; hash <= ECC_SHA512; hash++) {
+        nonce_request requests[CHUNK_JOBS];
+        size_t count = 0;
+        for (size_t i = 0; i < shape.n; i++) {
+            if (set->inputs[i]->hash == hash) {
+                requests[count++] = (nonce_request){private_keys[i], set->digests[i], &nonces[i]};
+            }
+        }
+        if (count > 0) {
+            ecc_rfc6979_nonces(shape.engine, curve, hash, requests, count);
+        }
+    }
+}
+
+/* RFC 6979 draws again if r or s is zero. Nobody can find such a message (a chance of 2^-255 each),
+ * so that path could never be tested, and the job fails instead. */
+static void sign_run(const void *scheme, chunk_shape shape, void *const *jobs) {
+    const nist_curve *curve = scheme;
+    digest_set set;
+    const uint8_t *private_keys[CHUNK_JOBS];
+    uint8_t *signatures[CHUNK_JOBS];
+    for (size_t i = 0; i < shape.n; i++) {
+        const ecc_ecdsa_sign_job *job = jobs[i];
+        set.inputs[i] = &job->input;
+        private_keys[i] = job->private_key.data;
+        signatures[i] = job->signature;
+    }
+    hash_inputs(curve, shape, &set);
+
+    scalar nonces[CHUNK_JOBS];
+    ecc_status statuses[CHUNK_JOBS];
+    derive_nonces(curve, shape, nonces, private_keys, &set);
+    const ecdsa_sign_chunk chunk = {private_keys, set.digests, nonces, signatures, statuses};
+    nist_ops_of(curve, shape)->ecdsa_sign(shape, &chunk);
+    for (size_t i = 0; i < shape.n; i++) {
+        ((ecc_ecdsa_sign_job *)jobs[i])->status = statuses[i];
+    }
+}
+
+void ecc_ecdsa_sign(ecc_engine *engine, ecc_ecdsa_id curve, ecc_ecdsa_sign_job *jobs, size_t n) {
+    static const kernel SIGN = {KERNEL_JOB(ecc_ecdsa_sign_job), sign_check, sign_run, sign_clear};
+    const nist_curve *found = curve_of(curve);
+    /* The nonces and the curve take turns on the stack. */
+    const size_t deepest = found && found->stack_bytes > RFC6979_STACK_BYTES ? found->stack_bytes
+                                                                             : RFC6979_STACK_BYTES;
+    ecc_kernel_run(engine, &SIGN, found, deepest + ECDSA_STACK_BYTES, jobs, n);
+}
+
+static ecc_status verify_check(const void *scheme, const void *untyped) {
+    const ecc_ecdsa_verify_job *job = untyped;
+    const ecc_status status = nist_check_public(scheme, job->public_key);
+    return status != ECC_OK ? status : check_input(&job->input);
+}
+
+static void verify_run_vartime(const void *scheme, chunk_shape shape, void *const *jobs) {
+    const nist_curve *curve = scheme;
+    digest_set set;
+    ecc_bytes public_keys[CHUNK_JOBS];
+    ecc_bytes signatures[CHUNK_JOBS];
+    for (size_t i = 0; i < shape.n; i++) {
+        const ecc_ecdsa_verify_job *job = jobs[i];
+        set.inputs[i] = &job->input;
+        public_keys[i] = job->public_key;
+        signatures[i] = job->signature;
+    }
+    hash_inputs(curve, shape, &set);
+
+    ecc_status verdicts[CHUNK_JOBS];
+    const ecdsa_verify_chunk chunk = {public_keys, set.digests, signatures, verdicts};
+    nist_ops_of(curve, shape)->ecdsa_verify_vartime(shape, &chunk);
+    for (size_t i = 0; i < shape.n; i++) {
+        ((ecc_ecdsa_verify_job *)jobs[i])->status = verdicts[i];
+    }
+}
+
+void ecc_ecdsa_verify(ecc_engine *engine, ecc_ecdsa_id curve, ecc_ecdsa_verify_job *jobs,
+                      size_t n) {
+    static const kernel VERIFY = {KERNEL_JOB(ecc_ecdsa_verify_job), verify_check,
+                                  verify_run_vartime, NULL};
+    ecc_kernel_run(engine, &VERIFY, curve_of(curve), 0, jobs, n);
+}
