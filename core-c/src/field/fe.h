@@ -5,6 +5,10 @@
 #ifndef ECC_FIELD_FE_H
 #define ECC_FIELD_FE_H
 
+#if !defined(FE_BITS) || !defined(FE_LIMBS) || !defined(FE_MODULUS) || !defined(FE_FREE_WEIGHT)
+#error "define FE_BITS, FE_LIMBS, FE_MODULUS and FE_FREE_WEIGHT first"
+#endif
+
 INLINE void loose_copy(fe_loose *r, const fe_loose *a) {
     FOR_LIMBS (i) {
         r->limb[i] = a->limb[i];

@@ -2,6 +2,10 @@
 #ifndef ECC_FIELD_FE_INVERT_H
 #define ECC_FIELD_FE_INVERT_H
 
+#ifndef ECC_FIELD_FE_H
+#error "include a field first"
+#endif
+
 /* Inverts a value that is the same in every lane. */
 NOINLINE void fe_invert_uniform(fe *a) {
     const group everyone = {0, 1, __builtin_ctz(VEC_LANES)};

@@ -3,6 +3,10 @@
 #ifndef ECC_FIELD_FE_POWER_H
 #define ECC_FIELD_FE_POWER_H
 
+#ifndef ECC_FIELD_FE_H
+#error "include a field first"
+#endif
+
 #define TANDEM 2
 
 /* How many of the values that are left go together. */

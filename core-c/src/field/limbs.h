@@ -21,6 +21,10 @@
 #ifndef ECC_FIELD_LIMBS_H
 #define ECC_FIELD_LIMBS_H
 
+#if !defined(FE_BITS) || !defined(FE_LIMBS)
+#error "define FE_BITS and FE_LIMBS first"
+#endif
+
 #include "simd/group.h"
 
 #define FE_BYTES ((FE_BITS + 7) / 8)

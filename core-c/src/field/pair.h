@@ -4,6 +4,10 @@
 #ifndef ECC_FIELD_PAIR_H
 #define ECC_FIELD_PAIR_H
 
+#ifndef ECC_FIELD_FE_H
+#error "include a field first"
+#endif
+
 #define EVEN_FROM_FIRST (0x76543210U + (VEC_LANES * 0x10101010U))
 #define EVEN_LANES 0x66442200U
 #define ODD_LANES 0x77553311U

@@ -5,6 +5,13 @@
 #ifndef ECC_CURVE_COMMON_BASE_TABLE_H
 #define ECC_CURVE_COMMON_BASE_TABLE_H
 
+#ifndef ECC_FIELD_FE_H
+#error "include a field first"
+#endif
+#if !defined(BASE_SCALAR_BITS) || !defined(BASE_COORDINATES)
+#error "define BASE_SCALAR_BITS and BASE_COORDINATES first"
+#endif
+
 #include <pthread.h>
 
 #include "curve/common/odd_digits.h"

@@ -3,6 +3,10 @@
 #ifndef ECC_CURVE_COMMON_ELEMENT_LANES_H
 #define ECC_CURVE_COMMON_ELEMENT_LANES_H
 
+#if !defined(ELEMENTS_SYMBOL) || !defined(ELEMENTS_ORDER)
+#error "define ELEMENTS_SYMBOL and ELEMENTS_ORDER first"
+#endif
+
 #include "curve/ops/element_ops.h"
 
 static void decode_elements(chunk_shape shape, const ecc_bytes *encoded, point_list elements,

@@ -3,6 +3,10 @@
 #ifndef ECC_CURVE_EDWARDS_BASE_H
 #define ECC_CURVE_EDWARDS_BASE_H
 
+#if !defined(EDWARDS_ORDER) || !defined(BASE_SCALAR_BITS)
+#error "define EDWARDS_ORDER and BASE_SCALAR_BITS first"
+#endif
+
 #include "curve/edwards/point.h"
 #include "field/fe_invert.h"
 

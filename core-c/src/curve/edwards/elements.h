@@ -5,6 +5,10 @@
 #ifndef ECC_CURVE_EDWARDS_ELEMENTS_H
 #define ECC_CURVE_EDWARDS_ELEMENTS_H
 
+#ifndef EDWARDS_ORDER
+#error "define EDWARDS_ORDER first"
+#endif
+
 #include "curve/edwards/group.h"
 
 #define ELEMENTS_ORDER EDWARDS_ORDER

@@ -3,6 +3,10 @@
 #ifndef ECC_CURVE_EDWARDS_ENCODING_H
 #define ECC_CURVE_EDWARDS_ENCODING_H
 
+#ifndef ECC_FIELD_FE_H
+#error "include a field first"
+#endif
+
 #include "field/fe_invert.h"
 
 #define POINT_BYTES ((FE_BITS / 8) + 1)

@@ -7,6 +7,10 @@
 #ifndef ECC_CURVE_EDWARDS_KERNELS_H
 #define ECC_CURVE_EDWARDS_KERNELS_H
 
+#ifndef ROUND_TRIP_DOUBLINGS
+#error "define ROUND_TRIP_DOUBLINGS first"
+#endif
+
 #include "curve/ops/curve_ops.h"
 #include "curve/edwards/base.h"
 #include "curve/edwards/encoding.h"

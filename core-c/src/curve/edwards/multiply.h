@@ -3,6 +3,10 @@
 #ifndef ECC_CURVE_EDWARDS_MULTIPLY_H
 #define ECC_CURVE_EDWARDS_MULTIPLY_H
 
+#if !defined(EDWARDS_ORDER) || !defined(EDWARDS_ORDER_BITS)
+#error "define EDWARDS_ORDER and EDWARDS_ORDER_BITS first"
+#endif
+
 #include "curve/edwards/point.h"
 
 #define WINDOW_BITS 4

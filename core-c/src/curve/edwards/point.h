@@ -4,6 +4,10 @@
 #ifndef ECC_CURVE_EDWARDS_POINT_H
 #define ECC_CURVE_EDWARDS_POINT_H
 
+#ifndef ECC_FIELD_FE_H
+#error "include a field first"
+#endif
+
 #include "field/quad.h"
 
 /* (X, Y, Z, T), each of weight 1, with x = X / Z, y = Y / Z and x y = T / Z. */

@@ -2,6 +2,10 @@
 #ifndef ECC_CURVE_MONTGOMERY_CURVE_LANES_H
 #define ECC_CURVE_MONTGOMERY_CURVE_LANES_H
 
+#ifndef CURVE_SYMBOL
+#error "define CURVE_SYMBOL first"
+#endif
+
 #include "curve/ops/curve_ops.h"
 #include "curve/montgomery/ladder.h"
 

@@ -4,6 +4,10 @@
 #ifndef ECC_CURVE_MONTGOMERY_ELLIGATOR_H
 #define ECC_CURVE_MONTGOMERY_ELLIGATOR_H
 
+#ifndef ELLIGATOR_ELEMENT_BYTES
+#error "define ELLIGATOR_ELEMENT_BYTES first"
+#endif
+
 #include "curve/edwards/kernels.h"
 #include "curve/edwards/tandem.h"
 

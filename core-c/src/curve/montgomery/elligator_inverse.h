@@ -5,6 +5,10 @@
 #ifndef ECC_CURVE_MONTGOMERY_ELLIGATOR_INVERSE_H
 #define ECC_CURVE_MONTGOMERY_ELLIGATOR_INVERSE_H
 
+#ifndef ECC_CURVE_MONTGOMERY_ELLIGATOR_H
+#error "include elligator.h first"
+#endif
+
 #include "curve/ops/uniform_ops.h"
 
 #define PADDING_BITS ((8 * FE_BYTES) - FE_BITS + 1)

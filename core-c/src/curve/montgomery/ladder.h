@@ -3,6 +3,10 @@
 #ifndef ECC_CURVE_MONTGOMERY_LADDER_H
 #define ECC_CURVE_MONTGOMERY_LADDER_H
 
+#ifndef MONTGOMERY_A24
+#error "define MONTGOMERY_A24 first"
+#endif
+
 #include "curve/montgomery/step.h"
 #include "field/fe_invert.h"
 

@@ -2,6 +2,10 @@
 #ifndef ECC_CURVE_MONTGOMERY_LADDER_KERNELS_H
 #define ECC_CURVE_MONTGOMERY_LADDER_KERNELS_H
 
+#ifndef MONTGOMERY_A24
+#error "define MONTGOMERY_A24 first"
+#endif
+
 #include "curve/ops/ladder_ops.h"
 #include "curve/montgomery/three_point.h"
 #include "field/fe_invert.h"
