@@ -11,12 +11,18 @@ if grep -E '^(clang-sys|bindgen|aws-lc-sys) ' <<<"$built_from"; then
     exit 1
 fi
 
-if cargo tree --locked -p eccd --edges normal,build --prefix none | grep '^eccd-lab '; then
-    echo "the server depends on the lab" >&2
+if cargo tree --locked -p eccd --edges normal,build --prefix none | grep -E '^eccd-(lab|bench) '; then
+    echo "the server depends on the lab or the benchmarks" >&2
     exit 1
 fi
 
-declare -A crates=([core-c]=eccd-core [core-c/lab]=eccd-lab [ffi]=eccd-ffi [proto]=eccd-proto [service]=eccd [cli]=eccctl)
+features=$(cargo tree --locked --workspace --edges normal,build --prefix none --format '{p} {f}')
+if grep fixed-randomness <<<"$features"; then
+    echo "only tests may turn on fixed-randomness" >&2
+    exit 1
+fi
+
+declare -A crates=([core-c]=eccd-core [core-c/lab]=eccd-lab [ffi]=eccd-ffi [ffi/bench]=eccd-bench [proto]=eccd-proto [service]=eccd [cli]=eccctl)
 version=$(cargo pkgid -p eccd | sed 's/.*[@#]//')
 cargo package --locked --no-verify --allow-dirty "${crates[@]/#/--package=}"
 

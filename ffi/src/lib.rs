@@ -26,7 +26,6 @@ use eccd_core as _;
 #[cfg(feature = "lab")]
 use eccd_lab as _;
 
-pub mod bench;
 #[cfg(feature = "lab")]
 pub mod lab;
 

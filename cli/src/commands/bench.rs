@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use clap::Args;
-use eccd_ffi::bench::{JOB_COUNTS, WORKLOADS, Workload};
+use eccd_bench::{JOB_COUNTS, Workload};
 use indicatif::HumanCount;
 
 use crate::args::Globals;
@@ -24,21 +24,19 @@ pub struct Bench {
 impl Bench {
     fn workloads(&self) -> Result<Vec<&'static Workload>> {
         if self.kernels.is_empty() {
-            return Ok(WORKLOADS.iter().collect());
+            return Ok(Workload::all().collect());
         }
         let mut chosen = Vec::new();
         for kernel in &self.kernels {
             let (start, before) = (kernel.to_ascii_lowercase(), chosen.len());
             match Workload::named(kernel) {
                 Some(workload) => chosen.push(workload),
-                None => chosen.extend(
-                    WORKLOADS
-                        .iter()
-                        .filter(|known| known.name.starts_with(&start)),
-                ),
+                None => {
+                    chosen.extend(Workload::all().filter(|known| known.name.starts_with(&start)))
+                }
             }
             if chosen.len() == before {
-                let names: Vec<_> = WORKLOADS.iter().map(|known| known.name).collect();
+                let names: Vec<_> = Workload::all().map(|known| known.name).collect();
                 return Err(Failure::usage(format!("there is no kernel named {kernel}"))
                     .hint(format!("the kernels are {}", names.join(", "))));
             }

@@ -59,7 +59,7 @@ impl Lab {
         for experiment in experiments {
             let outcome = match self.check {
                 true => experiment.check(engine),
-                false => experiment.measure(engine, self.time),
+                false => experiment.measure(engine, eccd_bench::race_calls, self.time),
             };
             if globals.json {
                 let mut line = outcome_json(experiment, &outcome);

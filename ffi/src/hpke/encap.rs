@@ -190,7 +190,7 @@ impl Engine {
     }
 
     /// For known-answer tests only: whoever knows an ephemeral key learns the shared secret.
-    #[doc(hidden)]
+    #[cfg(feature = "fixed-randomness")]
     pub fn insecure_hpke_encap_with_ephemeral_keys(
         &self,
         kem: Kem,

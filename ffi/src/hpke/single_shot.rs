@@ -144,7 +144,7 @@ impl Engine {
     }
 
     /// For known-answer tests only: whoever knows an ephemeral key can read the message.
-    #[doc(hidden)]
+    #[cfg(feature = "fixed-randomness")]
     pub fn insecure_hpke_seal_with_ephemeral_keys(
         &self,
         kem: Kem,

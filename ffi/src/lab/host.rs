@@ -4,13 +4,12 @@ use std::ffi::{CStr, c_char, c_void};
 use std::time::{Duration, Instant};
 use std::{slice, thread};
 
-use super::{Cell, Experiment, Outcome, Table};
-use crate::bench::{self, Runner};
+use super::{Cell, Experiment, Outcome, Table, Timer};
 use crate::{Engine, sys};
 
 #[derive(Default)]
 pub(super) struct Host {
-    budget: Duration,
+    timing: Option<(Timer, Duration)>,
     checks: usize,
     failures: Vec<String>,
     skipped: Option<String>,
@@ -18,7 +17,7 @@ pub(super) struct Host {
 }
 
 impl Host {
-    /// Measures only with a `budget`.
+    /// Measures only with `timing`.
     ///
     /// # Safety
     ///
@@ -26,13 +25,13 @@ impl Host {
     pub(super) unsafe fn run(
         Experiment(experiment): Experiment,
         engine: Engine,
-        budget: Option<Duration>,
+        timing: Option<(Timer, Duration)>,
     ) -> Outcome {
         let mut host = Self {
-            budget: budget.unwrap_or_default(),
+            timing,
             ..Self::default()
         };
-        let cycles_per_nano = budget.map_or(f64::NAN, |_| cycles_per_nano());
+        let cycles_per_nano = timing.map_or(f64::NAN, |_| cycles_per_nano());
         let call =
             |host: &mut Self, step: Option<unsafe extern "C" fn(*const sys::ecc_lab_host)>| {
                 let mut engine = engine.raw();
@@ -51,7 +50,7 @@ impl Host {
                 unsafe { step.expect("an experiment has both steps")(&raw) };
             };
         call(&mut host, experiment.check);
-        if budget.is_some() && host.checks > 0 && host.failures.is_empty() && host.skipped.is_none()
+        if timing.is_some() && host.checks > 0 && host.failures.is_empty() && host.skipped.is_none()
         {
             call(&mut host, experiment.measure);
         }
@@ -128,18 +127,25 @@ unsafe extern "C" fn race(
     n: usize,
 ) {
     // SAFETY: as above.
-    let (budget, trials) = unsafe {
+    let (timing, trials) = unsafe {
         (
-            (*context.cast::<Host>()).budget,
+            (*context.cast::<Host>()).timing,
             slice::from_raw_parts(trials, n),
         )
     };
-    let runner = |&sys::ecc_lab_trial { run, state }: &_| {
+    let call = |&sys::ecc_lab_trial { run, state }: &_| {
         let run = run.expect("a trial has a function");
-        // SAFETY: the state is the function's own, and the runner ends before this call does.
-        Runner::new(move || unsafe { run(state) }, |()| Vec::new())
+        // SAFETY: the state is the function's own, and the closure ends before this call does.
+        move || unsafe { run(state) }
     };
-    let times = bench::race(&mut trials.iter().map(runner).collect::<Vec<_>>(), budget);
+    let mut calls: Vec<_> = trials.iter().map(call).collect();
+    let mut calls: Vec<_> = calls
+        .iter_mut()
+        .map(|call| call as &mut dyn FnMut())
+        .collect();
+    let (timer, budget) = timing.expect("only a measurement races");
+    let times = timer(&mut calls, budget);
+    assert_eq!(times.len(), n, "the timer's results");
     // SAFETY: as above, and there is a time for each trial.
     unsafe { nanos.copy_from_nonoverlapping(times.as_ptr(), n) };
 }
@@ -219,7 +225,7 @@ mod tests {
         })));
         format!(
             "{:?}",
-            experiment.measure(Engine::default(), Duration::ZERO)
+            experiment.measure(Engine::default(), |_, _| Vec::new(), Duration::ZERO)
         )
     }
 

@@ -47,6 +47,9 @@ pub enum Outcome {
     Skipped(String),
 }
 
+/// Gives the nanoseconds that each call takes, sampling each for about the given time.
+pub type Timer = fn(&mut [&mut dyn FnMut()], Duration) -> Vec<f64>;
+
 /// An experiment of the lab.
 #[derive(Clone, Copy)]
 pub struct Experiment(&'static sys::ecc_lab_experiment);
@@ -90,15 +93,15 @@ impl Experiment {
     }
 
     /// Checks the results, and if they are right samples each measurement for about `budget`.
-    pub fn measure(self, engine: Engine, budget: Duration) -> Outcome {
-        self.run(engine, Some(budget))
+    pub fn measure(self, engine: Engine, timer: Timer, budget: Duration) -> Outcome {
+        self.run(engine, Some((timer, budget)))
     }
 
-    fn run(self, engine: Engine, budget: Option<Duration>) -> Outcome {
+    fn run(self, engine: Engine, timing: Option<(Timer, Duration)>) -> Outcome {
         thread::Builder::new()
             .stack_size(sys::ECC_LAB_STACK_BYTES as usize)
             // SAFETY: the experiment is the lab's own, and the thread has the stack that it asks.
-            .spawn(move || unsafe { Host::run(self, engine, budget) })
+            .spawn(move || unsafe { Host::run(self, engine, timing) })
             .expect("a thread can be started")
             .join()
             .unwrap_or_else(|cause| panic::resume_unwind(cause))

@@ -151,7 +151,7 @@ impl Engine {
     }
 
     /// For known-answer tests only: whoever knows a blind can test guesses at the input.
-    #[doc(hidden)]
+    #[cfg(feature = "fixed-randomness")]
     pub fn insecure_oprf_blind_with_randomness(
         &self,
         oprf: Oprf,

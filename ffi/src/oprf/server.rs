@@ -181,7 +181,7 @@ impl Engine {
     }
 
     /// For known-answer tests only: whoever knows a proof's randomness learns the key.
-    #[doc(hidden)]
+    #[cfg(feature = "fixed-randomness")]
     pub fn insecure_oprf_blind_evaluate_with_randomness(
         &self,
         oprf: Oprf,

@@ -1,9 +1,6 @@
-//! What the Rust layer adds: names, messages, secrecy and the benchmark's table.
+//! What the Rust layer adds: names, messages and secrecy.
 
-use std::thread;
-
-use eccd_ffi::bench::WORKLOADS;
-use eccd_ffi::{Aead, Backend, DhCurve, Eddsa, Engine, EngineError, Hash, Kem, STACK_BYTES, Suite};
+use eccd_ffi::{Aead, Backend, DhCurve, Eddsa, Engine, EngineError, Hash, Kem, Suite};
 
 use crate::harness::ENGINES;
 
@@ -81,24 +78,4 @@ fn secrets_compare_by_value() {
         .map(|pair| pair.unwrap().private_key)
         .collect();
     assert!(keys[0] == keys[1] && keys[1] != keys[2]);
-}
-
-/// An overflow would abort the test run.
-#[test]
-fn every_workload_runs_within_the_stated_stack() {
-    const RUST_FRAMES: usize = 64 << 10;
-    let run_all = || {
-        for workload in WORKLOADS {
-            let jobs = *workload.job_counts.last().unwrap();
-            for backend in Backend::available() {
-                let engine = Engine::new(backend, Engine::MAX_LANES).unwrap();
-                let outputs = workload.prepare(engine, jobs).outputs();
-                assert_eq!(outputs.len(), jobs, "{} on {backend}", workload.name);
-            }
-        }
-    };
-    let thread = thread::Builder::new()
-        .stack_size(STACK_BYTES + RUST_FRAMES)
-        .spawn(run_all);
-    thread.unwrap().join().unwrap();
 }

@@ -2,15 +2,16 @@
 
 use std::fmt;
 
+use eccd_bench::inputs::with_series;
+use eccd_bench::{JOB_COUNTS, Workload};
 use eccd_ffi::Engine;
-use eccd_ffi::bench::inputs::with_series;
-use eccd_ffi::bench::{JOB_COUNTS, Workload};
 
-use crate::library::{self, AWS_LC, PEERS, Prepare, Referee};
+use crate::families;
+use crate::library::{Prepare, Referee};
 
 pub enum Oracle {
     /// Judges results that have random parts.
-    Referee(Referee),
+    Referee(&'static str, Referee),
     /// Must give the same bytes.
     Peer(&'static str, Prepare),
 }
@@ -22,20 +23,20 @@ impl Oracle {
             return None;
         }
         let peer = || {
-            let mut peers = PEERS.iter().copied();
+            let mut peers = families::peers();
             let (library, prepare) =
                 peers.find(|(_, prepare)| prepare(workload.name, 1).is_some())?;
             Some(Self::Peer(library, prepare))
         };
-        library::referee(workload.name)
-            .map(Self::Referee)
+        families::referee(workload.name)
+            .map(|(library, accepts)| Self::Referee(library, accepts))
             .or_else(peer)
     }
 
     /// The first of `jobs` jobs whose output is wrong or missing.
     fn first_fault(&self, kernel: &str, jobs: usize, outputs: &[Vec<u8>]) -> Option<usize> {
         match self {
-            Self::Referee(accepts) => {
+            Self::Referee(_, accepts) => {
                 (0..jobs).find(|&i| !outputs.get(i).is_some_and(|output| accepts(i, output)))
             }
             Self::Peer(_, prepare) => {
@@ -48,10 +49,8 @@ impl Oracle {
 
 impl fmt::Display for Oracle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Referee(_) => AWS_LC,
-            Self::Peer(library, _) => library,
-        })
+        let (Self::Referee(library, _) | Self::Peer(library, _)) = self;
+        f.write_str(library)
     }
 }
 

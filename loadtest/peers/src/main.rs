@@ -11,20 +11,20 @@
 #[allow(unsafe_code)]
 mod aws_lc;
 mod compare;
+mod families;
 #[cfg(ipp)]
 #[allow(unsafe_code)]
 mod ipp;
 mod library;
 mod measure;
 mod output;
-mod rust_peers;
 mod targets;
 
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
-use eccd_ffi::bench::{WORKLOADS, Workload};
+use eccd_bench::Workload;
 use eccd_ffi::{Backend, Engine};
 
 use crate::targets::Target;
@@ -83,7 +83,7 @@ fn compare_all(args: &Args, count: usize) -> ExitCode {
         }
     };
     let mut compared = false;
-    for workload in WORKLOADS.iter().filter(|each| args.names(each.name)) {
+    for workload in Workload::all().filter(|each| args.names(each.name)) {
         let kernel = workload.name;
         let Some(oracle) = compare::Oracle::of(workload) else {
             eprintln!("skipping {kernel}: no library here checks it in bulk");
@@ -108,7 +108,7 @@ fn main() -> ExitCode {
     if let Some(count) = args.compare {
         return compare_all(&args, count);
     }
-    let mut targets = targets::all();
+    let mut targets = families::targets();
     targets.retain(|target| args.selects(target));
     if !args.peers_only {
         for backend in Backend::ALL

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use eccd_ffi::bench::{Runner, Workload, race};
+use eccd_bench::{Runner, Workload, race};
 use eccd_ffi::{Backend, Engine};
 
-use crate::library::{self, CRYPTO_MB, OURS, PEERS};
+use crate::families;
+use crate::library::{CRYPTO_MB, OURS};
 use crate::targets::{Rival, Target};
 
 /// A library's name, and its nanoseconds a job.
@@ -44,11 +45,11 @@ fn ours(kernel: &'static str, target: &Target) -> Option<Entrant> {
 }
 
 fn peers(target: &Target) -> impl Iterator<Item = Entrant> {
-    let kernel = target.peer_kernel();
+    let kernel = target.peer_kernel;
     // The rows for other back ends stand for CPUs on which crypto_mb would not run.
     let fair = |library| library != CRYPTO_MB || target.backend == Backend::Avx512Ifma;
-    let peers = PEERS.iter().filter(move |&&(library, _)| fair(library));
-    peers.filter_map(move |&(library, prepare)| {
+    let peers = families::peers().filter(move |&(library, _)| fair(library));
+    peers.filter_map(move |(library, prepare)| {
         Some(Entrant {
             library,
             kernel,
@@ -67,7 +68,7 @@ fn check(entrants: &mut [Entrant]) -> Result<(), String> {
     } in entrants
     {
         let outputs = runner.outputs();
-        if let Some(accepts) = library::referee(kernel) {
+        if let Some((_, accepts)) = families::referee(kernel) {
             if let Some(job) = (0..outputs.len()).find(|&i| !accepts(i, &outputs[i])) {
                 return Err(format!("{library} gave a wrong result for job {job}"));
             }
@@ -90,7 +91,7 @@ pub fn row(target: &Target, with_ours: bool, budget: Duration) -> Result<Row<'_>
     }
     let contenders = entrants.len();
     if with_ours && matches!(target.rival, Rival::Named(OURS)) {
-        entrants.extend(ours(target.peer_kernel(), target));
+        entrants.extend(ours(target.peer_kernel, target));
     }
     entrants.extend(peers(target));
     check(&mut entrants)?;

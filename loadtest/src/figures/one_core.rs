@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use eccd_bench::Workload;
 use eccd_ffi::Engine;
-use eccd_ffi::bench::Workload;
 
 use super::rig::{Contender, Lab, ROUNDS, Rig, run_rounds, server_use};
 use super::table::{Table, Unit};

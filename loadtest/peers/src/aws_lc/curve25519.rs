@@ -1,8 +1,8 @@
 //! X25519 and Ed25519.
 
 use aws_lc_sys as c;
-use eccd_ffi::bench::Runner;
-use eccd_ffi::bench::inputs::{message, other_private_key, private_key};
+use eccd_bench::Runner;
+use eccd_bench::inputs::{message, other_private_key, private_key};
 
 use super::ok;
 use crate::library::{array, one_by_one};

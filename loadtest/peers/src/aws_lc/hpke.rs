@@ -4,8 +4,8 @@ use std::mem::MaybeUninit;
 use std::ptr::null;
 
 use aws_lc_sys as c;
-use eccd_ffi::bench::Runner;
-use eccd_ffi::bench::inputs::{INFO, message, other_private_key, private_key};
+use eccd_bench::Runner;
+use eccd_bench::inputs::{INFO, message, other_private_key, private_key};
 
 use super::curve25519::{x25519, x25519_public_key};
 use super::{Owned, ok};

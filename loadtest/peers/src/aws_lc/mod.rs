@@ -3,28 +3,28 @@
 //! Every call passes live buffers of the sizes that aws-lc's headers ask for.
 
 pub mod curve25519;
-mod hpke;
+pub mod hpke;
 pub mod nist;
 
 use std::ffi::c_int;
 
 use aws_lc_sys as c;
-use eccd_ffi::bench::Runner;
-use eccd_ffi::bench::inputs::message;
+use eccd_bench::Runner;
+use eccd_bench::inputs::message;
 
-use crate::library::{Referee, one_by_one};
+use crate::library::one_by_one;
 
 #[track_caller]
-fn ok(status: c_int) {
+pub fn ok(status: c_int) {
     assert_eq!(status, 1, "aws-lc failed");
 }
 
 /// An object of aws-lc's, with the function that frees it.
-struct Owned<T>(*mut T, unsafe extern "C" fn(*mut T));
+pub struct Owned<T>(pub *mut T, unsafe extern "C" fn(*mut T));
 
 impl<T> Owned<T> {
     /// `object` must be new, or null if it could not be made.
-    unsafe fn new(object: *mut T, free: unsafe extern "C" fn(*mut T)) -> Self {
+    pub unsafe fn new(object: *mut T, free: unsafe extern "C" fn(*mut T)) -> Self {
         assert!(!object.is_null(), "aws-lc failed");
         Self(object, free)
     }
@@ -45,7 +45,7 @@ fn digest<const N: usize>(hash: HashFunction, message: &[u8]) -> [u8; N] {
     digest
 }
 
-pub fn prepare(kernel: &str, n: usize) -> Option<Runner> {
+pub fn sha2(kernel: &str, n: usize) -> Option<Runner> {
     match kernel {
         "sha256" => Some(one_by_one(n, message, |message| {
             digest::<32>(c::SHA256, message)
@@ -53,12 +53,6 @@ pub fn prepare(kernel: &str, n: usize) -> Option<Runner> {
         "sha512" => Some(one_by_one(n, message, |message| {
             digest::<64>(c::SHA512, message)
         })),
-        _ => [curve25519::prepare, hpke::prepare, nist::prepare]
-            .iter()
-            .find_map(|prepare| prepare(kernel, n)),
+        _ => None,
     }
-}
-
-pub fn referee(kernel: &str) -> Option<Referee> {
-    hpke::referee(kernel).or_else(|| nist::referee(kernel))
 }

@@ -4,8 +4,8 @@ use std::ptr::null_mut;
 
 use aws_lc_sys as c;
 use aws_lc_sys::point_conversion_form_t as Form;
-use eccd_ffi::bench::Runner;
-use eccd_ffi::bench::inputs::{DST, message, other_private_key, private_key};
+use eccd_bench::Runner;
+use eccd_bench::inputs::{DST, message, other_private_key, private_key};
 
 use super::{HashFunction, Owned, digest, ok};
 use crate::library::{Referee, one_by_one};

@@ -6,8 +6,8 @@
 use std::array;
 use std::ptr::{null, null_mut};
 
-use eccd_ffi::bench::Runner;
-use eccd_ffi::bench::inputs::{MESSAGE_LEN, each, message, other_private_key, private_key};
+use eccd_bench::Runner;
+use eccd_bench::inputs::{MESSAGE_LEN, each, message, other_private_key, private_key};
 
 use crate::aws_lc::curve25519::{Signer, x25519_public_key};
 use crate::aws_lc::nist::Curve;
@@ -127,8 +127,14 @@ fn halves(bytes: &[u8]) -> [Vec<u8>; 2] {
     [first.to_vec(), second.to_vec()]
 }
 
-fn curve25519(kernel: &str, n: usize) -> Option<Runner> {
+fn takes(n: usize) -> bool {
+    const AVX512_IFMA: u64 = 1 << 32;
+    n.is_multiple_of(LANES) && mbx_get_cpu_features() & AVX512_IFMA != 0
+}
+
+pub fn curve25519(kernel: &str, n: usize) -> Option<Runner> {
     static LENS: [u32; LANES] = [MESSAGE_LEN as u32; LANES];
+    takes(n).then_some(())?;
     let key = |i| private_key(i, 32);
     Some(match kernel {
         "x25519_keygen" => in_eights(
@@ -179,7 +185,8 @@ fn curve25519(kernel: &str, n: usize) -> Option<Runner> {
     })
 }
 
-fn nist(kernel: &str, n: usize) -> Option<Runner> {
+pub fn nist(kernel: &str, n: usize) -> Option<Runner> {
+    takes(n).then_some(())?;
     let (name, operation) = kernel.split_once('_')?;
     let (ecdh, sign, verify) = match name {
         "p256" => nist_functions!(
@@ -248,12 +255,4 @@ fn nist(kernel: &str, n: usize) -> Option<Runner> {
         }
         _ => return None,
     })
-}
-
-pub fn prepare(kernel: &str, n: usize) -> Option<Runner> {
-    const AVX512_IFMA: u64 = 1 << 32;
-    if !n.is_multiple_of(LANES) || mbx_get_cpu_features() & AVX512_IFMA == 0 {
-        return None;
-    }
-    curve25519(kernel, n).or_else(|| nist(kernel, n))
 }

@@ -6,8 +6,8 @@ use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 use std::slice;
 
-use eccd_ffi::bench::Runner;
-use eccd_ffi::bench::inputs::{MESSAGE_LEN, message, private_key};
+use eccd_bench::Runner;
+use eccd_bench::inputs::{MESSAGE_LEN, message, private_key};
 
 const OID: c_int = 1;
 const HASH_LEN: usize = 32;

@@ -1,13 +1,52 @@
-//! The peers that are written in Rust.
+//! X25519, Ed25519 and ristretto255.
 
-use crrl::{ed448, ristretto255, x448};
+use crrl::ristretto255;
 use curve25519_dalek::{EdwardsPoint, RistrettoPoint, Scalar};
-use eccd_ffi::bench::Runner;
-use eccd_ffi::bench::inputs::{DST, each, message, other_private_key, private_key};
+use eccd_bench::Runner;
+use eccd_bench::inputs::{DST, each, message, private_key};
 use ed25519_dalek::{Signature, Signer, SigningKey, Verifier, VerifyingKey};
-use sha2::{Digest, Sha256, Sha512};
+use sha2::{Digest, Sha512};
 
-use crate::library::{array, one_by_one, to_vecs};
+use super::Family;
+use crate::aws_lc;
+use crate::library::{AWS_LC, CRRL, CRYPTO_MB, DALEK, array, one_by_one, to_vecs};
+use crate::targets::Target;
+
+pub const FAMILY: Family = Family {
+    peers: &[
+        (AWS_LC, aws_lc::curve25519::prepare),
+        (CRRL, crrl),
+        (DALEK, dalek),
+        ("dalek-batched", dalek_batched),
+        #[cfg(ipp)]
+        (CRYPTO_MB, crate::ipp::crypto_mb::curve25519),
+    ],
+    referee: |_| None,
+    targets,
+};
+
+#[rustfmt::skip]
+fn targets() -> Vec<Target> {
+    let full = [
+        Target::new("x25519_keygen", CRYPTO_MB, 3.0).goal(4.5),
+        Target::new("x25519_shared", CRYPTO_MB, 1.2).goal(1.6),
+        Target::new("ed25519_sign", CRYPTO_MB, 2.2).goal(3.3),
+        Target::new("ed25519_verify", CRYPTO_MB, 1.5).goal(2.2),
+        Target::new("h2c_edwards25519", DALEK, 8.0).goal(14.0),
+        Target::new("h2c_ristretto255", CRRL, 5.0).goal(8.0),
+        Target::new("ristretto255_hash_mul", DALEK, 5.0),
+    ];
+    let mut ladder = Target::other_cases("x25519_shared", AWS_LC);
+    (ladder[1].must, ladder[2].must) = (2.1, 3.6); // two and four jobs
+    [
+        &full[..],
+        &ladder,
+        &Target::other_cases("ed25519_sign", AWS_LC),
+        &Target::other_cases("ed25519_verify", AWS_LC),
+        &Target::other_cases("h2c_edwards25519", DALEK),
+    ]
+    .concat()
+}
 
 /// RFC 9380's expand_message_xmd with SHA-512 for 64 bytes, which neither library exposes.
 fn uniform_bytes(message: &[u8]) -> [u8; 64] {
@@ -24,15 +63,7 @@ fn uniform_bytes(message: &[u8]) -> [u8; 64] {
     with_dst(Sha512::new_with_prefix(b0).chain_update([1])).into()
 }
 
-pub fn sha2(kernel: &str, n: usize) -> Option<Runner> {
-    Some(match kernel {
-        "sha256" => one_by_one(n, message, |message| Sha256::digest(message)),
-        "sha512" => one_by_one(n, message, |message| Sha512::digest(message)),
-        _ => return None,
-    })
-}
-
-pub fn dalek(kernel: &str, n: usize) -> Option<Runner> {
+fn dalek(kernel: &str, n: usize) -> Option<Runner> {
     let signer = |i| (SigningKey::from_bytes(&array(private_key, i)), message(i));
     let to_group = |message: &[u8]| RistrettoPoint::from_uniform_bytes(&uniform_bytes(message));
     Some(match kernel {
@@ -84,7 +115,7 @@ pub fn dalek(kernel: &str, n: usize) -> Option<Runner> {
 }
 
 /// dalek with one inversion for the whole batch, where `dalek` makes a call for each job.
-pub fn dalek_batched(kernel: &str, n: usize) -> Option<Runner> {
+fn dalek_batched(kernel: &str, n: usize) -> Option<Runner> {
     let messages = (kernel == "h2c_edwards25519" && n > 1).then(|| each(n, message))?;
     let run = move || {
         let points = each(n, |i| {
@@ -97,39 +128,10 @@ pub fn dalek_batched(kernel: &str, n: usize) -> Option<Runner> {
     }))
 }
 
-pub fn crrl(kernel: &str, n: usize) -> Option<Runner> {
-    let signer = |i| {
-        (
-            ed448::PrivateKey::from_seed(&private_key(i, 57)),
-            message(i),
-        )
-    };
-    Some(match kernel {
-        "h2c_ristretto255" => one_by_one(n, message, |message| {
+fn crrl(kernel: &str, n: usize) -> Option<Runner> {
+    (kernel == "h2c_ristretto255").then(|| {
+        one_by_one(n, message, |message| {
             ristretto255::Point::one_way_map(&uniform_bytes(message)).encode()
-        }),
-        "x448_keygen" => one_by_one(n, |i| array(private_key, i), x448::x448_base),
-        "x448_shared" => {
-            let keys = |i| {
-                (
-                    array(private_key, i),
-                    x448::x448_base(&array(other_private_key, i)),
-                )
-            };
-            one_by_one(n, keys, |(key, peer)| x448::x448(peer, key))
-        }
-        "ed448_sign" => one_by_one(n, signer, |(key, message)| key.sign_raw(message)),
-        "ed448_verify" => {
-            let signed = |i| {
-                let (key, message) = signer(i);
-                (key.public_key.encode(), key.sign_raw(&message), message)
-            };
-            one_by_one(n, signed, |(key, signature, message)| {
-                let key = ed448::PublicKey::decode(key).expect("a good key");
-                assert!(key.verify_raw(signature, message));
-                *signature
-            })
-        }
-        _ => return None,
+        })
     })
 }

@@ -1,9 +1,17 @@
 //! Workloads in a prime-order group: private matching, and an OPRF's server.
 
-use super::Runner;
-use super::inputs::{DST, each, message, other_private_key, private_key};
-use super::workloads::{as_is, runner, values};
-use crate::{Batch, BlindEvaluateJob, Element, Engine, Group, Multiplicand, MultiplyJob, Oprf};
+use eccd_ffi::{Batch, BlindEvaluateJob, Element, Engine, Group, Multiplicand, MultiplyJob, Oprf};
+
+use crate::inputs::{DST, each, message, other_private_key, private_key};
+use crate::outputs::{as_is, runner, values};
+use crate::{Runner, Workload};
+
+#[rustfmt::skip]
+pub(super) const WORKLOADS: &[Workload] = &[
+    Workload::new("ristretto255_hash_mul", |e, n| hash_multiply(e, n, Group::Ristretto255)),
+    Workload::new("oprf_ristretto255", |e, n| blind_evaluate(e, n, Oprf::BaseRistretto255)),
+    Workload::new("voprf_ristretto255", |e, n| blind_evaluate(e, n, Oprf::VerifiableRistretto255)),
+];
 
 /// Hashes each job's message to the group and multiplies it by its `key`.
 fn products(
@@ -22,12 +30,12 @@ fn products(
     }
 }
 
-pub(super) fn hash_multiply(engine: Engine, n: usize, group: Group) -> Runner {
+fn hash_multiply(engine: Engine, n: usize, group: Group) -> Runner {
     runner(products(engine, n, group, private_key), as_is)
 }
 
 /// One blinded element a job, so a mode with proofs makes one for each.
-pub(super) fn blind_evaluate(engine: Engine, n: usize, oprf: Oprf) -> Runner {
+fn blind_evaluate(engine: Engine, n: usize, oprf: Oprf) -> Runner {
     let keys = each(n, |i| private_key(i, oprf.group().scalar_len()));
     let blinded = values(products(engine, n, oprf.group(), other_private_key)());
     let run = move || {

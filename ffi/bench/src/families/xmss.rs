@@ -1,9 +1,17 @@
 //! XMSS-SHA2_10_256. A job's output is the public key, then a signature of its message.
 
-use super::Runner;
-use super::inputs::{each, message, private_key};
-use super::workloads::{runner, values};
-use crate::{Batch, Engine, Xmss, XmssKey, XmssNodes, XmssSignJob, XmssVerifyJob};
+use eccd_ffi::{Batch, Engine, Xmss, XmssKey, XmssNodes, XmssSignJob, XmssVerifyJob};
+
+use crate::inputs::{each, message, private_key};
+use crate::outputs::{runner, values};
+use crate::{Runner, Workload};
+
+#[rustfmt::skip]
+pub(super) const WORKLOADS: &[Workload] = &[
+    Workload::new("xmss_keygen", keygen).at(&[1]),
+    Workload::new("xmss_sign", sign).at(&[1, 16]),
+    Workload::new("xmss_verify", verify).at(&[1, 16]),
+];
 
 const SET: Xmss = Xmss::H10;
 
@@ -51,14 +59,14 @@ impl Signer {
     }
 }
 
-pub(super) fn keygen(engine: Engine, n: usize) -> Runner {
+fn keygen(engine: Engine, n: usize) -> Runner {
     Runner::new(
         move || each(n, |i| Signer::new(engine, i, vec![message(i)])),
         |signers| signers.iter().flat_map(Signer::outputs).collect(),
     )
 }
 
-pub(super) fn sign(engine: Engine, n: usize) -> Runner {
+fn sign(engine: Engine, n: usize) -> Runner {
     let signer = Signer::new(engine, 0, each(n, message));
     let public_key = signer.public_key();
     runner(
@@ -67,7 +75,7 @@ pub(super) fn sign(engine: Engine, n: usize) -> Runner {
     )
 }
 
-pub(super) fn verify(engine: Engine, n: usize) -> Runner {
+fn verify(engine: Engine, n: usize) -> Runner {
     let signer = Signer::new(engine, 0, each(n, message));
     let outputs = signer.outputs();
     let inputs = outputs.clone();

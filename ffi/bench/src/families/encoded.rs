@@ -1,16 +1,20 @@
 //! Workloads with keys that look random. The number of attempts to encode is itself random.
 
-use super::Runner;
-use super::inputs::{each, private_key};
-use super::workloads::{dh_keys, runner, values};
-use crate::{Codec, Engine, ExchangeJob, PublicKey, Representative};
+use eccd_ffi::{Codec, Engine, ExchangeJob, PublicKey, Representative};
 
-/// Enough jobs in a sample that the fastest is not merely the luckiest.
-const JOBS_IN_A_SAMPLE: usize = 512;
+use super::dh::dh_keys;
+use crate::inputs::{each, private_key};
+use crate::outputs::{runner, values};
+use crate::{Runner, Workload};
 
-fn averaged(runner: Runner, n: usize) -> Runner {
-    runner.with_least_runs(JOBS_IN_A_SAMPLE.div_ceil(n.max(1)) as u32)
-}
+#[rustfmt::skip]
+pub(super) const WORKLOADS: &[Workload] = &[
+    Workload::new("gls254_encode", |e, n| encode(e, n, Codec::Gls254Squared)),
+    Workload::new("gls254_decode", |e, n| decode(e, n, Codec::Gls254Squared)),
+    Workload::new("encoded_gls254", |e, n| exchange(e, n, Codec::Gls254Squared)).at(&[1, 8]),
+    Workload::new("encoded_x25519", |e, n| exchange(e, n, Codec::Curve25519Elligator2)).at(&[1, 8]),
+    Workload::new("encoded_x25519_squared", |e, n| exchange(e, n, Codec::Curve25519Squared)).at(&[1, 8]),
+];
 
 fn public_keys(engine: Engine, n: usize, codec: Codec) -> Vec<PublicKey> {
     let keys = dh_keys(n, codec.curve(), private_key);
@@ -23,20 +27,20 @@ fn encoded_keys(engine: Engine, n: usize, codec: Codec) -> Vec<Representative> {
     pairs.iter().map(|pair| pair.representative).collect()
 }
 
-pub(super) fn encode(engine: Engine, n: usize, codec: Codec) -> Runner {
+fn encode(engine: Engine, n: usize, codec: Codec) -> Runner {
     let keys = public_keys(engine, n, codec);
     let run = move || engine.encode_public_keys(codec, &keys);
-    averaged(runner(run, |_, string| string.to_vec()), n)
+    runner(run, |_, string| string.to_vec()).averaged(n)
 }
 
-pub(super) fn decode(engine: Engine, n: usize, codec: Codec) -> Runner {
+fn decode(engine: Engine, n: usize, codec: Codec) -> Runner {
     let strings = encoded_keys(engine, n, codec);
     let run = move || engine.decode_points(codec, &strings);
     runner(run, |_, key| key.to_vec())
 }
 
 /// One party's whole work: a fresh encoded key, decoding the peer's, and the exchange.
-pub(super) fn exchange(engine: Engine, n: usize, codec: Codec) -> Runner {
+fn exchange(engine: Engine, n: usize, codec: Codec) -> Runner {
     let received = encoded_keys(engine, n, codec);
     let run = move || {
         let pairs = values(engine.generate_encoded_key_pairs(codec, n));
@@ -47,5 +51,5 @@ pub(super) fn exchange(engine: Engine, n: usize, codec: Codec) -> Runner {
         };
         engine.exchange(codec.curve(), &each(n, job))
     };
-    averaged(runner(run, |_, secret| secret.to_vec()), n)
+    runner(run, |_, secret| secret.to_vec()).averaged(n)
 }

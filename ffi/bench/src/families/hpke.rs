@@ -1,0 +1,115 @@
+//! HPKE.
+
+use eccd_ffi::{
+    Batch, DecapJob, EncapJob, Engine, HpkeOptions, Kem, KemKeyPair, OpenJob, SealJob, Sealed,
+};
+
+use crate::inputs::{INFO, each, message, other_private_key, private_key};
+use crate::outputs::{runner, values};
+use crate::{Runner, Workload};
+
+#[rustfmt::skip]
+pub(super) const WORKLOADS: &[Workload] = &[
+    Workload::new("hpke_encap", |e, n| Hpke::base(e, n, Kem::X25519).encap()),
+    Workload::new("hpke_seal", |e, n| Hpke::base(e, n, Kem::X25519).seal()),
+    Workload::new("hpke_open", |e, n| Hpke::base(e, n, Kem::X25519).open()),
+    Workload::new("hpke_auth_seal", |e, n| Hpke::auth(e, n, Kem::X25519).seal()),
+    Workload::new("hpke_auth_open", |e, n| Hpke::auth(e, n, Kem::X25519).open()),
+    Workload::new("hpke_x_wing_seal", |e, n| Hpke::base(e, n, Kem::XWing).seal()).at(&[1, 8]),
+    Workload::new("hpke_x_wing_open", |e, n| Hpke::base(e, n, Kem::XWing).open()).at(&[1, 8]),
+];
+
+struct Hpke {
+    engine: Engine,
+    kem: Kem,
+    recipients: Vec<KemKeyPair>,
+    /// Empty in the base mode.
+    senders: Vec<KemKeyPair>,
+    messages: Vec<Vec<u8>>,
+}
+
+impl Hpke {
+    fn base(engine: Engine, n: usize, kem: Kem) -> Self {
+        let keys = each(n, |i| private_key(i, kem.private_key_len()));
+        let recipients = values(engine.hpke_key_pairs(kem, &keys));
+        Self {
+            engine,
+            kem,
+            recipients,
+            senders: Vec::new(),
+            messages: each(n, message),
+        }
+    }
+
+    fn auth(engine: Engine, n: usize, kem: Kem) -> Self {
+        let keys = each(n, |i| other_private_key(i, kem.private_key_len()));
+        Self {
+            senders: values(engine.hpke_key_pairs(kem, &keys)),
+            ..Self::base(engine, n, kem)
+        }
+    }
+
+    fn options() -> HpkeOptions<'static> {
+        HpkeOptions {
+            info: INFO,
+            ..HpkeOptions::default()
+        }
+    }
+
+    fn encap_job(&self, i: usize) -> EncapJob<'_> {
+        EncapJob {
+            public_key: self.recipients[i].public_key(),
+            sender: self.senders.get(i).map(Into::into),
+        }
+    }
+
+    fn seal_all(&self) -> Batch<Sealed> {
+        let job = |i| SealJob {
+            keys: self.encap_job(i),
+            plaintext: &self.messages[i],
+            options: Self::options(),
+        };
+        self.engine
+            .hpke_seal(self.kem, &each(self.messages.len(), job))
+    }
+
+    fn on_the_wire(_: usize, sealed: &Sealed) -> Vec<u8> {
+        [&sealed.enc[..], &sealed.ciphertext].concat()
+    }
+
+    fn encap(self) -> Runner {
+        let n = self.messages.len();
+        runner(
+            move || {
+                self.engine
+                    .hpke_encap(self.kem, &each(n, |i| self.encap_job(i)))
+            },
+            |_, output| [&output.enc[..], &output.shared_secret].concat(),
+        )
+    }
+
+    fn seal(self) -> Runner {
+        runner(move || self.seal_all(), Self::on_the_wire)
+    }
+
+    fn open(self) -> Runner {
+        let sealed = values(self.seal_all());
+        let shown = sealed.clone();
+        let run = move || {
+            let job = |i: usize| OpenJob {
+                keys: DecapJob {
+                    key: (&self.recipients[i]).into(),
+                    enc: &sealed[i].enc,
+                    sender_public_key: self.senders.get(i).map(KemKeyPair::public_key),
+                },
+                ciphertext: &sealed[i].ciphertext,
+                options: Self::options(),
+            };
+            self.engine.hpke_open(self.kem, &each(sealed.len(), job))
+        };
+        runner(run, move |i, opened| {
+            assert_eq!(*opened.plaintext, message(i));
+            Self::on_the_wire(i, &shown[i])
+        })
+    }
+}
