@@ -24,6 +24,7 @@
 #include "ecc/hpke.h"
 #include "ecc/ladder.h"
 #include "ecc/oprf.h"
+#include "ecc/schnorr.h"
 #include "ecc/sign.h"
 #include "ecc/xmss.h"
 #include "ecc/uniform.h"

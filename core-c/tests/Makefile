@@ -133,12 +133,19 @@ timing: $(OUT)/release/check
 PER_VARIANT := $(filter %_lanes.c,$(CORE))
 TIDIED := portable avx2 avx512ifma
 TIDY = @$(CLANG_TIDY) --quiet $(1) -- $(TEST_FLAGS)
-.PHONY: tidy-common tidy-twin tidy-lab $(TIDIED:%=tidy-%)
-tidy: tidy-common tidy-twin tidy-lab $(TIDIED:%=tidy-%)
+.PHONY: layers tidy-common tidy-twin tidy-lab $(TIDIED:%=tidy-%)
+tidy: layers tidy-common tidy-twin tidy-lab $(TIDIED:%=tidy-%)
+
+# Schemes reach a curve through curve/ops alone, and templates name no field and no curve.
+TEMPLATES := common edwards montgomery weierstrass
+layers:
+	@grep -rP 'include "curve/(?!ops/)' ../src/scheme; test $$? = 1
+	@grep -rP '(?x) include\ "(generated/ | field/\w+/ | curve/(?!ops/ $(TEMPLATES:%=|%/)))' \
+		$(TEMPLATES:%=../src/curve/%); test $$? = 1
 
 tidy-common:
 	$(call TIDY,$(filter-out $(PER_VARIANT),$(CORE)) $(SOURCES) $(DIFFERENTIAL))
-	$(call TIDY,arithmetic/subject.c) $(FLAGS_portable) -DSUBJECT_BITS=255
+	$(call TIDY,arithmetic/subject.c) $(FLAGS_portable) $(call subject_flags,p25519)
 
 $(TIDIED:%=tidy-%): tidy-%:
 	$(call TIDY,$(PER_VARIANT)) $(FLAGS_$*) $(ISA_$*)

@@ -11,7 +11,8 @@ IDS = re.compile(r"typedef enum \{([^}]*)\} (ecc_\w+_id);")
 
 # Pairs that a kernel refuses as unsupported.
 NOT_OFFERED: set[tuple[str, str]] = {
-    (f"ecc_dhkem_{step}", "ECC_ECDH_GLS254")
+    (f"ecc_dhkem_{step}", curve)
+    for curve in ("ECC_ECDH_GLS254", "ECC_ECDH_SECP256K1")
     for step in ("derive", "encap", "auth_encap", "decap", "auth_decap")
 }
 

@@ -9,6 +9,7 @@
 #include "workloads/hpke.h"
 #include "workloads/ladder.h"
 #include "workloads/oprf.h"
+#include "workloads/schnorr.h"
 #include "workloads/uniform.h"
 #include "workloads/xmss.h"
 
@@ -21,6 +22,7 @@ const table_row TABLE[] = {
     HPKE_ROWS,
     LADDER_ROWS,
     OPRF_ROWS,
+    SCHNORR_ROWS,
     UNIFORM_ROWS,
     XMSS_ROWS,
     {0},

@@ -1,5 +1,6 @@
 """Writes integers and moduli as C initialisers, for the generators beside this file."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 CORE = Path(__file__).resolve().parent.parent
@@ -27,6 +28,11 @@ def scalar(name: str, value: int) -> str:
 def scalars(name: str, values: list[int]) -> str:
     body = "".join(f"    {initialiser(value)},\n" for value in values)
     return f"static const scalar {name}[] = {{\n{body}}};"
+
+
+def array(name: str, values: list[int]) -> str:
+    body = ", ".join(f"{value:#x}LL" for value in values)
+    return f"static const int64_t {name}[] = {{{body}}};"
 
 
 def torsion(prime: int, upper_half: list[tuple[int, int]]) -> list[str]:
@@ -58,15 +64,20 @@ def modulus(name: str, value: int) -> str:
 
 
 def write_header(
-    name: str, definitions: list[str], directory: Path = GENERATED
+    name: str,
+    definitions: list[str],
+    directory: Path = GENERATED,
+    *,
+    generator: str | None = None,
+    includes: Sequence[str] = (),
 ) -> None:
     guard = f"ECC_GENERATED_{name.upper()}_H"
     lines = [
-        f"/* Written by tools/{name}_constants.py. */",
+        f"/* Written by tools/{generator or name}_constants.py. */",
         f"#ifndef {guard}",
         f"#define {guard}",
         "",
-        '#include "field/scalar.h"',
+        *(f'#include "{header}"' for header in ("field/scalar.h", *includes)),
         "",
         "// clang-format off",
         *definitions,

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 
 import emit
-from prime_field import PrimeField
+import limbs
+import weierstrass
+from limbs import digits
+from prime_field import require
 
 FOLD_MAX = 63
 LIMB_SLACK = 64
@@ -11,24 +14,20 @@ TOP_SLACK = 4096
 
 
 @dataclass(frozen=True)
-class Curve:
-    """y^2 = x^3 - 3x + b (SP 800-186), with RFC 9380's Z and L."""
+class NistCurve(weierstrass.Curve):
+    """From SP 800-186, with RFC 9380's Z and L."""
 
-    p: int
-    order: int
-    b: int
-    base_x: int
-    base_y_is_odd: bool
     z: int
     element_bytes: int
     radix: tuple[int, int, int]  # for each of MULTIPLIERS
 
 
-MULTIPLIERS = ("#if defined(VEC_MADD52)", "#elif VEC_FACTOR_BITS == 32", "#else")
+MULTIPLIERS = (limbs.MADD52, limbs.FACTORS_32, limbs.FACTORS_64)
 
 CURVES = (
-    Curve(
+    NistCurve(
         p=2**256 - 2**224 + 2**192 + 2**96 - 1,
+        a=-3,
         order=2**256 - 2**224 + 2**192 - 0x4319055258E8617B0C46353D039CDAAF,
         b=0x5AC635D8AA3A93E7B3EBBD55769886BC651D06B0CC53B0F63BCE3C3E27D2604B,
         base_x=0x6B17D1F2E12C4247F8BCE6E563A440F277037D812DEB33A0F4A13945D898C296,
@@ -37,8 +36,9 @@ CURVES = (
         element_bytes=48,
         radix=(52, 29, 52),
     ),
-    Curve(
+    NistCurve(
         p=2**384 - 2**128 - 2**96 + 2**32 - 1,
+        a=-3,
         order=2**384 - 0x389CB27E0BC8D220A7E5F24DB74F58851313E695333AD68D,
         b=int(
             "B3312FA7E23EE7E4988E056BE3F82D19181D9C6EFE814112"
@@ -55,8 +55,9 @@ CURVES = (
         element_bytes=72,
         radix=(52, 28, 56),
     ),
-    Curve(
+    NistCurve(
         p=2**521 - 1,
+        a=-3,
         order=2**521
         - 0x5AE79787C40D069948033FEB708F65A2FC44A36477663B851449048E16EC79BF7,
         b=int(
@@ -77,100 +78,61 @@ CURVES = (
 )
 
 
-def digits(value: int, radix: int, count: int, *, signed: bool = False) -> list[int]:
-    """The last digit takes all that is left. Signed digits make these primes sparse."""
-    half = 2 ** (radix - 1) if signed else 0
-    found = []
-    for _ in range(count - 1):
-        found.append((value + half) % 2**radix - half)
-        value = (value - found[-1]) >> radix
-    return [*found, value]
-
-
 def negative_part(signed_digits: list[int], radix: int) -> int:
     return sum(
         -digit << (radix * i) for i, digit in enumerate(signed_digits) if digit < 0
     )
 
 
-def bias(p: int, radix: int, count: int) -> list[int]:
-    """A multiple of p in which each limb has borrowed from the next."""
-    multiple = 3 + TOP_SLACK // (p >> (radix * (count - 1)))
-    limbs = digits(multiple * p, radix, count)
-    borrowed = LIMB_SLACK if radix == 52 else 2  # only IFMA leaves products uncarried
-    for i in range(count - 1):
-        limbs[i] += borrowed << radix
-        limbs[i + 1] -= borrowed
-    return limbs
-
-
-def array(name: str, values: list[int]) -> str:
-    return f"static const int64_t {name}[] = {{{', '.join(f'{value:#x}LL' for value in values)}}};"
-
-
 def layout(p: int, radix: int) -> list[str]:
-    count = -(-p.bit_length() // radix)
+    count = limbs.limb_count(p, radix)
     r = 2 ** (radix * count)
+    require(r >= 16 * p, "Montgomery's radix is at least 16 p")
+    # Signed digits make these primes sparse.
     reduction = digits(p + 1, radix, count, signed=True)
+    require(reduction[0] in (0, 2**32), "p is -1 or 2^32 - 1 modulo the radix")
     fold = digits(2 ** p.bit_length() - p, radix, count, signed=True)
+    multiple = 3 + TOP_SLACK // (p >> (radix * (count - 1)))
+    borrowed = LIMB_SLACK if radix == 52 else 2  # only IFMA leaves products uncarried
+    arrays = {
+        "REDUCTION_DIGITS": reduction,
+        "REDUCTION_OFFSET": digits(
+            (1 - r) * negative_part(reduction, radix) % p, radix, count
+        ),
+        "FOLD_DIGITS": fold,
+        "FOLD_OFFSET": digits(-FOLD_MAX * negative_part(fold, radix) % p, radix, count),
+        "BIAS_LIMBS": limbs.bias(p, radix, multiple, borrowed),
+    }
     return [
-        f"#define FE_RADIX {radix}",
-        f"#define FE_LIMBS {count}",
-        array("REDUCTION_DIGITS", reduction),
-        array(
-            "REDUCTION_OFFSET",
-            digits((1 - r) * negative_part(reduction, radix) % p, radix, count),
-        ),
-        array("FOLD_DIGITS", fold),
-        array(
-            "FOLD_OFFSET",
-            digits(-FOLD_MAX * negative_part(fold, radix) % p, radix, count),
-        ),
-        array("BIAS_LIMBS", bias(p, radix, count)),
+        *limbs.layout(p, radix),
+        *(emit.array(name, values) for name, values in arrays.items()),
         emit.scalar("FE_R_SQUARED", r * r % p),
     ]
 
 
-def full_words(p: int) -> list[str]:
-    return [
-        "#define FE_RADIX 64",
-        "#define FE_LIMBS 4",
-        emit.scalar("FE_R_SQUARED", 2**512 % p),
-    ]
-
-
-def section(curve: Curve) -> list[str]:
+def definitions(curve: NistCurve) -> list[str]:
     p = curve.p
-    base_y = PrimeField(p).root(curve.base_x**3 - 3 * curve.base_x + curve.b)
-    constants = {
-        "CURVE_B": curve.b,
-        "BASE_X": curve.base_x,
-        "BASE_Y": base_y if base_y % 2 == curve.base_y_is_odd else -base_y,
-        "SSWU_Z": curve.z,
-        "SQRT_MINUS_Z": PrimeField(p).root(-curve.z),
-        "HALF_ELEMENT_WEIGHT": 2 ** (4 * curve.element_bytes),
-    }
     lines = [
-        f"#if FE_BITS == {p.bit_length()}",
-        f"#define SSWU_ELEMENT_BYTES {curve.element_bytes}",
-        emit.modulus("PRIME", p),
-        emit.modulus("ORDER", curve.order),
-        *(emit.scalar(name, value % p) for name, value in constants.items()),
+        *curve.definitions(),
+        *weierstrass.sswu(curve, curve.a, curve.b, curve.z, curve.element_bytes),
+        f"#define FOLD_MAX {FOLD_MAX}",
     ]
     layouts = [
         (condition, layout(p, radix))
         for condition, radix in zip(MULTIPLIERS, curve.radix, strict=True)
     ]
-    if p.bit_length() == 256:
-        layouts.insert(-1, ("#elif defined(VEC_FULL_WORDS)", full_words(p)))
-    for condition, definitions in layouts:
-        lines += [condition, *definitions]
-    return [*lines, "#endif", "#endif"]
+    if curve is CURVES[0]:  # p256_words.h is written for this prime alone
+        words = [*limbs.layout(p, 64), emit.scalar("FE_R_SQUARED", 2**512 % p)]
+        layouts.insert(-1, (limbs.FULL_WORDS, words))
+    for condition, chosen in layouts:
+        lines += [condition, *chosen]
+    return [*lines, "#endif"]
 
 
 def main() -> None:
-    sections = [line for curve in CURVES for line in section(curve)]
-    emit.write_header("nist", [f"#define FOLD_MAX {FOLD_MAX}", *sections])
+    for curve in CURVES:
+        name, lines = f"p{curve.p.bit_length()}", definitions(curve)
+        emit.write_header(name, lines, generator="nist", includes=["simd/vec.h"])
 
 
 if __name__ == "__main__":

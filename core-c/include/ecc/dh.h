@@ -8,11 +8,12 @@
 #define ECC_MAX_PUBLIC_KEY_BYTES 133
 #define ECC_MAX_SHARED_SECRET_BYTES 66
 
-/* On the NIST curves a private key is a big-endian scalar from 1 to the order less 1. A public key
- * is a SEC 1 point, written uncompressed and read in either form.
+/* On the NIST curves and secp256k1 a private key is a big-endian scalar from 1 to the order less 1.
+ * A public key is a SEC 1 point, written uncompressed and read in either form. secp256k1 has no
+ * DHKEM.
  *
  * GLS254 is not a standard, and has no DHKEM. Its private keys are such scalars too, and a public
- * key is a compressed point of prime order; see docs/gls254.md. */
+ * key is a compressed point of prime order; see src/curve/gls254/README.md. */
 typedef enum {
     ECC_X25519,
     ECC_X448,
@@ -20,6 +21,7 @@ typedef enum {
     ECC_ECDH_P384,
     ECC_ECDH_P521,
     ECC_ECDH_GLS254,
+    ECC_ECDH_SECP256K1,
 } ecc_dh_id;
 
 typedef struct {
@@ -50,7 +52,7 @@ typedef struct {
     ecc_status status;
 } ecc_dh_normalize_job;
 
-/* Checks that each NIST key is on its curve, and writes it uncompressed. Other keys are copied,
+/* Checks that each SEC 1 key is on its curve, and writes it uncompressed. Other keys are copied,
  * those of GLS254 if they are valid. */
 void ecc_dh_normalize(ecc_engine *engine, ecc_dh_id curve, ecc_dh_normalize_job *jobs, size_t n);
 

@@ -23,11 +23,14 @@ typedef enum {
     ECC_P384_NU,
     ECC_P521_RO,
     ECC_P521_NU,
+    ECC_SECP256K1_RO,
+    ECC_SECP256K1_NU,
 } ecc_suite_id;
 
 /* Compressed points are RFC 8032 strings on Edwards curves, the u-coordinate on Montgomery curves
  * and RFC 9496 strings in groups. Uncompressed ones are both coordinates, x then y or u then v,
- * each little-endian. The NIST curves use SEC 1 for both. 0 where the suite has no such form. */
+ * each little-endian. The NIST curves and secp256k1 use SEC 1 for both. 0 where the suite has no
+ * such form. */
 size_t ecc_suite_point_bytes(ecc_suite_id suite, bool uncompressed);
 
 typedef struct {

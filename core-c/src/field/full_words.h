@@ -1,8 +1,8 @@
 /* Four limbs of 64 bits on MULX and ADX, for a prime just under 2^256. Every function takes any
  * words at all and loses no carry, so there are no limb bounds to prove.
  *
- * Sums cannot be left uncarried here. The includer therefore defines loose_add, loose_sub and
- * loose_negate itself, and every value has weight 1. */
+ * Sums cannot be left uncarried here. Every value therefore has weight 1, and the includer defines
+ * loose_add, loose_sub and loose_negate itself, or else FE_WRAP, a word that is 2^256 modulo p. */
 #ifndef ECC_FIELD_FULL_WORDS_H
 #define ECC_FIELD_FULL_WORDS_H
 
@@ -171,5 +171,30 @@ INLINE void words_reduce_once(uint64_t r[4], const uint64_t a[4], uint64_t carry
             : "cc");
     words_copy(r, less);
 }
+
+#ifdef FE_WRAP
+/* A second carry leaves less than FE_WRAP, so nothing carries again; likewise for borrows. */
+INLINE void loose_add(fe_loose *r, const fe_loose *a, const fe_loose *b) {
+    uint64_t sum[4];
+    words_copy(sum, a->limb);
+    const uint64_t wrapped[4] = {words_add_to(sum, b->limb) & FE_WRAP};
+    const uint64_t again = words_add_to(sum, wrapped) & FE_WRAP;
+    sum[0] += again;
+    words_copy(r->limb, sum);
+}
+
+INLINE void loose_sub(fe_loose *r, const fe_loose *a, const fe_loose *b) {
+    uint64_t difference[4];
+    words_copy(difference, a->limb);
+    const uint64_t wrapped[4] = {words_take_from(difference, b->limb) & FE_WRAP};
+    const uint64_t again = words_take_from(difference, wrapped) & FE_WRAP;
+    difference[0] -= again;
+    words_copy(r->limb, difference);
+}
+
+INLINE void loose_negate(fe_loose *r, const fe_loose *a) {
+    loose_sub(r, &(const fe_loose){{0}}, a);
+}
+#endif
 
 #endif

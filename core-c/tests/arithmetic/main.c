@@ -14,25 +14,29 @@ static const struct {
     const char *prime;
     const char *order;
 } CURVES[] = {
-    {"Curve25519", &SUBJECT_255, "7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffed",
+    {"Curve25519", &subject_p25519,
+     "7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffed",
      "1000000000000000000000000000000014def9dea2f79cd65812631a5cf5d3ed"},
-    {"Curve448", &SUBJECT_448,
+    {"Curve448", &subject_p448,
      "fffffffffffffffffffffffffffffffffffffffffffffffffffffffeffffffffffffffffffffffffffffffff"
      "ffffffffffffffffffffffff",
      "3fffffffffffffffffffffffffffffffffffffffffffffffffffffff7cca23e9c44edb49aed63690216cc272"
      "8dc58f552378c292ab5844f3"},
-    {"P-256", &SUBJECT_256, "ffffffff00000001000000000000000000000000ffffffffffffffffffffffff",
+    {"P-256", &subject_p256, "ffffffff00000001000000000000000000000000ffffffffffffffffffffffff",
      "ffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551"},
-    {"P-384", &SUBJECT_384,
+    {"P-384", &subject_p384,
      "fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffeffffffff0000000000000000"
      "ffffffff",
      "ffffffffffffffffffffffffffffffffffffffffffffffffc7634d81f4372ddf581a0db248b0a77aecec196a"
      "ccc52973"},
-    {"P-521", &SUBJECT_521,
+    {"P-521", &subject_p521,
      "1fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff"
      "fffffffffffffffffffffffffffffffffffffffffff",
      "1fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffa51868783bf2f966b7fcc0"
      "148f709a5d03bb5c9b8899c47aebb6fb71e91386409"},
+    {"secp256k1", &subject_secp256k1,
+     "fffffffffffffffffffffffffffffffffffffffffffffffffffffffefffffc2f",
+     "fffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141"},
 };
 
 static unsigned failures;
@@ -72,7 +76,7 @@ int main(int count, char **words) {
         mpz_set_str(source.modulus, CURVES[i].order, 16);
         on_scalars += note(compare_scalars(tested, &source, (wanted + 3) / 4, planted),
                            CURVES[i].name, "order");
-        if (!tested->montgomery && !check_short_ratios(&source, wanted / 16)) {
+        if (tested->short_ratios && !check_short_ratios(&source, wanted / 16)) {
             return 1;
         }
     }

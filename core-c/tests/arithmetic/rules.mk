@@ -14,6 +14,8 @@ LONG_RUN := $(sort portable $(SHORT_RUN) $(call or_twin,neon,asimd))
 
 LANE_FLAGS := $(if $(findstring clang,$(shell $(CC) --version)),$(CLANG_LANE_FLAGS),$(GCC_LANE_FLAGS))
 variant_flags = $(FLAGS_$(1:-twin=)) $(if $(filter %-twin,$(1)),-DECC_TWIN,$(ISA_$(1)) $(LANE_FLAGS))
+subject_flags = -DSUBJECT=subject_$(1) -DSUBJECT_$(1) -include generated/$(call constants_of,$(1)).h
+constants_of = $(subst p25519,curve25519,$(subst p448,curve448,$(1)))
 DIFFERENTIAL := $(filter-out %/subject.c,$(wildcard arithmetic/*.c))
 
 $(OUT)/arithmetic/%.o: arithmetic/%.c
@@ -23,14 +25,14 @@ $(OUT)/arithmetic/%.o: arithmetic/%.c
 define subject_rule
 $(OUT)/arithmetic/%/subject$(1).o: arithmetic/subject.c ../flags.mk
 	@mkdir -p $$(@D)
-	@$(CC) $(TEST_FLAGS) $$(call variant_flags,$$*) -DSUBJECT_BITS=$(1) -MMD -MP -c $$< -o $$@
+	@$(CC) $(TEST_FLAGS) $$(call variant_flags,$$*) $(call subject_flags,$(1)) -MMD -MP -c $$< -o $$@
 endef
-SUBJECTS := 255 448 256 384 521
-$(foreach bits,$(SUBJECTS),$(eval $(call subject_rule,$(bits))))
+SUBJECTS := p25519 p448 p256 p384 p521 secp256k1
+$(foreach name,$(SUBJECTS),$(eval $(call subject_rule,$(name))))
 -include $(wildcard $(OUT)/arithmetic/*.d $(OUT)/arithmetic/*/*.d)
 %.d: ;
 
-$(OUT)/arithmetic/%/differential: $(foreach bits,$(SUBJECTS),$(OUT)/arithmetic/%/subject$(bits).o) \
+$(OUT)/arithmetic/%/differential: $(foreach name,$(SUBJECTS),$(OUT)/arithmetic/%/subject$(name).o) \
 		$(DIFFERENTIAL:%.c=$(OUT)/%.o) $(RELEASE_LIB)
 	@$(CC) $^ -lgmp -o $@
 
@@ -41,4 +43,4 @@ arithmetic-long: $(LONG_RUN:%=arithmetic-%)
 
 $(LONG_RUN:%=arithmetic-%): arithmetic-%: $(OUT)/arithmetic/%/differential
 	$< $(OPERATIONS) $(SEED)
-	@./catches.sh '10 of 10 moduli failed' $< 20000 $(SEED) --planted
+	@./catches.sh '12 of 12 moduli failed' $< 20000 $(SEED) --planted

@@ -1,15 +1,16 @@
-/* Compiled for each SUBJECT_BITS, with the flags of the variant under test. */
+/* Compiled for each SUBJECT, after its constants, with the flags of the variant under test. */
 #include "subject.h"
 
-#if SUBJECT_BITS == 255
+#ifdef SUBJECT_p25519
 #include "field/p25519/order25519.h"
 #include "field/p25519/p25519.h"
 #define ORDER ORDER25519
-#elif SUBJECT_BITS == 448
+#elif defined(SUBJECT_p448)
 #include "field/p448/p448.h"
 #define ORDER ORDER448
+#elif defined(SUBJECT_secp256k1)
+#include "field/secp256k1/secp256k1.h"
 #else
-#define FE_BITS SUBJECT_BITS
 #include "field/nist/nist.h"
 #endif
 
@@ -50,7 +51,7 @@ static void heavy_product(field_op op, int weight, fe *r, const fe *a, const fe 
     } else if (op == FIELD_HEAVY_SQR) {
         limbs_sqr(&left, &left);
     } else {
-#ifdef FE_MONTGOMERY
+#ifdef CURVE_A
         fe factor;
         fe_small(&factor, SMALL_FACTOR);
         limbs_mul(&left, &left, &factor.ready);
@@ -163,7 +164,7 @@ static void reduce_digest(scalar *r, const scalar *low, const scalar *high) {
     uint64_t words[2 * SCALAR_MAX_WORDS] = {0};
     memcpy(words, low->word, sizeof low->word);
     memcpy(words + ORDER.words, high->word, sizeof high->word);
-#if SUBJECT_BITS == 255
+#ifdef SUBJECT_p25519
     scalar wide;
     memcpy(wide.word, words, sizeof wide.word);
     order25519_reduce(r, &wide);
@@ -199,7 +200,7 @@ static void run_scalar(scalar_op op, scalar *r, const scalar operands[3]) {
         reduce_digest(r, c, b);
         break;
     case SCALAR_SIGN:
-#if SUBJECT_BITS == 255
+#ifdef SUBJECT_p25519
         order25519_mul_add(r, a, b, c);
 #else
         scalar_mul_add(&ORDER, r, a, b, c);
@@ -217,12 +218,15 @@ static void run_scalar(scalar_op op, scalar *r, const scalar operands[3]) {
     }
 }
 
-const subject PASTE(SUBJECT_, SUBJECT_BITS) = {
+const subject SUBJECT = {
     .bits = FE_BITS,
     .lanes = VEC_LANES,
     .limbs = FE_LIMBS,
 #ifdef FE_MONTGOMERY
     .montgomery = true,
+#endif
+#ifndef CURVE_A
+    .short_ratios = true,
 #endif
 #ifdef FE_FULL_WORDS
     .full_words = true,

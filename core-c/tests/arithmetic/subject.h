@@ -52,13 +52,15 @@ typedef struct {
     int bits;
     int lanes;
     int limbs;
-    bool montgomery; /* the limbs hold a 2^limb_start(limbs) */
-    bool full_words; /* they hold any 256 bits or, in Montgomery's form, only least residues */
+    bool montgomery;   /* the limbs hold a 2^limb_start(limbs) */
+    bool full_words;   /* they hold any 256 bits or, in Montgomery's form, only least residues */
+    bool short_ratios; /* verification on its curve uses them */
     int (*limb_start)(int limb);
     void (*field)(field_op op, int weight, lane_values *result, const lane_values operands[3]);
     void (*scalar)(scalar_op op, scalar *result, const scalar operands[3]);
 } subject;
 
-extern const subject SUBJECT_255, SUBJECT_448, SUBJECT_256, SUBJECT_384, SUBJECT_521;
+extern const subject subject_p25519, subject_p448, subject_p256, subject_p384, subject_p521,
+    subject_secp256k1;
 
 #endif

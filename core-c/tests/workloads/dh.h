@@ -75,7 +75,8 @@ WORKLOAD(dh_shared, ecc_dh_shared_job);
 #define DH_ROWS                                                                                    \
     EXCHANGE(ECC_X25519), EXCHANGE(ECC_X448),                                                      \
     EXCHANGE(ECC_ECDH_P256), EXCHANGE(ECC_ECDH_P384),                                              \
-    EXCHANGE(ECC_ECDH_P521), EXCHANGE(ECC_ECDH_GLS254)
+    EXCHANGE(ECC_ECDH_P521), EXCHANGE(ECC_ECDH_GLS254),                                            \
+    EXCHANGE(ECC_ECDH_SECP256K1)
 /* clang-format on */
 
 #endif

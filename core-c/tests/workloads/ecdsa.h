@@ -5,7 +5,8 @@
 #include "workloads/dh.h"
 
 static ecc_dh_id curve_of_keys(ecc_ecdsa_id curve) {
-    return (ecc_dh_id)(ECC_ECDH_P256 + (int)curve);
+    return curve == ECC_ECDSA_SECP256K1 ? ECC_ECDH_SECP256K1
+                                        : (ecc_dh_id)(ECC_ECDH_P256 + (int)curve);
 }
 
 static ecc_ecdsa_input new_ecdsa_input(trial *t) {
@@ -40,7 +41,7 @@ WORKLOAD(ecdsa_verify, ecc_ecdsa_verify_job);
 /* clang-format off */
 #define ECDSA(id) ROW(ecdsa_sign, id), ROW(ecdsa_verify, id)
 #define ECDSA_ROWS                                                                                 \
-    ECDSA(ECC_ECDSA_P256), ECDSA(ECC_ECDSA_P384), ECDSA(ECC_ECDSA_P521)
+    ECDSA(ECC_ECDSA_P256), ECDSA(ECC_ECDSA_P384), ECDSA(ECC_ECDSA_P521), ECDSA(ECC_ECDSA_SECP256K1)
 /* clang-format on */
 
 #endif

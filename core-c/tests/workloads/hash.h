@@ -30,7 +30,7 @@ WORKLOAD(hash_to_curve, ecc_hash_to_curve_job);
     SUITES(ECC_EDWARDS25519), SUITES(ECC_CURVE25519),                                              \
     SUITES(ECC_EDWARDS448), SUITES(ECC_CURVE448),                                                  \
     SUITES(ECC_P256), SUITES(ECC_P384),                                                            \
-    SUITES(ECC_P521),                                                                              \
+    SUITES(ECC_P521), SUITES(ECC_SECP256K1),                                                       \
     ROW(hash_to_curve, ECC_RISTRETTO255_RO), ROW(hash_to_curve, ECC_DECAF448_RO)
 /* clang-format on */
 

@@ -2,8 +2,7 @@
 #ifndef ECC_LAB_COORDINATES_COUNTED_FIELD_H
 #define ECC_LAB_COORDINATES_COUNTED_FIELD_H
 
-#define FE_BITS 256
-
+#include "generated/p256.h"
 #include "field/nist/nist.h"
 
 #include "field/fe_invert.h"

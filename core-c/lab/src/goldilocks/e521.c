@@ -1,8 +1,8 @@
 /* E-521, on the core's field of P-521. It has the shape of Goldilocks: p is 3 modulo 4, neither d
  * nor 1 - d is a square, and the cofactor is 4. So the same code makes a Decaf group of it. */
-#define FE_BITS 521
-
-#include "field/nist/sqrt.h"
+#include "generated/p521.h"
+#include "field/nist/nist.h"
+#include "field/sqrt_3mod4.h"
 #include "generated/e521.h"
 
 #define EDWARDS_ORDER ORDER_E521

@@ -1,4 +1,10 @@
 /* P-384, built once for each back end. */
-#define FE_BITS 384
+#include "generated/p384.h"
+#include "field/nist/nist.h"
+#include "field/sqrt_3mod4.h"
+
+#define CURVE_SYMBOL VARIANT_SYMBOL(p384)
+#define ELEMENTS_SYMBOL VARIANT_SYMBOL(p384_elements)
 
 #include "curve/weierstrass/lanes.h"
+#include "curve/weierstrass/elements.h"

@@ -1,11 +1,11 @@
-/* P-256, P-384 and P-521, as the schemes see them. Integers in bytes are big-endian and as long as
- * the field; the order has as many bits as the prime. */
+/* A Weierstrass curve of prime order, as the schemes see it. Integers in bytes are big-endian and
+ * as long as the field; the order has as many bits as the prime. */
 #ifndef ECC_CURVE_OPS_WEIERSTRASS_H
 #define ECC_CURVE_OPS_WEIERSTRASS_H
 
 #include "curve/ops/curve_ops.h"
 
-#define NIST_MAX_BYTES 66
+#define WEIERSTRASS_MAX_BYTES 66
 
 /* Where a chunk's points go. An array that is null, or a null row in one, is passed over. */
 typedef struct {
@@ -20,7 +20,8 @@ typedef struct {
     const uint8_t *const *digests;
     const scalar *nonces;
     uint8_t *const *signatures; /* r, then s */
-    ecc_status *statuses;       /* ECC_INVALID_SIGNATURE where r or s came out zero */
+    ecc_status *statuses;       /* ECC_INVALID_SIGNATURE where the nonce gave no signature */
+    bool recoverable;           /* s is in the lower half, and a recovery byte follows it */
 } ecdsa_sign_chunk;
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
     const uint8_t *const *digests;
     const ecc_bytes *signatures;
     ecc_status *verdicts; /* ECC_OK, ECC_INVALID_SIGNATURE or, for the key, ECC_INVALID_POINT */
+    bool recoverable;     /* a recovery byte may follow s, and is then checked, as is a low s */
 } ecdsa_verify_chunk;
 
 /* Built for every back end. Encoded points must have passed check_encoding. */
@@ -47,35 +49,40 @@ typedef struct {
     void (*ecdsa_sign)(chunk_shape shape, const ecdsa_sign_chunk *chunk);
     void (*ecdsa_verify_vartime)(chunk_shape shape, const ecdsa_verify_chunk *chunk);
     map_function *map;
-} nist_ops;
+} weierstrass_ops;
 
-DECLARE_VARIANTS(nist_ops, p256)
-DECLARE_VARIANTS(nist_ops, p384)
-DECLARE_VARIANTS(nist_ops, p521)
+DECLARE_VARIANTS(weierstrass_ops, p256)
+DECLARE_VARIANTS(weierstrass_ops, p384)
+DECLARE_VARIANTS(weierstrass_ops, p521)
+DECLARE_VARIANTS(weierstrass_ops, secp256k1)
 
 typedef struct {
-    const nist_ops *variants[VARIANT_COUNT];
+    const weierstrass_ops *variants[VARIANT_COUNT];
     size_t bytes;
-    int bits;
+    int bits; /* of the order */
     size_t stack_bytes;
-} nist_curve;
+} weierstrass_curve;
 
-/* The deepest that a function of nist_ops goes with a secret. */
+/* The deepest that a function of weierstrass_ops goes with a secret. */
 #define P256_STACK_BYTES (52 * KIB)
 #define P384_STACK_BYTES (82 * KIB)
 #define P521_STACK_BYTES (114 * KIB)
+#define SECP256K1_STACK_BYTES (52 * KIB)
 
-extern const nist_curve ecc_p256;
-extern const nist_curve ecc_p384;
-extern const nist_curve ecc_p521;
+extern const weierstrass_curve ecc_p256;
+extern const weierstrass_curve ecc_p384;
+extern const weierstrass_curve ecc_p521;
+extern const weierstrass_curve ecc_secp256k1;
 
-static inline const nist_ops *nist_ops_of(const nist_curve *curve, chunk_shape shape) {
+static inline const weierstrass_ops *weierstrass_ops_of(const weierstrass_curve *curve,
+                                                        chunk_shape shape) {
     return curve->variants[ecc_variant_for(shape)];
 }
 
-ecc_status ecc_nist_check_private(const nist_curve *curve, ecc_bytes private_key);
+ecc_status ecc_weierstrass_check_private(const weierstrass_curve *curve, ecc_bytes private_key);
 
-static inline ecc_status nist_check_public(const nist_curve *curve, ecc_bytes public_key) {
+static inline ecc_status weierstrass_check_public(const weierstrass_curve *curve,
+                                                  ecc_bytes public_key) {
     return curve->variants[VARIANT_portable]->check_encoding(public_key);
 }
 

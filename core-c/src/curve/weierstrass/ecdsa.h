@@ -3,54 +3,10 @@
 #ifndef ECC_CURVE_WEIERSTRASS_ECDSA_H
 #define ECC_CURVE_WEIERSTRASS_ECDSA_H
 
-#include "curve/weierstrass/sec1.h"
+#include "curve/weierstrass/order.h"
 #include "curve/weierstrass/multiply.h"
 
-/* a b / R */
-NOINLINE void order_mul(scalar *out, const scalar *a, const scalar *b) {
-    scalar_montgomery_mul(&ORDER, out, a, b);
-}
-
-INLINE uint64_t mask_if_in_range(const scalar *a) {
-    uint64_t any = 0;
-    FOR_RANGE (w, FE_WORDS) {
-        any |= a->word[w];
-    }
-    return ~mask_if_zero(any) & scalar_mask_if_reduced(&ORDER, a);
-}
-
-static uint64_t read_scalar(scalar *out, const uint8_t *bytes) {
-    read_integer(out, bytes);
-    return mask_if_in_range(out);
-}
-
-/* Needs an integer below 2 n, as p is. */
-NOINLINE void read_modulo_order(scalar *out, const uint8_t *bytes) {
-    read_integer(out, bytes);
-    scalar_reduce_once(&ORDER, out, out, 0);
-}
-
-static void reduce_bytes(uint8_t *bytes) {
-    scalar reduced;
-    read_modulo_order(&reduced, bytes);
-    write_integer(bytes, &reduced);
-}
-
-/* R / a, for each of at least one a from 1 to n - 1, by Montgomery's trick. */
-NOINLINE void order_invert_all(scalar *inverses, const scalar *a, size_t count) {
-    scalar running = a[0];
-    for (size_t i = 1; i < count; i++) {
-        inverses[i] = running;
-        order_mul(&running, &running, &a[i]);
-    }
-    ecc_scalar_invert(&ORDER, &running, &running);
-    order_mul(&running, &running, &ORDER.r_squared);
-    for (size_t i = count - 1; i > 0; i--) {
-        order_mul(&inverses[i], &inverses[i], &running);
-        order_mul(&running, &running, &a[i]);
-    }
-    inverses[0] = running;
-}
+enum { SIGNATURE_BYTES = 2 * FE_BYTES };
 
 static void multiply_base(chunk_shape shape, const scalar *scalars, const point_rows *products) {
     point_chunk points;
@@ -62,26 +18,47 @@ static void multiply_base(chunk_shape shape, const scalar *scalars, const point_
     point_store_chunk(products, shape, &points);
 }
 
+/* Whether a lies in the upper half, above n - a. */
+INLINE uint64_t mask_if_high(const scalar *a) {
+    scalar t;
+    words_sub(FE_WORDS, &t, &ORDER.value, a);
+    return mask_from_bit(words_sub(FE_WORDS, &t, &t, a));
+}
+
+/* Moves s to the lower half, which negates the nonce's point, and writes the parity of that point's
+ * y. The signature holds the point, compressed. Returns whether its x is r, as recovery assumes. */
+NOINLINE uint64_t make_recoverable(uint8_t *signature, scalar *s) {
+    const uint64_t high = mask_if_high(s);
+    scalar x;
+    read_integer(&x, signature + 1);
+    order_negate_if(s, high);
+    signature[SIGNATURE_BYTES] = (signature[0] ^ high) & 1;
+    return scalar_mask_if_reduced(&ORDER, &x);
+}
+
 static void ecdsa_sign(chunk_shape shape, const ecdsa_sign_chunk *chunk) {
     scalar inverses[CHUNK_JOBS];
-    multiply_base(shape, chunk->nonces, &(point_rows){.x = chunk->signatures});
+    const point_rows with_tag = {.compressed = chunk->signatures};
+    const point_rows bare = {.x = chunk->signatures};
+    multiply_base(shape, chunk->nonces, chunk->recoverable ? &with_tag : &bare);
     order_invert_all(inverses, chunk->nonces, shape.n);
     for (size_t i = 0; i < shape.n; i++) {
         scalar r;
         scalar s;
         scalar e;
-        read_modulo_order(&r, chunk->signatures[i]);
+        read_modulo_order(&r, chunk->signatures[i] + chunk->recoverable);
         read_integer(&s, chunk->private_keys[i]);
         read_integer(&e, chunk->digests[i]);
-        order_mul(&s, &s, &r);
-        order_mul(&s, &s, &ORDER.r_squared);
-        scalar_add(&ORDER, &s, &s, &e);
+        order_mul_add(&s, &s, &r, &e);
         order_mul(&s, &s, &inverses[i]);
+        uint64_t valid = mask_if_in_range(&r) & mask_if_in_range(&s);
+        if (chunk->recoverable) {
+            valid &= make_recoverable(chunk->signatures[i], &s);
+        }
         write_integer(chunk->signatures[i], &r);
         write_integer(chunk->signatures[i] + FE_BYTES, &s);
         /* Public: r and s are the signature. */
-        const bool valid = declassify_mask(mask_if_in_range(&r) & mask_if_in_range(&s));
-        chunk->statuses[i] = valid ? ECC_OK : ECC_INVALID_SIGNATURE;
+        chunk->statuses[i] = declassify_mask(valid) ? ECC_OK : ECC_INVALID_SIGNATURE;
     }
 }
 
@@ -104,6 +81,43 @@ NOINLINE vmask has_x_modulo_order_vartime(const point *p, group jobs, const scal
                      vmask_not(fe_is_zero(&p->z)));
 }
 
+/* Whether it is well formed. If not, r and s are 1. */
+NOINLINE bool read_signature_vartime(scalar *r, scalar *s, ecc_bytes signature, bool recoverable) {
+    const bool has_byte = recoverable && signature.len == SIGNATURE_BYTES + 1;
+    if ((has_byte || signature.len == SIGNATURE_BYTES) && read_scalar(r, signature.data) &&
+        read_scalar(s, signature.data + FE_BYTES) && !(has_byte && mask_if_high(s))) {
+        return true;
+    }
+    *r = *s = (scalar){{1}};
+    return false;
+}
+
+/* Refuses the valid signatures whose recovery byte would lead to another key: r and that byte must
+ * be the encoding of the job's point. Spends the points. */
+NOINLINE void check_recovery_bytes_vartime(chunk_shape shape, const ecdsa_verify_chunk *chunk,
+                                           point_chunk *points) {
+    uint8_t encoded[CHUNK_JOBS][COMPRESSED_BYTES];
+    uint8_t *rows[CHUNK_JOBS];
+    bool any = false;
+    for (size_t i = 0; i < shape.n; i++) {
+        const bool wanted =
+            chunk->verdicts[i] == ECC_OK && chunk->signatures[i].len > SIGNATURE_BYTES;
+        rows[i] = wanted ? encoded[i] : NULL;
+        any |= wanted;
+    }
+    if (!any) {
+        return;
+    }
+    point_store_chunk(&(point_rows){.compressed = rows}, shape, points);
+    for (size_t i = 0; i < shape.n; i++) {
+        const uint8_t *signature = chunk->signatures[i].data;
+        if (rows[i] && (rows[i][0] != TAG_EVEN + signature[SIGNATURE_BYTES] ||
+                        memcmp(rows[i] + 1, signature, FE_BYTES) != 0)) {
+            chunk->verdicts[i] = ECC_INVALID_SIGNATURE;
+        }
+    }
+}
+
 /* A malformed signature still takes its lane, so that a key off the curve is always reported. */
 static void ecdsa_verify_vartime(chunk_shape shape, const ecdsa_verify_chunk *chunk) {
     scalar r[CHUNK_JOBS];
@@ -112,13 +126,8 @@ static void ecdsa_verify_vartime(chunk_shape shape, const ecdsa_verify_chunk *ch
     bool well_formed[CHUNK_JOBS];
     scalar *s = of_base;
     for (size_t i = 0; i < shape.n; i++) {
-        const ecc_bytes signature = chunk->signatures[i];
-        well_formed[i] = signature.len == (size_t)2 * FE_BYTES &&
-                         read_scalar(&r[i], signature.data) &&
-                         read_scalar(&s[i], signature.data + FE_BYTES);
-        if (!well_formed[i]) {
-            r[i] = s[i] = (scalar){{1}};
-        }
+        well_formed[i] =
+            read_signature_vartime(&r[i], &s[i], chunk->signatures[i], chunk->recoverable);
     }
     order_invert_all(of_key, s, shape.n);
     for (size_t i = 0; i < shape.n; i++) {
@@ -126,11 +135,13 @@ static void ecdsa_verify_vartime(chunk_shape shape, const ecdsa_verify_chunk *ch
         order_mul(&of_base[i], &of_base[i], &of_key[i]);
         order_mul(&of_key[i], &of_key[i], &r[i]);
     }
+    point_chunk points;
     for (size_t g = 0; g < group_count(shape); g++) {
         const group jobs = group_at(shape, g);
         point p;
         point_load(&p, chunk->verdicts, jobs, chunk->public_keys);
         point_multiply_double(&p, jobs, of_base, of_key);
+        point_chunk_set(&points, g, &p);
         const vmask matches = has_x_modulo_order_vartime(&p, jobs, r);
         for (size_t job = 0; job < jobs.jobs; job++) {
             const size_t i = jobs.first + job;
@@ -140,6 +151,7 @@ static void ecdsa_verify_vartime(chunk_shape shape, const ecdsa_verify_chunk *ch
             }
         }
     }
+    check_recovery_bytes_vartime(shape, chunk, &points);
 }
 
 #endif

@@ -1,4 +1,5 @@
-/* The element_ops of a NIST curve. Elements and products are both projective points. */
+/* The element_ops of a curve, as this variant's table ELEMENTS_SYMBOL. Elements and products are
+ * both projective points. */
 #ifndef ECC_CURVE_WEIERSTRASS_ELEMENTS_H
 #define ECC_CURVE_WEIERSTRASS_ELEMENTS_H
 
@@ -6,7 +7,6 @@
 #include "curve/weierstrass/multiply.h"
 
 #define ELEMENTS_ORDER ORDER
-#define ELEMENTS_SYMBOL PASTE(PASTE(VARIANT_SYMBOL(p), FE_BITS), _elements)
 
 #include "curve/common/element_lanes.h"
 

@@ -43,19 +43,25 @@ INLINE void carry_less_eight_times(fe_loose *r, const fe_loose *a, const fe_loos
 }
 
 INLINE void jacobian_double_once(bool paired, fe_loose *x, fe_loose *y, fe_loose *z) {
-    fe_loose zz;
     fe_loose yy;
-    fe_loose slope;
+    fe_loose slope; /* 3 x^2 + a z^4 */
     fe_loose xyy;
     fe_loose s;
     fe_loose t;
-    loose_sqr_pair(paired, &zz, z, &yy, y);
-    settle_product_factor(&yy);
-    loose_sub(&s, x, &zz);
-    loose_add(&t, x, &zz);
-    settle_factor(&s); /* below 5.1 */
-    settle_factor(&t); /* below 3.5 */
-    loose_mul_pair(paired, &slope, &s, &t, &xyy, x, &yy);
+    if (CURVE_A == 0) {
+        loose_sqr_pair(paired, &slope, x, &yy, y);
+        settle_product_factor(&yy);
+        loose_mul(&xyy, x, &yy);
+    } else {
+        fe_loose zz;
+        loose_sqr_pair(paired, &zz, z, &yy, y);
+        settle_product_factor(&yy);
+        loose_sub(&s, x, &zz);
+        loose_add(&t, x, &zz);
+        settle_factor(&s); /* below 5.1 */
+        settle_factor(&t); /* below 3.5 */
+        loose_mul_pair(paired, &slope, &s, &t, &xyy, x, &yy);
+    }
     loose_triple(&slope, &slope);
     settle_factor(&slope); /* below 6.4 */
     loose_sqr_pair(paired, &s, &slope, &yy, &yy);
@@ -157,27 +163,41 @@ NOINLINE void add_sharing_z(bool paired, affine_point *sum, fe *z, fe *ratio, af
     fe_mul(z, z, ratio);
 }
 
-/* multiples[i] = (2 i + 1) p, for one inversion; `ratios` is scratch of the same length. No small
- * odd multiple is 2 p or -2 p, as the order is a large prime. A lane whose z is zero gets garbage
- * and spoils no other. The 2^slot_bits slots of a job hold the same point. */
-NOINLINE void odd_multiples(affine_point *multiples, fe *ratios, int count, const jacobian_point *p,
-                            int slot_bits) {
-    const bool paired = slot_bits > 0;
+/* multiples[i] = (2 i + 1) p. The last has the z that is returned, and the z of each is ratios[i]
+ * times that of the one before. No small odd multiple is 2 p or -2 p, as the order is a large
+ * prime. */
+NOINLINE void chain_odd_multiples(bool paired, affine_point *multiples, fe *ratios, fe *z,
+                                  int count, const jacobian_point *p) {
     jacobian_point twice = *p;
     jacobian_double(paired, &twice, 1);
     affine_point step = {twice.x, twice.y};
-    fe *z = &twice.z;
+    *z = twice.z;
     multiples[0] = (affine_point){p->x, p->y};
     fe_add(&ratios[0], &p->y, &p->y);
     rescale(paired, &multiples[0], &ratios[0]);
     for (int i = 1; i < count; i++) {
         add_sharing_z(paired, &multiples[i], z, &ratios[i], &step, &multiples[i - 1]);
     }
-    fe_invert_all(z, 1, slot_bits);
+}
+
+/* Gives all of such a chain the last one's z times `factor`, which is spent. */
+NOINLINE void align_chain(bool paired, affine_point *multiples, const fe *ratios, int count,
+                          fe *factor) {
     for (int i = count - 1; i >= 0; i--) {
-        rescale(paired, &multiples[i], z);
-        fe_mul(z, z, &ratios[i]);
+        rescale(paired, &multiples[i], factor);
+        fe_mul(factor, factor, &ratios[i]);
     }
+}
+
+/* multiples[i] = (2 i + 1) p, for one inversion; `ratios` is scratch of the same length. A lane
+ * whose z is zero gets garbage and spoils no other. The 2^slot_bits slots of a job hold the same
+ * point. */
+NOINLINE void odd_multiples(affine_point *multiples, fe *ratios, int count, const jacobian_point *p,
+                            int slot_bits) {
+    fe z;
+    chain_odd_multiples(slot_bits > 0, multiples, ratios, &z, count, p);
+    fe_invert_all(&z, 1, slot_bits);
+    align_chain(slot_bits > 0, multiples, ratios, count, &z);
 }
 
 #endif

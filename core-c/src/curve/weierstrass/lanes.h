@@ -1,9 +1,12 @@
-/* The nist_ops of the curve whose FE_BITS the includer defines. */
+/* Exports the curve that the includer has chosen, as this variant's table CURVE_SYMBOL. */
 #ifndef ECC_CURVE_WEIERSTRASS_LANES_H
 #define ECC_CURVE_WEIERSTRASS_LANES_H
 
+#ifndef CURVE_SYMBOL
+#error "define CURVE_SYMBOL first"
+#endif
+
 #include "curve/weierstrass/ecdsa.h"
-#include "curve/weierstrass/elements.h"
 #include "curve/weierstrass/sswu.h"
 
 static void uncompress(chunk_shape shape, const ecc_bytes *encoded, uint8_t *const *uncompressed,
@@ -38,7 +41,7 @@ static void map_to_curve(chunk_shape shape, const map_chunk *chunk) {
     point_store_chunk(&rows, shape, &points);
 }
 
-const nist_ops PASTE(VARIANT_SYMBOL(p), FE_BITS) = {
+const weierstrass_ops CURVE_SYMBOL = {
     .read_scalar = read_scalar,
     .reduce_bytes = reduce_bytes,
     .check_encoding = check_encoding,

@@ -1,9 +1,17 @@
-/* The group law of y^2 = x^3 - 3 x + b, of prime order, by the complete formula of Renes, Costello
- * and Batina. Its products come in pairs, which run side by side for a paired job. */
+/* The group law of y^2 = x^3 + a x + b, of prime order, by the complete formula of Renes, Costello
+ * and Batina. Its products come in pairs, which run side by side for a paired job.
+ *
+ * The includer has a field that ends in field/settled.h, and what tools/weierstrass.py writes for
+ * the curve: CURVE_A, CURVE_B, BASE_X, BASE_Y, PRIME and ORDER. */
 #ifndef ECC_CURVE_WEIERSTRASS_POINT_H
 #define ECC_CURVE_WEIERSTRASS_POINT_H
 
-#include "field/nist/nist.h"
+#ifndef ECC_FIELD_SETTLED_H
+#error "include a field that ends in field/settled.h first"
+#endif
+#if !defined(CURVE_A) || (CURVE_A != 0 && CURVE_A != -3)
+#error "define CURVE_A as 0 or -3 first"
+#endif
 
 #include "field/pair.h"
 
@@ -37,19 +45,26 @@ NOINLINE void point_select(point *r, vmask mask, const point *if_set, const poin
     fe_select(&r->z, mask, &if_set->z, &if_clear->z);
 }
 
-/* x^3 - 3 x z^2 + b z^3 */
-NOINLINE void curve_polynomial(fe *r, const fe *x, const fe *z) {
+/* x^3 + a x z^2 + b z^3, given what multiplies by -a, or null for a = 0. */
+INLINE void cubic(fe *r, const fe *x, const fe *z, void (*times_minus_a)(fe *, const fe *),
+                  const scalar *b) {
     fe zz;
     fe xx;
     fe t;
     fe_sqr(&zz, z);
     fe_sqr(&xx, x);
-    fe_triple(&t, &zz);
-    fe_sub(&xx, &xx, &t);
+    if (times_minus_a) {
+        times_minus_a(&t, &zz);
+        fe_sub(&xx, &xx, &t);
+    }
     fe_mul(&xx, &xx, x);
-    fe_mul_constant(&t, z, &CURVE_B);
+    fe_mul_constant(&t, z, b);
     fe_mul(&t, &t, &zz);
     fe_add(r, &xx, &t);
+}
+
+NOINLINE void curve_polynomial(fe *r, const fe *x, const fe *z) {
+    cubic(r, x, z, CURVE_A == 0 ? NULL : fe_triple, &CURVE_B);
 }
 
 /* r = r - a - b */
@@ -87,21 +102,26 @@ NOINLINE void point_add(bool paired, point *p, const point *q) {
     fe_sub_both(&xz, &xx, &zz);
 
     fe b;
-    fe s; /* 3 (xz - b zz) */
-    fe t; /* 3 (b xz - xx - 3 zz) */
+    fe s; /* -a xz - 3 b zz */
+    fe t; /* 3 b xz + a xx - a^2 zz */
     fe sum;
     fe difference;
     fe_constant(&b, &CURVE_B);
     fe_mul_pair(paired, &s, &b, &zz, &t, &b, &xz);
-    fe_sub(&s, &xz, &s);
+    if (CURVE_A == 0) {
+        fe_neg(&s, &s);
+        fe_triple(&xx, &xx);
+    } else {
+        fe_sub(&s, &xz, &s);
+        fe_triple(&zz, &zz);
+        fe_sub_both(&t, &xx, &zz);
+        fe_triple(&xx, &xx);
+        fe_sub(&xx, &xx, &zz);
+    }
     fe_triple(&s, &s);
+    fe_triple(&t, &t);
     fe_add(&sum, &yy, &s);
     fe_sub(&difference, &yy, &s);
-    fe_triple(&zz, &zz);
-    fe_sub_both(&t, &xx, &zz);
-    fe_triple(&t, &t);
-    fe_triple(&xx, &xx);
-    fe_sub(&xx, &xx, &zz);
 
     fe_mul_pair(paired, &left[0], &xy, &sum, &right[0], &yz, &t);
     fe_mul_pair(paired, &left[1], &sum, &difference, &right[1], &xx, &t);

@@ -1,11 +1,14 @@
-/* Points as bytes (SEC 1, 2.3.3 and 2.3.4). */
+/* Points as bytes (SEC 1, 2.3.3 and 2.3.4). The includer has field/sqrt_3mod4.h. */
 #ifndef ECC_CURVE_WEIERSTRASS_SEC1_H
 #define ECC_CURVE_WEIERSTRASS_SEC1_H
+
+#ifndef ECC_FIELD_SQRT_3MOD4_H
+#error "include field/sqrt_3mod4.h first"
+#endif
 
 #include "curve/ops/weierstrass.h"
 #include "curve/weierstrass/point.h"
 #include "field/fe_invert.h"
-#include "field/nist/sqrt.h"
 
 #define COMPRESSED_BYTES (1 + FE_BYTES)
 #define UNCOMPRESSED_BYTES (1 + (2 * FE_BYTES))

@@ -1,11 +1,28 @@
 /* The simplified Shallue-van de Woestijne-Ulas map (RFC 9380, 6.6.2). The two maps of a random
- * oracle run in tandem, as tandem.h describes. */
+ * oracle run in tandem, as edwards/tandem.h describes. The includer has what `sswu` in
+ * tools/weierstrass.py writes. */
 #ifndef ECC_CURVE_WEIERSTRASS_SSWU_H
 #define ECC_CURVE_WEIERSTRASS_SSWU_H
 
+#ifndef SSWU_ELEMENT_BYTES
+#error "define SSWU_ELEMENT_BYTES first"
+#endif
+
 #include "curve/weierstrass/sec1.h"
 
-/* Maps 1 or TANDEM vectors. With t = Z u^2, the candidates are x1 = b (t^2 + t + 1) / 3 (t^2 + t)
+/* The map needs a curve whose a is not zero. */
+#if CURVE_A == 0
+#include "curve/weierstrass/isogeny.h"
+#define SSWU_B ISOGENOUS_B
+#define sswu_times_minus_a isogenous_times_minus_a
+#define sswu_polynomial isogenous_polynomial
+#else
+#define SSWU_B CURVE_B
+#define sswu_times_minus_a fe_triple
+#define sswu_polynomial curve_polynomial
+#endif
+
+/* Maps 1 or TANDEM vectors. With t = Z u^2, the candidates are x1 = b (t^2 + t + 1) / -a (t^2 + t)
  * and x2 = t x1, and g(x2) = t^3 g(x1). Where t^2 + t is zero, -Z takes its place below the line.
  */
 NOINLINE void sswu(point *images, const fe *u, int count) {
@@ -29,10 +46,10 @@ NOINLINE void sswu(point *images, const fe *u, int count) {
         fe_sqr(bottom, &t[k]);
         fe_add(bottom, bottom, &t[k]);
         fe_add(top, bottom, &one);
-        fe_mul_constant(top, top, &CURVE_B);
+        fe_mul_constant(top, top, &SSWU_B);
         fe_select(bottom, fe_is_zero(bottom), &minus_z, bottom);
-        fe_triple(bottom, bottom);
-        curve_polynomial(&g_top[k], top, bottom);
+        sswu_times_minus_a(bottom, bottom);
+        sswu_polynomial(&g_top[k], top, bottom);
         fe_sqr(&g_bottom[k], bottom);
         fe_mul(&g_bottom[k], &g_bottom[k], bottom);
     }
@@ -47,6 +64,9 @@ NOINLINE void sswu(point *images, const fe *u, int count) {
         fe_select(&scratch, is_square[k], &root[k], &scratch);
         fe_with_parity(&scratch, &scratch, fe_is_odd(&u[k]));
         fe_mul(&image->y, &scratch, &image->z);
+#if CURVE_A == 0
+        point_from_isogenous(image);
+#endif
     }
 }
 

@@ -85,11 +85,4 @@ INLINE void limbs_least(fe_loose *r, const fe_loose *a) {
     }
 }
 
-/* a * 2^bits, limb by limb. */
-INLINE void loose_scale(fe_loose *r, const fe_loose *a, int bits) {
-    FOR_LIMBS (i) {
-        r->limb[i] = bits == 1 ? vec_double(a->limb[i]) : vec_scale(a->limb[i], bits);
-    }
-}
-
 #endif

@@ -1,11 +1,11 @@
-/* The field of the NIST prime of FE_BITS bits, which the includer defines. A value a is held as a
- * R, with R = 2^(FE_RADIX FE_LIMBS), in limbs of FE_RADIX bits. */
+/* The field of the NIST prime whose generated header the includer has. A value a is held as a R,
+ * with R = 2^(FE_RADIX FE_LIMBS), in limbs of FE_RADIX bits. */
 #ifndef ECC_FIELD_NIST_NIST_H
 #define ECC_FIELD_NIST_NIST_H
 
-#include "simd/vec.h"
-
-#include "generated/nist.h"
+#ifndef FOLD_MAX
+#error "include generated/p256.h, p384.h or p521.h first"
+#endif
 
 #define FE_MODULUS PRIME
 #define FE_MONTGOMERY
@@ -18,22 +18,13 @@
 #include "field/nist/limbs.h"
 #endif
 
-INLINE void limbs_mul(fe_loose *r, const fe_loose *a, const fe_loose *b) {
-    loose_mul(r, a, b);
-    settle_product(r);
-}
-
-INLINE void limbs_sqr(fe_loose *r, const fe_loose *a) {
-    loose_sqr(r, a);
-    settle_product(r);
-}
-
 NOINLINE void limbs_mul_integer(fe_loose *r, const fe_loose *a, const scalar *integer) {
     fe_loose factor;
     FOR_LIMBS (i) {
         factor.limb[i] = vec_splat(limb_of(integer, i));
     }
-    limbs_mul(r, a, &factor);
+    loose_mul(r, a, &factor);
+    settle_product(r);
 }
 
 INLINE void limbs_from_integer(fe_loose *a) {
@@ -48,18 +39,6 @@ INLINE void limbs_freeze(fe_loose *r, const fe_loose *a) {
     limbs_least(r, &plain);
 }
 
-#include "field/fe.h"
-
-INLINE void loose_triple(fe_loose *r, const fe_loose *a) {
-    fe_loose twice;
-    loose_scale(&twice, a, 1);
-    loose_add(r, &twice, a);
-}
-
-NOINLINE void fe_triple(fe *r, const fe *a) {
-    fe_loose tripled;
-    loose_triple(&tripled, &a->ready);
-    limbs_carry(&r->ready, &tripled);
-}
+#include "field/settled.h"
 
 #endif

@@ -14,35 +14,13 @@
 #define FE_HAS_RAISED
 #define LIMB_START(i) ((i) < FE_LIMBS ? 52 * (i) : FE_BITS)
 #define BIAS_BITS 9
+#define FE_FOLD 19
 
 #include "field/limbs.h"
 
-#define COLUMNS (2 * FE_LIMBS)
-#define TOP (FE_LIMBS - 1)
+#include "field/columns52.h"
+
 #define WRAP_260 608 /* 2^260 mod p */
-
-INLINE vec add_wrapped(vec a, vec carry) {
-    return vec_madd52_whole(a, carry, vec_splat(19));
-}
-
-/* The top limb gives up its excess first, and ends at most 2^12 past its 47 bits. */
-INLINE void carry_chain(fe_loose *r, const fe_loose *a, bool clean) {
-    vec limb = add_wrapped(a->limb[0], vec_shr(a->limb[TOP], LIMB_BITS(TOP)));
-    FOR_RANGE (i, TOP) {
-        const vec next = i + 1 < TOP ? a->limb[i + 1] : vec_low_bits(a->limb[TOP], LIMB_BITS(TOP));
-        r->limb[i] = clean ? vec_low_bits(limb, 52) : vec_as_factor(limb);
-        limb = vec_add(next, vec_shr(limb, 52));
-    }
-    r->limb[TOP] = limb;
-}
-
-INLINE void limbs_carry(fe_loose *r, const fe_loose *a) {
-    carry_chain(r, a, true);
-}
-
-INLINE void limbs_carry_factor(fe_loose *r, const fe_loose *a) {
-    carry_chain(r, a, false);
-}
 
 /* The short top limbs keep the last column below 2^43, so that its fold has no high half. */
 INLINE void fold_columns(fe_loose *r, vec column[COLUMNS]) {
@@ -56,11 +34,6 @@ INLINE void fold_columns(fe_loose *r, vec column[COLUMNS]) {
     r->limb[TOP] = vec_madd52_whole(column[TOP], column[COLUMNS - 1], wrap);
 }
 
-INLINE void add_product(vec *column, vec a, vec b) {
-    column[0] = vec_madd52_low(column[0], a, b);
-    column[1] = vec_madd52_high(column[1], a, b);
-}
-
 /* A sum starts as cheaply from a constant as from zero. A square doubles all but its first. */
 INLINE void start_columns(vec column[COLUMNS], bool raised, bool square) {
     FOR_RANGE (k, COLUMNS) {
@@ -71,11 +44,7 @@ INLINE void start_columns(vec column[COLUMNS], bool raised, bool square) {
 INLINE void sum_products(fe_loose *r, const fe_loose *a, const fe_loose *b, bool raised) {
     vec column[COLUMNS];
     start_columns(column, raised, false);
-    FOR_LIMBS (i) {
-        FOR_LIMBS (j) {
-            add_product(&column[i + j], a->limb[i], b->limb[j]);
-        }
-    }
+    add_all_products(column, a, b);
     fold_columns(r, column);
 }
 
@@ -107,19 +76,7 @@ INLINE void limbs_mul_alone(fe_loose *r, const fe_loose *a, const fe_loose *b) {
 INLINE void sum_square(fe_loose *r, const fe_loose *a, bool raised) {
     vec column[COLUMNS];
     start_columns(column, raised, true);
-    FOR_LIMBS (j) {
-        FOR_RANGE (i, TOP) {
-            if (i < j) {
-                add_product(&column[i + j], a->limb[i], a->limb[j]);
-            }
-        }
-    }
-    FOR_RANGE (k, COLUMNS - 2) {
-        column[k + 1] = vec_double(column[k + 1]);
-    }
-    FOR_LIMBS (i) {
-        add_product(&column[i + i], a->limb[i], a->limb[i]);
-    }
+    add_square(column, a);
     fold_columns(r, column);
 }
 

@@ -3,32 +3,10 @@
 #define ECC_FIELD_P25519_WORDS_H
 
 #define FE_LIMBS 4
+#define FE_WRAP 38
 #define LIMB_START(i) ((i) < FE_LIMBS ? 64 * (i) : FE_BITS)
 
 #include "field/full_words.h"
-
-/* A second carry leaves less than 38, so nothing carries a third time; and likewise for borrows. */
-INLINE void loose_add(fe_loose *r, const fe_loose *a, const fe_loose *b) {
-    uint64_t sum[4];
-    words_copy(sum, a->limb);
-    const uint64_t wrapped[4] = {words_add_to(sum, b->limb) & 38};
-    const uint64_t again = words_add_to(sum, wrapped) & 38;
-    sum[0] += again;
-    words_copy(r->limb, sum);
-}
-
-INLINE void loose_sub(fe_loose *r, const fe_loose *a, const fe_loose *b) {
-    uint64_t difference[4];
-    words_copy(difference, a->limb);
-    const uint64_t wrapped[4] = {words_take_from(difference, b->limb) & 38};
-    const uint64_t again = words_take_from(difference, wrapped) & 38;
-    difference[0] -= again;
-    words_copy(r->limb, difference);
-}
-
-INLINE void loose_negate(fe_loose *r, const fe_loose *a) {
-    loose_sub(r, &(const fe_loose){{0}}, a);
-}
 
 /* low + top 2^256, for a top below 2^58, to less than 2^255 + 38 (top + 1). */
 INLINE void fold_top(fe_loose *r, uint64_t low[4], uint64_t top) {

@@ -10,9 +10,13 @@
 
 const dh_function *ecc_dh_function(ecc_dh_id curve) {
     static const dh_function *const FUNCTIONS[] = {
-        [ECC_X25519] = &ecc_x25519,       [ECC_X448] = &ecc_x448,
-        [ECC_ECDH_P256] = &ecc_ecdh_p256, [ECC_ECDH_P384] = &ecc_ecdh_p384,
-        [ECC_ECDH_P521] = &ecc_ecdh_p521, [ECC_ECDH_GLS254] = &ecc_ecdh_gls254,
+        [ECC_X25519] = &ecc_x25519,
+        [ECC_X448] = &ecc_x448,
+        [ECC_ECDH_P256] = &ecc_ecdh_p256,
+        [ECC_ECDH_P384] = &ecc_ecdh_p384,
+        [ECC_ECDH_P521] = &ecc_ecdh_p521,
+        [ECC_ECDH_GLS254] = &ecc_ecdh_gls254,
+        [ECC_ECDH_SECP256K1] = &ecc_ecdh_secp256k1,
     };
     return (size_t)curve < COUNT_OF(FUNCTIONS) ? FUNCTIONS[curve] : NULL;
 }

@@ -37,6 +37,7 @@ extern const dh_function ecc_ecdh_p256;
 extern const dh_function ecc_ecdh_p384;
 extern const dh_function ecc_ecdh_p521;
 extern const dh_function ecc_ecdh_gls254;
+extern const dh_function ecc_ecdh_secp256k1;
 
 /* Masks a random string, and tells whether it is now a private key. */
 static inline bool accept_candidate(const dh_function *dh, uint8_t *key) {

@@ -1,19 +1,19 @@
-/* ECDH on the NIST curves (SEC 1, 3.3.1). Their order is prime, so a point on the curve and a key
- * in range never give the identity. */
+/* ECDH on Weierstrass curves (SEC 1, 3.3.1). Their order is prime, so a point on the curve and a
+ * key in range never give the identity. */
 #include "curve/ops/weierstrass.h"
 #include "scheme/dh/dh.h"
 
 #define SCALARS_BYTES ((CHUNK_JOBS * sizeof(scalar)) + KIB)
 
 static ecc_status check_private(const dh_function *dh, ecc_bytes private_key) {
-    return ecc_nist_check_private(dh->curve, private_key);
+    return ecc_weierstrass_check_private(dh->curve, private_key);
 }
 
 static ecc_status check_public(const dh_function *dh, ecc_bytes public_key) {
-    return nist_check_public(dh->curve, public_key);
+    return weierstrass_check_public(dh->curve, public_key);
 }
 
-static void read_keys(const nist_ops *ops, size_t n, scalar *scalars,
+static void read_keys(const weierstrass_ops *ops, size_t n, scalar *scalars,
                       const uint8_t *const *private_keys) {
     for (size_t i = 0; i < n; i++) {
         ops->read_scalar(&scalars[i], private_keys[i]);
@@ -22,7 +22,7 @@ static void read_keys(const nist_ops *ops, size_t n, scalar *scalars,
 
 static void keygen(const dh_function *dh, chunk_shape shape, const uint8_t *const *private_keys,
                    uint8_t *const *public_keys) {
-    const nist_ops *ops = nist_ops_of(dh->curve, shape);
+    const weierstrass_ops *ops = weierstrass_ops_of(dh->curve, shape);
     scalar scalars[CHUNK_JOBS];
     read_keys(ops, shape.n, scalars, private_keys);
     ops->multiply_base(shape, scalars, &(point_rows){.uncompressed = public_keys});
@@ -30,7 +30,7 @@ static void keygen(const dh_function *dh, chunk_shape shape, const uint8_t *cons
 
 static void shared(const dh_function *dh, chunk_shape shape, const uint8_t *const *private_keys,
                    const ecc_bytes *peers, uint8_t *const *secrets, ecc_status *statuses) {
-    const nist_ops *ops = nist_ops_of(dh->curve, shape);
+    const weierstrass_ops *ops = weierstrass_ops_of(dh->curve, shape);
     scalar scalars[CHUNK_JOBS];
     read_keys(ops, shape.n, scalars, private_keys);
     ops->multiply(shape, scalars, peers, &(point_rows){.x = secrets}, statuses);
@@ -38,7 +38,7 @@ static void shared(const dh_function *dh, chunk_shape shape, const uint8_t *cons
 
 static void normalize(const dh_function *dh, chunk_shape shape, const ecc_bytes *given,
                       uint8_t *const *public_keys, ecc_status *statuses) {
-    nist_ops_of(dh->curve, shape)->uncompress(shape, given, public_keys, statuses);
+    weierstrass_ops_of(dh->curve, shape)->uncompress(shape, given, public_keys, statuses);
 }
 
 #define ECDH_FUNCTIONS                                                                             \
@@ -72,5 +72,13 @@ const dh_function ecc_ecdh_p521 = {
     .candidate_mask = 0x01,
     .stack_bytes = P521_STACK_BYTES + SCALARS_BYTES,
     .curve = &ecc_p521,
+    ECDH_FUNCTIONS,
+};
+
+const dh_function ecc_ecdh_secp256k1 = {
+    .sizes = {32, 65, 32},
+    .candidate_mask = 0xff,
+    .stack_bytes = SECP256K1_STACK_BYTES + SCALARS_BYTES,
+    .curve = &ecc_secp256k1,
     ECDH_FUNCTIONS,
 };

@@ -2,7 +2,7 @@
 
 /* One HMAC_DRBG for each request that still has no nonce. */
 typedef struct {
-    const nist_curve *curve;
+    const weierstrass_curve *curve;
     size_t digest_bytes;
     size_t n;
     const nonce_request *requests[CHUNK_JOBS];
@@ -41,7 +41,7 @@ static void update(generators *all, uint8_t separator, bool seeded) {
 }
 
 /* The last step of bits2int: drops the bits past the order's length. */
-static void drop_spare_bits(const nist_curve *curve, uint8_t *bytes) {
+static void drop_spare_bits(const weierstrass_curve *curve, uint8_t *bytes) {
     const int spare = (8 * (int)curve->bytes) - curve->bits;
     for (size_t i = curve->bytes; spare > 0 && i-- > 0;) {
         bytes[i] = (uint8_t)((((i > 0 ? bytes[i - 1] : 0) << 8) | bytes[i]) >> spare);
@@ -50,8 +50,8 @@ static void drop_spare_bits(const nist_curve *curve, uint8_t *bytes) {
 
 /* Step h: draws a candidate for each generator, and keeps those whose candidate is out of range. */
 static void draw(generators *all) {
-    const nist_curve *curve = all->curve;
-    uint8_t candidates[CHUNK_JOBS][NIST_MAX_BYTES];
+    const weierstrass_curve *curve = all->curve;
+    uint8_t candidates[CHUNK_JOBS][WEIERSTRASS_MAX_BYTES];
     for (size_t filled = 0; filled < curve->bytes; filled += all->digest_bytes) {
         const size_t left = curve->bytes - filled;
         advance(all);
@@ -60,7 +60,7 @@ static void draw(generators *all) {
                    left < all->digest_bytes ? left : all->digest_bytes);
         }
     }
-    const nist_ops *ops = curve->variants[all->queue.engine->variant];
+    const weierstrass_ops *ops = curve->variants[all->queue.engine->variant];
     size_t kept = 0;
     for (size_t i = 0; i < all->n; i++) {
         drop_spare_bits(curve, candidates[i]);
@@ -74,7 +74,7 @@ static void draw(generators *all) {
     all->n = kept;
 }
 
-void ecc_rfc6979_nonces(const ecc_engine *engine, const nist_curve *curve, ecc_hash_id hash,
+void ecc_rfc6979_nonces(const ecc_engine *engine, const weierstrass_curve *curve, ecc_hash_id hash,
                         const nonce_request *requests, size_t n) {
     generators all;
     all.curve = curve;

@@ -14,7 +14,7 @@ typedef struct {
 #define RFC6979_STACK_BYTES (HMAC_STACK_BYTES + (26 * KIB))
 
 /* At most CHUNK_JOBS requests. */
-void ecc_rfc6979_nonces(const ecc_engine *engine, const nist_curve *curve, ecc_hash_id hash,
+void ecc_rfc6979_nonces(const ecc_engine *engine, const weierstrass_curve *curve, ecc_hash_id hash,
                         const nonce_request *requests, size_t n);
 
 #endif

@@ -29,8 +29,8 @@ static void to_group(const hash_suite *self, chunk_shape shape, const map_chunk 
     ops_of(self->curve, shape)->map_to_group(shape, chunk);
 }
 
-static void to_nist(const hash_suite *self, chunk_shape shape, const map_chunk *chunk) {
-    nist_ops_of(self->curve, shape)->map(shape, chunk);
+static void to_sec1(const hash_suite *self, chunk_shape shape, const map_chunk *chunk) {
+    weierstrass_ops_of(self->curve, shape)->map(shape, chunk);
 }
 
 static const hash_suite *suite_of(ecc_suite_id id) {
@@ -45,12 +45,14 @@ static const hash_suite *suite_of(ecc_suite_id id) {
         [ECC_CURVE448_RO] = {HASH_SHAKE256, 2, 84, {56, 112}, &ecc_curve448, to_montgomery},
         [ECC_CURVE448_NU] = {HASH_SHAKE256, 1, 84, {56, 112}, &ecc_curve448, to_montgomery},
         [ECC_DECAF448_RO] = {HASH_SHAKE256, 2, 56, {56, 0}, &ecc_curve448, to_group},
-        [ECC_P256_RO] = {HASH_SHA256, 2, 48, {33, 65}, &ecc_p256, to_nist},
-        [ECC_P256_NU] = {HASH_SHA256, 1, 48, {33, 65}, &ecc_p256, to_nist},
-        [ECC_P384_RO] = {HASH_SHA384, 2, 72, {49, 97}, &ecc_p384, to_nist},
-        [ECC_P384_NU] = {HASH_SHA384, 1, 72, {49, 97}, &ecc_p384, to_nist},
-        [ECC_P521_RO] = {HASH_SHA512, 2, 98, {67, 133}, &ecc_p521, to_nist},
-        [ECC_P521_NU] = {HASH_SHA512, 1, 98, {67, 133}, &ecc_p521, to_nist},
+        [ECC_P256_RO] = {HASH_SHA256, 2, 48, {33, 65}, &ecc_p256, to_sec1},
+        [ECC_P256_NU] = {HASH_SHA256, 1, 48, {33, 65}, &ecc_p256, to_sec1},
+        [ECC_P384_RO] = {HASH_SHA384, 2, 72, {49, 97}, &ecc_p384, to_sec1},
+        [ECC_P384_NU] = {HASH_SHA384, 1, 72, {49, 97}, &ecc_p384, to_sec1},
+        [ECC_P521_RO] = {HASH_SHA512, 2, 98, {67, 133}, &ecc_p521, to_sec1},
+        [ECC_P521_NU] = {HASH_SHA512, 1, 98, {67, 133}, &ecc_p521, to_sec1},
+        [ECC_SECP256K1_RO] = {HASH_SHA256, 2, 48, {33, 65}, &ecc_secp256k1, to_sec1},
+        [ECC_SECP256K1_NU] = {HASH_SHA256, 1, 48, {33, 65}, &ecc_secp256k1, to_sec1},
     };
     return (size_t)id < COUNT_OF(SUITES) ? &SUITES[id] : NULL;
 }
@@ -98,9 +100,9 @@ static void run(const void *scheme, chunk_shape shape, void *const *jobs) {
 }
 
 static size_t stack_bytes_of(const hash_suite *self) {
-    const nist_curve *nist = self->curve;
+    const weierstrass_curve *sec1 = self->curve;
     const rfc7748_curve *other = self->curve;
-    return (self->map == to_nist ? nist->stack_bytes : other->stack_bytes) + SUITE_STACK_BYTES;
+    return (self->map == to_sec1 ? sec1->stack_bytes : other->stack_bytes) + SUITE_STACK_BYTES;
 }
 
 void ecc_hash_to_curve(ecc_engine *engine, ecc_suite_id suite, ecc_hash_to_curve_job *jobs,

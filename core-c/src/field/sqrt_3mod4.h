@@ -1,8 +1,6 @@
-/* Square roots modulo a NIST prime, which is 3 modulo 4. */
-#ifndef ECC_FIELD_NIST_SQRT_H
-#define ECC_FIELD_NIST_SQRT_H
-
-#include "field/nist/nist.h"
+/* Square roots modulo a prime that is 3 modulo 4. */
+#ifndef ECC_FIELD_SQRT_3MOD4_H
+#define ECC_FIELD_SQRT_3MOD4_H
 
 #include "field/fe_power.h"
 
@@ -10,7 +8,7 @@
 #define LONGEST_RUN (1 << (RUN_LENGTHS - 1))
 
 INLINE bool prime_has_bit(int bit) {
-    return (PRIME.value.word[bit >> 6] >> (bit & 63)) & 1;
+    return (FE_MODULUS.value.word[bit >> 6] >> (bit & 63)) & 1;
 }
 
 /* a^((p - 3) / 4), on 1 or TANDEM values. The exponent is p without its two lowest bits: a few runs
