@@ -11,7 +11,7 @@ use crate::output::progress_bar;
 
 #[derive(Clone, Copy)]
 pub enum Hasher {
-    Sha2(Hash),
+    Fixed(Hash),
     /// The PH of Ed448ph.
     Shake256,
 }
@@ -29,9 +29,13 @@ impl Hasher {
 
     fn read(self, input: impl Read) -> io::Result<Vec<u8>> {
         match self {
-            Self::Sha2(Hash::Sha256) => sha2::<sha2::Sha256>(input),
-            Self::Sha2(Hash::Sha384) => sha2::<sha2::Sha384>(input),
-            Self::Sha2(Hash::Sha512) => sha2::<sha2::Sha512>(input),
+            Self::Fixed(Hash::Sha256) => fixed::<sha2::Sha256>(input),
+            Self::Fixed(Hash::Sha384) => fixed::<sha2::Sha384>(input),
+            Self::Fixed(Hash::Sha512) => fixed::<sha2::Sha512>(input),
+            Self::Fixed(Hash::Sha3_256) => fixed::<sha3::Sha3_256>(input),
+            Self::Fixed(Hash::Sha3_384) => fixed::<sha3::Sha3_384>(input),
+            Self::Fixed(Hash::Sha3_512) => fixed::<sha3::Sha3_512>(input),
+            Self::Fixed(Hash::Keccak256) => fixed::<sha3::Keccak256>(input),
             Self::Shake256 => absorb(input).map(|state: shake::Shake256| {
                 let mut digest = vec![0; Eddsa::PREHASH_LEN];
                 state.finalize_xof_into(&mut digest);
@@ -41,7 +45,7 @@ impl Hasher {
     }
 }
 
-fn sha2<D: Digest + Update + Default>(input: impl Read) -> io::Result<Vec<u8>> {
+fn fixed<D: Digest + Update + Default>(input: impl Read) -> io::Result<Vec<u8>> {
     Ok(absorb::<D>(input)?.finalize().to_vec())
 }
 

@@ -14,6 +14,10 @@ NOT_OFFERED: set[tuple[str, str]] = {
     (f"ecc_dhkem_{step}", curve)
     for curve in ("ECC_ECDH_GLS254", "ECC_ECDH_SECP256K1")
     for step in ("derive", "encap", "auth_encap", "decap", "auth_decap")
+} | {
+    (f"ecc_hpke_{step}", f"ECC_{sponge}")
+    for step in ("schedule", "export")
+    for sponge in ("SHA3_256", "SHA3_384", "SHA3_512", "KECCAK_256")
 }
 
 

@@ -1,4 +1,4 @@
-//! SHA-2.
+//! SHA-2, SHA-3 and Keccak-256.
 
 use crate::call::{PENDING, raw_jobs, slots};
 use crate::named::named_enum;
@@ -13,10 +13,18 @@ named_enum! {
         Sha256 = "sha256" => (sys::ECC_SHA256, 32),
         Sha384 = "sha384" => (sys::ECC_SHA384, 48),
         Sha512 = "sha512" => (sys::ECC_SHA512, 64),
+        Sha3_256 = "sha3-256" => (sys::ECC_SHA3_256, 32),
+        Sha3_384 = "sha3-384" => (sys::ECC_SHA3_384, 48),
+        Sha3_512 = "sha3-512" => (sys::ECC_SHA3_512, 64),
+        /// SHA3-256 with Keccak's own padding, as in Ethereum:
+        Keccak256 = "keccak-256" => (sys::ECC_KECCAK_256, 32),
     }
 }
 
 impl Hash {
+    /// The SHA-2 functions among them.
+    pub const SHA2: &[Self] = &[Self::Sha256, Self::Sha384, Self::Sha512];
+
     /// The length of a digest.
     pub const fn digest_len(self) -> usize {
         self.spec().1

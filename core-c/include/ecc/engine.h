@@ -36,8 +36,9 @@ typedef enum {
     ECC_INVALID_BLINDED_ELEMENT,
     ECC_INVALID_EVALUATED_ELEMENT,
     ECC_INVALID_PROOF,
-    ECC_XMSS_POSITION,     /* an index or a node outside the trees of the key */
-    ECC_NO_REPRESENTATIVE, /* a point outside the image of Elligator 2 */
+    ECC_XMSS_POSITION,      /* an index or a node outside the trees of the key */
+    ECC_NO_REPRESENTATIVE,  /* a point outside the image of Elligator 2 */
+    ECC_INVALID_PUBLIC_KEY, /* a lattice key with a coefficient out of range */
 } ecc_status;
 
 typedef enum {

@@ -1,4 +1,4 @@
-/* Multi-buffer SHA-2 over messages of unequal length. */
+/* Multi-buffer SHA-2 and SHA-3 over messages of unequal length. */
 #ifndef ECC_HASH_H
 #define ECC_HASH_H
 
@@ -10,6 +10,10 @@ typedef enum {
     ECC_SHA256,
     ECC_SHA384,
     ECC_SHA512,
+    ECC_SHA3_256,
+    ECC_SHA3_384,
+    ECC_SHA3_512,
+    ECC_KECCAK_256, /* SHA3-256 with Keccak's own padding, as in Ethereum */
 } ecc_hash_id;
 
 /* 0 for an unknown hash. */

@@ -30,7 +30,7 @@ typedef enum {
 
 typedef struct {
     hash_kind kind;
-    hash_mode mode; /* SHAKE has HASH_PLAIN alone */
+    hash_mode mode; /* a sponge has HASH_PLAIN alone */
     size_t n;
     void (*describe)(const void *source, size_t index, hash_message *message);
     const void *source;

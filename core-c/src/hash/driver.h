@@ -15,6 +15,7 @@
 
 typedef struct {
     bool sponge;
+    uint8_t pad; /* a sponge's */
     size_t block_bytes;
     size_t state_bytes;
     size_t stage_blocks; /* a message of this many blocks is gathered in one go */
@@ -80,8 +81,8 @@ INLINE size_t pad(hash_family family, uint8_t *stage, size_t used, uint64_t leng
     const size_t end = round_up(used + least_padding(family), family.block_bytes);
     fill_64(stage + used, 0, most_padding(family));
     if (family.sponge) {
-        stage[used] = 0x1f;
-        stage[end - 1] = used == end - 1 ? 0x9f : 0x80;
+        stage[used] = family.pad;
+        stage[end - 1] = used == end - 1 ? family.pad | 0x80 : 0x80;
     } else {
         const uint64_t bits = __builtin_bswap64(length * 8);
         stage[used] = 0x80;

@@ -6,13 +6,17 @@
 
 DECLARE_VARIANTS(hash_driver, sha256)
 DECLARE_VARIANTS(hash_driver, sha512)
-DECLARE_VARIANTS(hash_driver, shake128)
-DECLARE_VARIANTS(hash_driver, shake256)
+DECLARE_VARIANTS(hash_driver, keccak_c256)
+DECLARE_VARIANTS(hash_driver, keccak_c512)
+DECLARE_VARIANTS(hash_driver, keccak_c768)
+DECLARE_VARIANTS(hash_driver, keccak_c1024)
 
 static const hash_driver *const DRIVERS[][VARIANT_COUNT] = {
-    [HASH_SHA256] = VARIANTS_OF(sha256),     [HASH_SHA384] = VARIANTS_OF(sha512),
-    [HASH_SHA512] = VARIANTS_OF(sha512),     [HASH_SHAKE128] = VARIANTS_OF(shake128),
-    [HASH_SHAKE256] = VARIANTS_OF(shake256),
+    [HASH_SHA256] = VARIANTS_OF(sha256),          [HASH_SHA384] = VARIANTS_OF(sha512),
+    [HASH_SHA512] = VARIANTS_OF(sha512),          [HASH_SHAKE128] = VARIANTS_OF(keccak_c256),
+    [HASH_SHAKE256] = VARIANTS_OF(keccak_c512),   [HASH_SHA3_256] = VARIANTS_OF(keccak_c512),
+    [HASH_KECCAK_256] = VARIANTS_OF(keccak_c512), [HASH_SHA3_384] = VARIANTS_OF(keccak_c768),
+    [HASH_SHA3_512] = VARIANTS_OF(keccak_c1024),
 };
 
 size_t ecc_hash_batch(const ecc_engine *engine, const hash_batch *batch) {

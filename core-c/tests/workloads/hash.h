@@ -27,6 +27,8 @@ WORKLOAD(hash_to_curve, ecc_hash_to_curve_job);
 #define SUITES(curve) ROW(hash_to_curve, curve##_RO), ROW(hash_to_curve, curve##_NU)
 #define HASH_ROWS                                                                                  \
     ROW(hash, ECC_SHA256), ROW(hash, ECC_SHA384), ROW(hash, ECC_SHA512),                           \
+    ROW(hash, ECC_SHA3_256), ROW(hash, ECC_SHA3_384), ROW(hash, ECC_SHA3_512),                     \
+    ROW(hash, ECC_KECCAK_256),                           \
     SUITES(ECC_EDWARDS25519), SUITES(ECC_CURVE25519),                                              \
     SUITES(ECC_EDWARDS448), SUITES(ECC_CURVE448),                                                  \
     SUITES(ECC_P256), SUITES(ECC_P384),                                                            \

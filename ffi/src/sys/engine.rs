@@ -31,6 +31,7 @@ pub const ECC_INVALID_EVALUATED_ELEMENT: ecc_status = 19;
 pub const ECC_INVALID_PROOF: ecc_status = 20;
 pub const ECC_XMSS_POSITION: ecc_status = 21;
 pub const ECC_NO_REPRESENTATIVE: ecc_status = 22;
+pub const ECC_INVALID_PUBLIC_KEY: ecc_status = 23;
 pub type ecc_status = ::core::ffi::c_uint;
 pub const ECC_BACKEND_PORTABLE: ecc_backend = 0;
 pub const ECC_BACKEND_AVX2: ecc_backend = 1;

@@ -4,6 +4,10 @@ pub const ECC_MAX_DIGEST_BYTES: u32 = 64;
 pub const ECC_SHA256: ecc_hash_id = 0;
 pub const ECC_SHA384: ecc_hash_id = 1;
 pub const ECC_SHA512: ecc_hash_id = 2;
+pub const ECC_SHA3_256: ecc_hash_id = 3;
+pub const ECC_SHA3_384: ecc_hash_id = 4;
+pub const ECC_SHA3_512: ecc_hash_id = 5;
+pub const ECC_KECCAK_256: ecc_hash_id = 6;
 pub type ecc_hash_id = ::core::ffi::c_uint;
 unsafe extern "C" {
     pub fn ecc_digest_bytes(hash: ecc_hash_id) -> usize;

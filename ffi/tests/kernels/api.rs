@@ -13,7 +13,8 @@ fn names_are_read_in_any_case_and_only_in_full() {
     assert_eq!("AES-256-gcm".parse(), Ok(Aead::Aes256Gcm));
     assert_eq!(
         "md5".parse::<Hash>().unwrap_err().to_string(),
-        "unknown hash; the valid names are sha256, sha384, sha512"
+        "unknown hash; the valid names are sha256, sha384, sha512, sha3-256, sha3-384, \
+         sha3-512, keccak-256"
     );
 }
 

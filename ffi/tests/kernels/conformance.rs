@@ -20,7 +20,7 @@ pub fn check<V, J>(vectors: &[V], case: impl Fn(&V) -> Case<J>, run: impl Run<J>
 #[test]
 #[ignore = "needs ECC_VECTORS"]
 fn nist_sha2() {
-    for &algorithm in Hash::ALL {
+    for &algorithm in Hash::SHA2 {
         let vectors = load(&format!("nist/{algorithm}_short.json"));
         check(
             vectors.list(),

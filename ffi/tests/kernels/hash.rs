@@ -11,7 +11,8 @@ fn check<D: Digest>(hash: Hash) {
     let case = |message: Vec<u8>| Case::ok(message.clone(), D::digest(message));
     // Each side of where the padding takes another block, and one that outlasts its neighbours.
     let lengths = [
-        0, 55, 56, 63, 64, 65, 111, 112, 119, 120, 127, 128, 129, 239, 240, 20_000,
+        0, 55, 56, 63, 64, 65, 71, 72, 103, 104, 111, 112, 119, 120, 127, 128, 129, 135, 136, 239,
+        240, 271, 272, 20_000,
     ];
     let odd = lengths.map(|len| case(random(&mut Rng::with_seed(1), len)));
     check_lanes(|rng, _| case(random_up_to(rng, 600)), &odd, run(hash));
@@ -30,4 +31,24 @@ fn sha384() {
 #[test]
 fn sha512() {
     check::<Sha512>(Hash::Sha512);
+}
+
+#[test]
+fn sha3_256() {
+    check::<sha3::Sha3_256>(Hash::Sha3_256);
+}
+
+#[test]
+fn sha3_384() {
+    check::<sha3::Sha3_384>(Hash::Sha3_384);
+}
+
+#[test]
+fn sha3_512() {
+    check::<sha3::Sha3_512>(Hash::Sha3_512);
+}
+
+#[test]
+fn keccak_256() {
+    check::<sha3::Keccak256>(Hash::Keccak256);
 }

@@ -89,7 +89,7 @@ impl Hash {
         {
             true => runner.run(request(head)).await?,
             false => HashResponse {
-                digest: Hasher::Sha2(algorithm).digest(&head, source.as_mut())?,
+                digest: Hasher::Fixed(algorithm).digest(&head, source.as_mut())?,
             },
         };
         self.out.show(

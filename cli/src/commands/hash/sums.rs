@@ -21,7 +21,7 @@ const ESCAPES: [(u8, u8); 3] = [(b'\\', b'\\'), (b'\n', b'n'), (b'\r', b'r')];
 /// Says on standard error why a file cannot be read, so that the others still are.
 fn digest_of(path: &Path, algorithm: Hash) -> Option<Vec<u8>> {
     let digest = Source::open(path)
-        .and_then(|mut source| Hasher::Sha2(algorithm).digest(&[], Some(&mut source)));
+        .and_then(|mut source| Hasher::Fixed(algorithm).digest(&[], Some(&mut source)));
     digest.inspect_err(|failure| note(&failure.message)).ok()
 }
 

@@ -44,9 +44,9 @@ impl VariantArgs {
     /// The hash that the scheme starts with, if it can be computed apart from the key.
     fn hasher(&self, algorithm: Algorithm) -> Option<Hasher> {
         match algorithm {
-            Algorithm::Eddsa(Eddsa::Ed25519) if self.prehash => Some(Hasher::Sha2(Hash::Sha512)),
+            Algorithm::Eddsa(Eddsa::Ed25519) if self.prehash => Some(Hasher::Fixed(Hash::Sha512)),
             Algorithm::Eddsa(Eddsa::Ed448) if self.prehash => Some(Hasher::Shake256),
-            Algorithm::Ecdsa(curve) => Some(Hasher::Sha2(self.hash.unwrap_or(curve.hash()))),
+            Algorithm::Ecdsa(curve) => Some(Hasher::Fixed(self.hash.unwrap_or(curve.hash()))),
             _ => None,
         }
     }

@@ -6,10 +6,14 @@
 size_t ecc_digest_bytes(ecc_hash_id hash) {
     switch (hash) {
     case ECC_SHA256:
+    case ECC_SHA3_256:
+    case ECC_KECCAK_256:
         return 32;
     case ECC_SHA384:
+    case ECC_SHA3_384:
         return 48;
     case ECC_SHA512:
+    case ECC_SHA3_512:
         return 64;
     default:
         return 0;

@@ -26,6 +26,7 @@ fn digest(hash: Hash, message: &[u8]) -> Vec<u8> {
         Hash::Sha256 => Sha256::digest(message).to_vec(),
         Hash::Sha384 => Sha384::digest(message).to_vec(),
         Hash::Sha512 => Sha512::digest(message).to_vec(),
+        _ => unreachable!("not a hash of these curves"),
     }
 }
 

@@ -56,6 +56,7 @@ macro_rules! curve {
                     Hash::Sha256 => sign_prehashed_rfc6979::<$theirs, Sha256>,
                     Hash::Sha384 => sign_prehashed_rfc6979::<$theirs, Sha384>,
                     Hash::Sha512 => sign_prehashed_rfc6979::<$theirs, Sha512>,
+                    _ => unreachable!("not a hash of these curves"),
                 };
                 let (signature, _) = sign(&NonZeroScalar::new(scalar(key)).unwrap(), digest, &[]);
                 [signature.to_vec(), signature.to_der().as_bytes().to_vec()]
