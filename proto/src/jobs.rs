@@ -4,6 +4,7 @@ use prost::Message;
 
 use crate::client::{self, Client};
 use crate::json;
+use crate::schema::{FieldInfo, FieldMut};
 use crate::v1::{job::Request, job_result::Response, *};
 
 /// The request message of one kind of job.
@@ -17,7 +18,11 @@ pub trait JobRequest: Message + json::Message + Into<Request> + Into<Job> + 'sta
 }
 
 macro_rules! jobs {
-    ($($kind:ident($request:ident) -> $response:ident, $name:literal, $route:literal, $rpc:literal;)*) => {
+    ($(
+        $kind:ident = $number:literal,
+        $request:ident { $($input:ident)* } -> $response:ident { $($output:ident)* },
+        $name:literal, $route:literal, $rpc:literal;
+    )*) => {
         /// `kind as usize` is its position in [`JobKind::ALL`].
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub enum JobKind {
@@ -42,6 +47,20 @@ macro_rules! jobs {
                 match self { $(Self::$kind => $rpc,)* }
             }
 
+            /// The number of its field in `Job` and in `JobResult`.
+            pub const fn number(self) -> u32 {
+                match self { $(Self::$kind => $number,)* }
+            }
+
+            pub const fn request_fields(self) -> &'static [FieldInfo] {
+                match self { $(Self::$kind => $request::FIELDS,)* }
+            }
+
+            /// An answer of this kind with nothing in it.
+            pub fn blank_response(self) -> Response {
+                match self { $(Self::$kind => Response::$kind($response::default()),)* }
+            }
+
             pub fn from_name(name: &str) -> Option<Self> {
                 Self::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(name))
             }
@@ -61,6 +80,14 @@ macro_rules! jobs {
             pub const fn kind(&self) -> JobKind {
                 match self { $(Self::$kind(_) => JobKind::$kind,)* }
             }
+
+            /// Visits the fields in the order of their numbers.
+            pub fn visit(&mut self, visit: &mut dyn FnMut(&'static FieldInfo, FieldMut<'_>)) {
+                match self {$(Self::$kind(request) => {
+                    let fields = [$((&mut request.$input).into()),*];
+                    $request::FIELDS.iter().zip(fields).for_each(|(info, field)| visit(info, field));
+                })*}
+            }
         }
 
         impl Client {
@@ -73,6 +100,18 @@ macro_rules! jobs {
         }
 
         impl Response {
+            /// Visits the fields in the order of their numbers. An error has none.
+            #[inline]
+            pub fn visit(&mut self, mut visit: impl FnMut(&'static FieldInfo, FieldMut<'_>)) {
+                match self {
+                    Self::Error(_) => {}
+                    $(Self::$kind(response) => {
+                        let mut infos = $response::FIELDS.iter();
+                        $(visit(infos.next().expect("one table"), (&mut response.$output).into());)*
+                    })*
+                }
+            }
+
             /// Appends the message inside, as an HTTP route answers it.
             pub fn write_bare_json(&self, out: &mut Vec<u8>) {
                 match self {

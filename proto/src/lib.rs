@@ -12,6 +12,7 @@
 pub mod client;
 mod jobs;
 pub mod json;
+pub mod schema;
 
 pub use jobs::{JobKind, JobRequest};
 pub use prost_types::{Duration, Timestamp};

@@ -25,11 +25,9 @@ pub(crate) fn routes() -> Router {
 fn document() -> Value {
     let (schema, mut paths) = (Schema::load(), json!({}));
     for (service, rpc, comment) in schema.rpcs() {
-        // An RPC with a route has it on the first line of its comment.
-        let (route, summary) = comment.split_once('\n').unwrap_or((comment, ""));
-        if let Some((method @ ("GET" | "POST" | "DELETE"), path)) = route.split_once(' ') {
+        if let Some((method, path)) = eccd_proto::schema::route(rpc.name()) {
             let mut operation = operation(&schema, rpc, method, path);
-            operation["summary"] = schemas::one_line(summary).into();
+            operation["summary"] = schemas::one_line(comment).into();
             operation["tags"] = json!([service]);
             paths[path][method.to_ascii_lowercase()] = operation;
         }

@@ -111,13 +111,14 @@ impl Schema {
             .find(|(_, message)| message.name() == short(name));
         let (outer, message) = found.expect("RPCs use the schema's own messages");
         let input = self.is_input(message.name());
+        let infos = eccd_proto::schema::fields(message.name()).unwrap_or_default();
         let (mut schema, mut required) = (json!({"type": "object", "properties": {}}), Vec::new());
         for (inner, field) in (0..).zip(&message.field) {
             let comment = self.comment(&[FILE_MESSAGE, outer, MEMBER, inner]);
             schema["properties"][field.name()] = described(field_type(field), comment);
-            let lone_message = field.r#type() == Type::Message && field.label() != Label::Repeated;
-            let always_written = field.oneof_index.is_none() && !lone_message;
-            if comment.starts_with("Required in JSON") || !input && always_written {
+            let info = infos.iter().find(|info| info.name == field.name());
+            let info = info.expect("the table is of the same schema");
+            if info.required_in_json || !input && info.always_in_json && !info.optional {
                 required.push(field.name());
             }
             if field.oneof_index.is_some() && !field.proto3_optional() {
