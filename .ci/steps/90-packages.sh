@@ -22,7 +22,13 @@ if grep fixed-randomness <<<"$features"; then
     exit 1
 fi
 
-declare -A crates=([core-c]=eccd-core [core-c/lab]=eccd-lab [ffi]=eccd-ffi [ffi/bench]=eccd-bench [proto]=eccd-proto [service]=eccd [cli]=eccctl)
+if cargo tree --locked -p eccctl --edges normal,build --prefix none | grep -E '^(sqlx|tokio-postgres) '; then
+    echo "the tool depends on a database" >&2
+    exit 1
+fi
+
+declare -A crates=([core-c]=eccd-core [core-c/lab]=eccd-lab [ffi]=eccd-ffi [ffi/bench]=eccd-bench [proto]=eccd-proto [service]=eccd [cli]=eccctl
+    [service/engine]=eccd-engine [service/flags]=eccd-flags)
 version=$(cargo pkgid -p eccd | sed 's/.*[@#]//')
 cargo package --locked --no-verify --allow-dirty "${crates[@]/#/--package=}"
 

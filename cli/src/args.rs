@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser};
-use eccd::algorithm::Algorithm;
+use eccd_engine::algorithm::Algorithm;
 use eccd_ffi::{Backend, Encoding, Engine};
 
 use crate::commands::Command;

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use eccd::error::Reason;
+use eccd_engine::error::Reason;
 use eccd_proto::client::{Code, Error as JobError};
 use eccd_proto::v1;
 
@@ -91,7 +91,7 @@ pub fn note(text: impl Display) {
 }
 
 /// The service's error as a server would have sent it.
-pub fn job_error(error: impl Into<eccd::error::Error>) -> JobError {
+pub fn job_error(error: impl Into<eccd_engine::error::Error>) -> JobError {
     v1::Error::from(error.into()).into()
 }
 
@@ -161,14 +161,14 @@ impl From<JobError> for Failure {
     }
 }
 
-impl From<eccd::error::Error> for Failure {
-    fn from(error: eccd::error::Error) -> Self {
+impl From<eccd_engine::error::Error> for Failure {
+    fn from(error: eccd_engine::error::Error) -> Self {
         job_error(error).into()
     }
 }
 
-impl From<eccd::keyfile::KeyFileError> for Failure {
-    fn from(error: eccd::keyfile::KeyFileError) -> Self {
+impl From<eccd_engine::keyfile::KeyFileError> for Failure {
+    fn from(error: eccd_engine::keyfile::KeyFileError) -> Self {
         Self::usage(error)
     }
 }

@@ -32,7 +32,7 @@ fn main() -> ExitCode {
 
 fn run() -> Result<()> {
     let Cli { command, globals } = Cli::read()?;
-    let runtime = eccd::process::forbid_core_dumps()
+    let runtime = eccd_engine::process::forbid_core_dumps()
         .and_then(|()| tokio::runtime::Runtime::new())
         .map_err(|error| Failure::new(Exit::Failed, format!("cannot start: {error}")))?;
     // Commands run on this thread, so their file I/O may block without holding up any job.

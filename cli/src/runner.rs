@@ -1,6 +1,7 @@
 //! Where jobs run: on a server, or in this process through the same service library.
 
-use eccd::{Caller, Config, Service};
+use eccd_engine::settings::{Compute, Limits};
+use eccd_engine::{Anonymous, Service};
 use eccd_proto::JobRequest;
 use eccd_proto::client::{Batcher, Batching, Error as JobError, is_loopback};
 use eccd_proto::v1::job::Request;
@@ -46,13 +47,20 @@ impl Runner {
     }
 
     pub fn local(globals: &Globals) -> Result<Self> {
-        let (mut config, engine) = (Config::default(), globals.engine()?);
-        config.compute.backend = engine.backend();
-        config.compute.max_lanes = engine.max_lanes();
-        config.limits.max_message_bytes = LOCAL_MESSAGE_BYTES;
-        config.limits.max_body_bytes = 2 * LOCAL_MESSAGE_BYTES;
-        config.limits.max_queued_bytes = u32::MAX as usize;
-        let service = Service::new(&config).map_err(|error| Failure::new(Exit::Failed, error))?;
+        let engine = globals.engine()?;
+        let compute = Compute {
+            backend: engine.backend(),
+            max_lanes: engine.max_lanes(),
+            ..Compute::default()
+        };
+        let limits = Limits {
+            max_message_bytes: LOCAL_MESSAGE_BYTES,
+            max_body_bytes: 2 * LOCAL_MESSAGE_BYTES,
+            max_queued_bytes: u32::MAX as usize,
+            ..Limits::default()
+        };
+        let service =
+            Service::new(&compute, &limits).map_err(|error| Failure::new(Exit::Failed, error))?;
         Ok(Self::Local(service))
     }
 
@@ -93,9 +101,7 @@ impl Runner {
 
     pub async fn run<R: JobRequest>(&self, request: R) -> Result<R::Response> {
         let response = match self {
-            Self::Local(service) => {
-                (service.run(&Caller::anonymous(), request).await).map_err(job_error)
-            }
+            Self::Local(service) => (service.run(&Anonymous, request).await).map_err(job_error),
             Self::Remote(server, _) => server.client.call(request).await,
         };
         response.map_err(|error| self.explain(error))
@@ -106,7 +112,7 @@ impl Runner {
         match self {
             Self::Local(service) => {
                 let requests = requests.into_iter().map(Ok).collect();
-                let outcomes = service.run_batch(&Caller::anonymous(), requests).await;
+                let outcomes = service.run_batch(&Anonymous, requests).await;
                 let outcomes = outcomes.map_err(job_error)?.into_iter();
                 Ok(outcomes.map(|outcome| outcome.map_err(job_error)).collect())
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use eccd::error::Reason;
+use eccd_engine::error::Reason;
 use eccd_proto::client::{
     Client, Code, Error as JobError, Options, TLS_KEY_TYPES, Transport, is_loopback,
 };
@@ -87,7 +87,7 @@ impl Token {
     }
 
     fn parse(text: &[u8], source: String) -> Result<Self> {
-        let secret = eccd::keyfile::text::token(text).ok_or_else(|| {
+        let secret = eccd_engine::keyfile::text::token(text).ok_or_else(|| {
             Failure::usage(format!("{source} must hold one token and nothing else"))
                 .hint("`eccctl tokens create --out FILE` writes such a file")
         })?;
@@ -171,7 +171,7 @@ impl ServerArgs {
 /// Where an eccd started with this environment keeps its admin token.
 fn admin_token_path() -> Option<PathBuf> {
     let variable = |name| std::env::var_os(name).map(PathBuf::from);
-    let data_dir = variable("ECCD_DATA_DIR").or_else(eccd::store::default_data_dir);
+    let data_dir = variable("ECCD_DATA_DIR").or_else(eccd_engine::process::default_data_dir);
     variable("ECCD_ADMIN_TOKEN_FILE").or_else(|| Some(data_dir?.join("admin.token")))
 }
 

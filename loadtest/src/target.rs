@@ -63,7 +63,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn read_token(path: &Path) -> Result<String> {
-    let token = eccd::keyfile::text::token(&read(path)?);
+    let token = eccd_engine::keyfile::text::token(&read(path)?);
     let problem = || format!("{} must hold one token and nothing else", path.display());
     Ok(token.with_context(problem)?.to_string())
 }

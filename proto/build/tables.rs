@@ -36,7 +36,10 @@ struct Marks {
 fn marks(field: &FieldDescriptor) -> Result<Marks, String> {
     let secret = match (flag(field, "secret"), field.kind()) {
         (None, Kind::Bytes | Kind::String) => {
-            return Err(format!("{} must set the option (secret)", field.full_name()));
+            return Err(format!(
+                "{} must set the option (secret)",
+                field.full_name()
+            ));
         }
         (secret, _) => secret == Some(true),
     };
@@ -69,7 +72,14 @@ pub fn messages(schema: &FileDescriptor) -> Code {
 fn plain(message: &MessageDescriptor) -> Code {
     let mut fields = String::new();
     for field in message.fields() {
-        let (name, Marks { secret, required, always }) = (field.name(), marks(&field)?);
+        let (
+            name,
+            Marks {
+                secret,
+                required,
+                always,
+            },
+        ) = (field.name(), marks(&field)?);
         fields += &format!(
             "    r#{name} {name:?} secret={secret} required={required} always={always},\n"
         );
@@ -96,7 +106,11 @@ fn field_info(field: FieldDescriptor) -> Code {
         _ => "Other",
     };
     let (name, number, optional) = (field.name(), field.number(), field.supports_presence());
-    let Marks { secret, required, always } = marks(&field)?;
+    let Marks {
+        secret,
+        required,
+        always,
+    } = marks(&field)?;
     Ok(format!(
         "    FieldInfo {{ name: {name:?}, number: {number}, shape: Shape::{shape}, optional: {optional}, \
          secret: {secret}, required_in_json: {required}, always_in_json: {always} }},\n"
@@ -107,7 +121,10 @@ fn field_info(field: FieldDescriptor) -> Code {
 pub fn schema(schema: &FileDescriptor) -> Code {
     let (mut code, mut messages, mut routes) = (String::new(), String::new(), String::new());
     for message in schema.messages() {
-        let (name, fields) = (message.name(), message.fields().map(field_info).collect::<Code>()?);
+        let (name, fields) = (
+            message.name(),
+            message.fields().map(field_info).collect::<Code>()?,
+        );
         code += &format!("impl v1::{name} {{ pub const FIELDS: &[FieldInfo] = &[\n{fields}]; }}\n");
         messages += &format!("    ({name:?}, v1::{name}::FIELDS),\n");
     }
@@ -129,7 +146,11 @@ pub fn jobs(schema: &FileDescriptor) -> Code {
     let job = schema.messages().find(|message| message.name() == "Job");
     let with_fields = |message: MessageDescriptor| {
         let fields = message.fields().map(|field| format!("r#{}", field.name()));
-        format!("{} {{ {} }}", message.name(), Vec::from_iter(fields).join(" "))
+        format!(
+            "{} {{ {} }}",
+            message.name(),
+            Vec::from_iter(fields).join(" ")
+        )
     };
     let mut rows = String::new();
     for field in job.ok_or("the schema lacks Job")?.fields() {

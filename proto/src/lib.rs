@@ -14,8 +14,9 @@ mod jobs;
 pub mod json;
 pub mod schema;
 
-pub use jobs::{JobKind, JobRequest};
 pub use prost_types::{Duration, Timestamp};
+
+pub use jobs::{JobKind, JobRequest};
 
 /// The generated messages and stubs. `Debug` shows the length of a byte string, never its content.
 #[allow(clippy::large_enum_variant)]

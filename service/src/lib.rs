@@ -1,42 +1,34 @@
 //! A service for hashing, key exchange and signing on elliptic curves.
 //!
-//! [`Server`] is the whole of `eccd`, and [`Service`] the same engine without sockets. A request
-//! passes down through the layers: `transport`, [`access`], `job`, [`scheduler`] and `eccd_ffi`.
+//! [`Server`] is the whole of `eccd`: the [`Service`] of `eccd_engine`, with ports and a key store.
+//!
+//! The modules stand in layers, lowest first, and each imports only those above it in this list.
 
-pub mod access;
+mod token_text;
+
+mod http_error;
+
+mod observe;
+
+pub mod custody;
+
+mod start_error;
+
+mod access;
+
 mod admin;
-pub mod algorithm;
-mod audit;
-mod batch;
-mod budget;
-pub mod config;
-pub mod encoding;
-pub mod error;
-mod job;
-pub mod kernel;
-pub mod keyfile;
-pub mod keys;
-mod log;
-pub mod maintenance;
-pub mod metrics;
-mod openapi;
-pub mod process;
-pub mod scheduler;
-mod self_test;
+
+mod serve;
+
+mod adapters;
+
 mod server;
-mod service;
-pub mod store;
-mod supervise;
-pub mod testing;
-pub mod tokens;
-mod transit;
-mod transport;
+
+pub mod process;
+
+pub use eccd_engine::{Service, VERSION};
+pub use eccd_flags::Config;
 
 pub use access::Caller;
-pub use config::Config;
-pub use error::{Error, StartError};
-pub use scheduler::Outcome;
 pub use server::Server;
-pub use service::Service;
-
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub use start_error::StartError;

@@ -2,13 +2,15 @@
 
 use std::io;
 
+use eccd_engine::process::forbid_core_dumps;
+use eccd_flags::Config;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::config::Config;
-use crate::error::StartError;
-use crate::log;
+use crate::custody::maintenance;
+use crate::observe::log;
 use crate::server::Server;
+use crate::start_error::StartError;
 
 /// Runs the subcommand, or else serves until SIGTERM or SIGINT.
 pub fn run(config: &Config) -> Result<(), StartError> {
@@ -22,7 +24,7 @@ pub fn run(config: &Config) -> Result<(), StartError> {
         .map_err(system("start the runtime"))?;
     let result = runtime.block_on(async {
         match &config.maintenance {
-            Some(command) => println!("{}", command.run(&config.store).await?),
+            Some(command) => println!("{}", maintenance::run(command, &config.store).await?),
             None => serve(config).await?,
         }
         Ok(())
@@ -34,21 +36,6 @@ pub fn run(config: &Config) -> Result<(), StartError> {
 
 fn system(action: &'static str) -> impl Fn(io::Error) -> StartError {
     move |cause| StartError::System { action, cause }
-}
-
-/// A core dump would hold every loaded key.
-pub fn forbid_core_dumps() -> io::Result<()> {
-    setrlimit(
-        Resource::Core,
-        Rlimit {
-            current: Some(0),
-            maximum: Some(0),
-        },
-    )?;
-    // A dump that is piped to a program ignores the limit. This also keeps debuggers out.
-    #[cfg(target_os = "linux")]
-    rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
-    Ok(())
 }
 
 /// Raises the limit on open files, whose usual 1,024 is too low. Gives the number of connections

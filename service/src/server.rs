@@ -3,17 +3,18 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use eccd_engine::Service;
+use eccd_engine::budget::Payer;
+use eccd_flags::{Config, Timeouts};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
 use crate::access::Gate;
 use crate::admin;
-use crate::budget::Payer;
-use crate::config::{Config, Timeouts};
-use crate::error::StartError;
-use crate::keys::Custody;
-use crate::service::Service;
-use crate::transport::{self, ApiPort, Lifecycle, Listener, MetricsPort, Seats, Stage, Tls};
+use crate::custody::keys::Custody;
+use crate::observe::metrics::Metrics;
+use crate::serve::{self, ApiPort, Lifecycle, Listener, MetricsPort, Seats, Stage, Tls};
+use crate::start_error::StartError;
 
 /// Scrapers and probes are few.
 const METRICS_CONNECTIONS: usize = 64;
@@ -25,6 +26,7 @@ const OTHER_FILES: usize = 64;
 /// finish.
 pub struct Server {
     service: Service,
+    metrics: Arc<Metrics>,
     custody: Arc<Custody>,
     address: SocketAddr,
     metrics_address: SocketAddr,
@@ -36,7 +38,7 @@ pub struct Server {
 }
 
 fn bind(flag: &'static str, address: SocketAddr) -> Result<(TcpListener, SocketAddr), StartError> {
-    let bound = transport::bind(address)
+    let bound = serve::bind(address)
         .and_then(|socket| socket.local_addr().map(|address| (socket, address)));
     bound.map_err(|cause| StartError::Listen {
         flag,
@@ -53,21 +55,23 @@ impl Server {
         if !loopback && tls.is_none() && !config.tls.allow_plaintext {
             return Err(StartError::Plaintext(config.listen));
         }
-        let service = Service::new(config)?;
+        let service = Service::new(&config.compute, &config.limits)?;
         let custody = Custody::open(&config.store, service.engine()).await?;
         let (socket, address) = bind("--listen", config.listen)?;
         let (metrics_socket, metrics_address) = bind("--metrics-listen", config.metrics_listen)?;
-        let (lifecycle, metrics) = (Lifecycle::new(Some(custody.clone())), &service.0.metrics);
+        let lifecycle = Lifecycle::new(Some(custody.clone()));
+        let metrics = Arc::new(Metrics::default());
         let seats = Seats::new(
             config.limits.max_connections,
             Some(metrics.connections.clone()),
         );
 
         let gate = Gate::new(Some(custody.clone()), address.ip(), config.require_token);
-        let routes = admin::routes().merge(crate::openapi::routes());
+        let routes = admin::routes().merge(crate::serve::openapi::routes());
         let handler = ApiPort::new(
             config,
             service.clone(),
+            metrics.clone(),
             gate,
             routes,
             lifecycle.clone(),
@@ -79,13 +83,14 @@ impl Server {
             lifecycle: lifecycle.clone(),
             timeouts: config.timeouts,
             seats,
-            newcomer: service.0.accounts.of(Payer::Newcomer),
+            newcomer: service.accounts().of(Payer::Newcomer),
             metrics: metrics.clone(),
         };
         let gate = Gate::new(None, metrics_address.ip(), false);
         let metrics_port = Listener {
             handler: Arc::new(MetricsPort {
                 service: service.clone(),
+                metrics: metrics.clone(),
                 custody: custody.clone(),
                 gate,
                 lifecycle: lifecycle.clone(),
@@ -95,13 +100,14 @@ impl Server {
             lifecycle: Lifecycle::new(None),
             timeouts: config.timeouts,
             seats: Seats::new(METRICS_CONNECTIONS, None),
-            newcomer: service.0.accounts.of(Payer::Monitor),
+            newcomer: service.accounts().of(Payer::Monitor),
             metrics: metrics.clone(),
         };
         Ok(Self {
             api_port: JoinSet::from_iter([api_port.serve(socket)]),
             metrics_port: JoinSet::from_iter([metrics_port.serve(metrics_socket)]),
             service,
+            metrics,
             custody,
             address,
             metrics_address,
@@ -126,6 +132,11 @@ impl Server {
 
     pub fn service(&self) -> &Service {
         &self.service
+    }
+
+    /// The metrics in Prometheus's text format.
+    pub fn metrics_text(&self) -> String {
+        self.metrics.render(&self.service)
     }
 
     pub fn custody(&self) -> &Arc<Custody> {

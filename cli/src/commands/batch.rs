@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use eccd::error::{Error, Reason};
+use eccd_engine::error::{Error, Reason};
 use eccd_proto::client::Error as JobError;
 use eccd_proto::json;
 use eccd_proto::v1::job::Request;
@@ -54,7 +54,7 @@ impl Batch {
 struct JsonJobs;
 
 impl RowJob for JsonJobs {
-    fn request(&self, row: &Row, _: usize) -> eccd::error::Result<Option<Request>> {
+    fn request(&self, row: &Row, _: usize) -> eccd_engine::error::Result<Option<Request>> {
         let line = row.text();
         if line.trim_ascii().is_empty() {
             return Ok(None);

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use eccd::algorithm::Purpose;
+use eccd_engine::algorithm::Purpose;
 use eccd_ffi::Encoding;
 use eccd_proto::v1::ExchangeRequest;
 

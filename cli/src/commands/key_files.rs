@@ -7,9 +7,9 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, ValueEnum};
-use eccd::algorithm::{Algorithm, Purpose};
-use eccd::encoding::{check_fits_any_key, key_codec};
-use eccd::keyfile::{self, KeyFileError, KeyType, PUBLIC_MARK, choose_algorithm, hex_line};
+use eccd_engine::algorithm::{Algorithm, Purpose};
+use eccd_engine::encoding::{check_fits_any_key, key_codec};
+use eccd_engine::keyfile::{self, KeyFileError, KeyType, PUBLIC_MARK, choose_algorithm, hex_line};
 use eccd_ffi::{Encoding, Representative};
 use eccd_proto::json;
 use eccd_proto::v1::{KeyPairRequest, VerifyRequest};

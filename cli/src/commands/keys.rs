@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use eccd::algorithm::Algorithm;
+use eccd_engine::algorithm::Algorithm;
 use eccd_proto::v1::{
     CreateKeyRequest, GetJwksRequest, GetKeyRequest, Key, KeyVersionRequest, ListKeysRequest,
     ListKeysResponse, RotateKeyRequest,

@@ -20,7 +20,7 @@ impl Program {
     fn command(self) -> Command {
         match self {
             Self::Eccctl => Cli::command(),
-            Self::Eccd => eccd::Config::command(),
+            Self::Eccd => eccd_flags::Config::command(),
         }
     }
 }

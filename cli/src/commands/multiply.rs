@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgGroup, Args};
-use eccd::algorithm::Purpose;
-use eccd::error::{Error, Reason};
+use eccd_engine::algorithm::Purpose;
+use eccd_engine::error::{Error, Reason};
 use eccd_proto::v1::MultiplyRequest;
 
 use super::input::InputArgs;
@@ -47,7 +47,7 @@ pub struct Multiply {
     out: OutArgs,
 }
 
-pub fn read_point(line: &[u8]) -> eccd::error::Result<Vec<u8>> {
+pub fn read_point(line: &[u8]) -> eccd_engine::error::Result<Vec<u8>> {
     let text = str::from_utf8(line).unwrap_or_default().trim();
     let problem = match text.parse() {
         Ok(Encoded(point)) if !point.is_empty() => return Ok(point),

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::{ArgGroup, Args, Subcommand};
-use eccd::algorithm::{Algorithm, Purpose};
-use eccd::encoding::curve_codec;
+use eccd_engine::algorithm::{Algorithm, Purpose};
+use eccd_engine::encoding::curve_codec;
 use eccd_ffi::{Codec, Encoding};
 use eccd_proto::JobRequest;
 use eccd_proto::v1::{PointDecodeRequest, PointEncodeRequest};

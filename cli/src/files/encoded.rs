@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use eccd::keyfile::{Secret, text};
+use eccd_engine::keyfile::{Secret, text};
 use zeroize::Zeroizing;
 
 /// A public value on the command line, in hex or base64.

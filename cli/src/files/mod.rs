@@ -7,13 +7,12 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use eccd::keyfile::{MAX_FILE_BYTES, Secret, text};
+use eccd_engine::keyfile::{MAX_FILE_BYTES, Secret, text};
 use zeroize::Zeroizing;
 
+use crate::failure::{Failure, Result};
 pub use encoded::{Encoded, first_line};
 pub use source::Source;
-
-use crate::failure::{Failure, Result};
 
 pub fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"

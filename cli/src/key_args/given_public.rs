@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use eccd::algorithm::{Algorithm, Purpose};
-use eccd::keyfile::{self, KeyFileError, PublicKeyFile};
+use eccd_engine::algorithm::{Algorithm, Purpose};
+use eccd_engine::keyfile::{self, KeyFileError, PublicKeyFile};
 
 use super::key_failure;
 use crate::failure::{Failure, Result};

@@ -1,7 +1,7 @@
 //! A job's key, ready to be put into its request.
 
-use eccd::algorithm::{Algorithm, PrivateKey};
-use eccd::error::{Error, Reason};
+use eccd_engine::algorithm::{Algorithm, PrivateKey};
+use eccd_engine::error::{Error, Reason};
 use eccd_proto::v1::Key;
 
 use crate::args::Globals;

@@ -9,18 +9,17 @@ mod private_file;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use eccd::algorithm::{Algorithm, Purpose};
-use eccd::error::{Error, Reason};
-
-pub use given_public::GivenPublic;
-pub use job_key::JobKey;
-pub(crate) use job_key::with_key;
-pub use private_file::PassphraseArgs;
+use eccd_engine::algorithm::{Algorithm, Purpose};
+use eccd_engine::error::{Error, Reason};
 
 use crate::args::{Globals, algorithms};
 use crate::failure::{Failure, Result};
 use crate::files::Encoded;
 use crate::runner::Runner;
+pub use given_public::GivenPublic;
+pub use job_key::JobKey;
+pub(crate) use job_key::with_key;
+pub use private_file::PassphraseArgs;
 
 pub fn key_failure(error: Error, name: &str) -> Failure {
     let lacks_algorithm = error.reason == Reason::MissingField;

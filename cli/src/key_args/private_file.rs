@@ -7,8 +7,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use eccd::algorithm::{Algorithm, PrivateKey, Purpose};
-use eccd::keyfile::{self, KeyFileError, PrivateKeyFile, Secret, choose_algorithm};
+use eccd_engine::algorithm::{Algorithm, PrivateKey, Purpose};
+use eccd_engine::keyfile::{self, KeyFileError, PrivateKeyFile, Secret, choose_algorithm};
 use zeroize::Zeroizing;
 
 use super::key_failure;

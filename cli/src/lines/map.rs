@@ -67,7 +67,7 @@ impl LinesArgs {
         globals: &Globals,
         runner: Runner,
         out: &OutArgs,
-        request: impl Fn(&[u8]) -> eccd::error::Result<R> + Send + Sync + 'static,
+        request: impl Fn(&[u8]) -> eccd_engine::error::Result<R> + Send + Sync + 'static,
         value: fn(&R::Response) -> &[u8],
     ) -> Result<()> {
         let path = self
@@ -107,7 +107,7 @@ impl LinesArgs {
     }
 }
 
-type MakeRequest<R> = dyn Fn(&[u8]) -> eccd::error::Result<R> + Send + Sync;
+type MakeRequest<R> = dyn Fn(&[u8]) -> eccd_engine::error::Result<R> + Send + Sync;
 
 struct Map<R: JobRequest> {
     request: Box<MakeRequest<R>>,
@@ -165,7 +165,7 @@ impl<R: JobRequest> RowJob for Map<R> {
         Ok(())
     }
 
-    fn request(&self, row: &Row, _: usize) -> eccd::error::Result<Option<Request>> {
+    fn request(&self, row: &Row, _: usize) -> eccd_engine::error::Result<Option<Request>> {
         let cell = self.cell(row);
         let is_blank = match self.content {
             Content::Identifiers => Spelling::Exact.spell(&cell).map_err(refusal)?.is_empty(),

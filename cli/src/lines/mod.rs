@@ -9,19 +9,18 @@ mod failures;
 mod map;
 mod pipeline;
 
-use eccd::error::{Error, Reason};
+use eccd_engine::error::{Error, Reason};
 use eccd_proto::JobRequest;
 use eccd_proto::client::{self, Code, Error as JobError};
 use eccd_proto::v1::JobResult;
 use eccd_proto::v1::job::Request;
 
-pub use failures::{Failures, Marker};
-pub use map::LinesArgs;
-pub use pipeline::Pipeline;
-
 use crate::failure::{Result, reason_of};
 use crate::reader::Row;
 use crate::runner::Outcome;
+pub use failures::{Failures, Marker};
+pub use map::LinesArgs;
+pub use pipeline::Pipeline;
 
 /// Enough to make the cost of a batch vanish, and few enough to stay in the cache.
 pub const CHUNK_LINES: usize = 1024;
@@ -38,7 +37,7 @@ pub trait RowJob: Send + Sync + 'static {
     }
 
     /// `None` for a cell that needs no job. Called again when a busy server makes it retry.
-    fn request(&self, row: &Row, column: usize) -> eccd::error::Result<Option<Request>>;
+    fn request(&self, row: &Row, column: usize) -> eccd_engine::error::Result<Option<Request>>;
 
     /// Appends the row's output, with its ending, and says why the row failed if it did.
     /// `outcomes` has one for each column. An `Err` stops the whole run.

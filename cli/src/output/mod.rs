@@ -11,16 +11,15 @@ use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use eccd::keyfile::{self, KeyFileError, hex_line};
+use eccd_engine::keyfile::{self, KeyFileError, hex_line};
 use eccd_proto::json;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use zeroize::Zeroizing;
 
-pub use secret_file::SecretFile;
-
 use crate::args::Globals;
 use crate::failure::{Failure, Result};
 use crate::files;
+pub use secret_file::SecretFile;
 
 const OWNER_ONLY: u32 = 0o600;
 

@@ -1,8 +1,8 @@
 //! The Rust client against a real server.
 
-use eccd::testing::TestServer;
 use eccd_proto::client::{Batcher, Client, Code, Error, Options};
 use eccd_proto::v1::HashRequest;
+use eccd_testing::TestServer;
 use sha2::{Digest, Sha256};
 
 async fn hash(batcher: &Batcher, algorithm: &str, message: &str) -> Result<Vec<u8>, Error> {

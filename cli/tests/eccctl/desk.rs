@@ -5,9 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use eccd::algorithm::{Algorithm, Purpose};
-use eccd::keyfile::KeyType;
-use eccd::testing::TestServer;
+use eccd_engine::algorithm::{Algorithm, Purpose};
+use eccd_engine::keyfile::KeyType;
+use eccd_testing::TestServer;
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
@@ -45,7 +45,7 @@ impl Desk {
 
     /// How many jobs of this kind the server has answered.
     pub fn served_jobs(&self, job: &str) -> u64 {
-        let metrics = self.server().service().metrics_text();
+        let metrics = self.server().metrics_text();
         let label = format!("job=\"{job}\"");
         let series = metrics
             .lines()

@@ -1,6 +1,6 @@
 //! `hpke`.
 
-use eccd::algorithm::Purpose;
+use eccd_engine::algorithm::Purpose;
 
 use crate::desk::{Desk, algorithms, hex, parts};
 

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use eccd::algorithm::Purpose;
+use eccd_engine::algorithm::Purpose;
 use serde_json::Value;
 use sha2::{Digest, Sha256, Sha384, Sha512};
 

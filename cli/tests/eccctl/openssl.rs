@@ -1,7 +1,7 @@
 //! Key files, signatures and shared secrets, both ways with the `openssl` command.
 
-use eccd::algorithm::{Algorithm, Purpose};
-use eccd::keyfile::KeyType;
+use eccd_engine::algorithm::{Algorithm, Purpose};
+use eccd_engine::keyfile::KeyType;
 
 use crate::desk::{Desk, algorithms, hex};
 

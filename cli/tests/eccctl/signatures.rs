@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use eccd::algorithm::Purpose;
+use eccd_engine::algorithm::Purpose;
 use serde_json::Value;
 
 use crate::desk::{Desk, Ran, algorithms, as_saved, unhex};
@@ -64,7 +64,7 @@ fn a_file_hashed_here_gives_the_signature_of_the_whole_message() {
         );
         let pair: Value = serde_json::from_str(&desk.ok("batch job")).unwrap();
         let private_key = &pair["key_pair"]["private_key"];
-        let raw = eccd::keyfile::text::decode_base64(private_key.as_str().unwrap()).unwrap();
+        let raw = eccd_engine::keyfile::text::decode_base64(private_key.as_str().unwrap()).unwrap();
         desk.write_secret("key", crate::desk::hex(raw));
         let job = format!(
             r#""algorithm": "{algorithm}", "private_key": {private_key}, "message": "YWJj", "prehash": {prehash}"#

@@ -1,6 +1,6 @@
 //! `status`, `top`, `bench`, `completions` and `man`.
 
-use eccd::algorithm::Algorithm;
+use eccd_engine::algorithm::Algorithm;
 use serde_json::Value;
 
 use crate::desk::Desk;

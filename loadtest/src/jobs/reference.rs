@@ -2,7 +2,9 @@
 //! time. It shares no lanes, transport or store with the server under test.
 
 use anyhow::{Result, bail};
-use eccd::{Caller, Config, Service};
+use eccd_engine::settings::Compute;
+use eccd_engine::{Anonymous, Service};
+use eccd_ffi::Backend;
 use eccd_proto::JobRequest;
 use eccd_proto::v1::{job::Request, job_result::Response, *};
 
@@ -13,19 +15,24 @@ pub struct Reference(Service);
 
 impl Reference {
     pub fn new() -> Result<Self> {
-        let flags = ["--backend=portable", "--max-lanes=1", "--workers=1"];
-        Ok(Self(Service::new(&Config::from_flags(flags)?)?))
+        let compute = Compute {
+            backend: Backend::Portable,
+            max_lanes: 1,
+            workers: Some(1),
+            ..Compute::default()
+        };
+        Ok(Self(Service::new(&compute, &Default::default())?))
     }
 
-    pub async fn run(&self, request: Request) -> Result<Response, eccd::Error> {
-        self.0.run_any(&Caller::anonymous(), request).await
+    pub async fn run(&self, request: Request) -> Result<Response, eccd_engine::Error> {
+        self.0.run_any(&Anonymous, request).await
     }
 
-    pub async fn call<R: JobRequest>(&self, request: R) -> Result<R::Response, eccd::Error> {
-        self.0.run(&Caller::anonymous(), request).await
+    pub async fn call<R: JobRequest>(&self, request: R) -> Result<R::Response, eccd_engine::Error> {
+        self.0.run(&Anonymous, request).await
     }
 
-    pub async fn key_pair(&self, algorithm: &str) -> Result<KeyPairResponse, eccd::Error> {
+    pub async fn key_pair(&self, algorithm: &str) -> Result<KeyPairResponse, eccd_engine::Error> {
         self.call(KeyPairRequest {
             algorithm: algorithm.into(),
             ..Default::default()

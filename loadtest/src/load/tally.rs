@@ -39,7 +39,7 @@ impl Counts {
     }
 
     fn add_error(&mut self, error: v1::Error, jobs: u64) {
-        if error.code == eccd::error::Code::ResourceExhausted.name() {
+        if error.code == eccd_engine::error::Code::ResourceExhausted.name() {
             self.refused += jobs;
         } else {
             self.failed += jobs;

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use eccd::testing::TestServer;
 use eccd_loadtest::jobs::{self, Case, Mix, Reference, StoredKeys};
 use eccd_loadtest::load::{Load, Report, Shape, Transport::*};
 use eccd_loadtest::target::Target;
 use eccd_proto::v1::job::Request;
+use eccd_testing::TestServer;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpListener;
 

@@ -3,15 +3,15 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use eccd_engine::error::{Error, Reason, Result};
 use http::HeaderMap;
 use http::header::{AUTHORIZATION, HOST, ORIGIN};
 use http::request::Parts;
 use http::uri::Authority;
 
 use super::Caller;
-use crate::error::{Error, Reason, Result};
-use crate::keys::Custody;
-use crate::transit;
+use crate::adapters::transit;
+use crate::custody::keys::Custody;
 
 pub struct Gate {
     custody: Option<Arc<Custody>>,

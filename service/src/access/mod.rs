@@ -5,13 +5,17 @@ mod gate;
 use std::fmt;
 use std::sync::Arc;
 
+use eccd_engine::access::{Access, token_required};
+use eccd_engine::budget::Payer;
+use eccd_engine::error::{Error, Reason, Result};
+use eccd_engine::keys::xmss::Leaves;
+use eccd_engine::keys::{StoredKey, Version};
 use eccd_proto::JobKind;
 
 pub(crate) use self::gate::Gate;
-use crate::error::{Error, Reason, Result};
-use crate::keys::xmss::StoredSigner;
-use crate::keys::{Bearer, Custody, StoredKey, Version};
-use crate::tokens::{self, Digest, Token};
+use crate::custody::keys::{Bearer, Custody};
+use crate::custody::tokens::Token;
+use crate::token_text::Digest;
 
 #[derive(Clone)]
 pub struct Caller(Option<Grant>);
@@ -31,7 +35,7 @@ impl Caller {
     }
 
     pub fn authenticate(custody: &Arc<Custody>, token: &str) -> Result<Self> {
-        let digest = tokens::digest(token.as_bytes());
+        let digest = crate::token_text::digest(token.as_bytes());
         Ok(Self(Some(Grant {
             custody: custody.clone(),
             bearer: custody.bearer(&digest)?,
@@ -39,20 +43,35 @@ impl Caller {
         })))
     }
 
-    /// Fails if the token has ended since it was presented: a body may come minutes after it.
-    pub fn confirm(&self) -> Result<()> {
+    /// For anything that needs a token.
+    pub fn grant(&self) -> Result<&Grant> {
+        self.0.as_ref().ok_or_else(token_required)
+    }
+}
+
+impl Access for Caller {
+    fn payer(&self) -> Payer<'_> {
+        match self.0.as_ref().map(Grant::scoped) {
+            Some(Some(token)) => Payer::Token(&token.name),
+            Some(None) => Payer::Admin,
+            None => Payer::Anonymous,
+        }
+    }
+
+    fn confirm(&self) -> Result<()> {
         self.0.as_ref().map_or(Ok(()), Grant::confirm)
     }
 
-    /// For anything that needs a token.
-    pub fn grant(&self) -> Result<&Grant> {
-        let message = "this needs a token; send it as `Authorization: Bearer TOKEN`";
-        self.0
-            .as_ref()
-            .ok_or_else(|| Error::new(Reason::TokenRequired, message))
+    fn key(&self, name: &str) -> Result<Arc<StoredKey>> {
+        self.grant()?.key(name)
     }
 
-    pub fn check_job(&self, kind: JobKind) -> Result<()> {
+    fn leaves(&self, key: &StoredKey, version: &Version) -> Result<Leaves> {
+        let signer = self.grant()?.custody.xmss_signer(&key.name, version)?;
+        Ok(Box::new(move || Box::pin(signer.clone().next_leaf())))
+    }
+
+    fn check_job(&self, kind: JobKind) -> Result<()> {
         match self.0.as_ref().and_then(Grant::scoped) {
             Some(token) if !token.jobs.contains(kind.name()) => {
                 let message = format!("this token may not run the job `{}`", kind.name());
@@ -113,11 +132,6 @@ impl Grant {
     /// Fails if the store is too long unread for a listing to be trusted.
     pub fn fresh(&self) -> Result<&Self> {
         self.custody.check_fresh().map(|()| self)
-    }
-
-    /// `key` must have come from [`Grant::key`].
-    pub(crate) fn xmss_signer(&self, key: &StoredKey, version: &Version) -> Result<StoredSigner> {
-        self.custody.xmss_signer(&key.name, version)
     }
 
     /// For everything but jobs and reading public keys.

@@ -4,6 +4,7 @@ use axum::Router;
 use axum::extract::{FromRequestParts, RawPathParams, Request};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, MethodRouter, on};
+use eccd_engine::error::{Error, Reason, Result};
 use eccd_proto::json::{self, Message};
 use eccd_proto::v1::*;
 use http::header::{CACHE_CONTROL, CONTENT_TYPE};
@@ -11,8 +12,7 @@ use serde_json::{Map, Value};
 
 use super::MAX_REQUEST_BYTES;
 use crate::access::Caller;
-use crate::audit;
-use crate::error::{Error, Reason, Result};
+use crate::observe::audit;
 
 pub(super) fn routes() -> Router {
     use MethodFilter as M;

@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
+use eccd_engine::algorithm::stored_only;
+use eccd_engine::algorithm::{Algorithm, PrivateKey};
+use eccd_engine::error::{Error, Reason, Result};
+use eccd_engine::keyfile::{self, KeyFileError};
+use eccd_engine::keys::{StoredKey, name};
+use eccd_engine::supervise::blocking;
 use eccd_proto::v1::*;
 use zeroize::Zeroizing;
 
 use super::{Action, end_page, no_details, page_size, required_name, view};
 use crate::access::{Caller, Grant};
-use crate::algorithm::{Algorithm, PrivateKey};
-use crate::audit::{self, Details};
-use crate::error::{Error, Reason, Result};
-use crate::keyfile::{self, KeyFileError};
-use crate::keys::xmss::stored_only;
-use crate::keys::{Custody, StoredKey, blocking, name};
+use crate::custody::keys::Custody;
+use crate::observe::audit::{self, Details};
 
 /// Where a new version's secret comes from: one of these, or else the operating system.
 struct Source {

@@ -7,16 +7,16 @@ mod tokens;
 mod view;
 
 use axum::Router;
+use eccd_engine::error::{Error, Reason, Result};
 use tracing::Instrument;
 
 pub(crate) use self::keys::*;
 pub(crate) use self::tokens::*;
 use crate::access::Caller;
-use crate::audit::{self, Details};
-use crate::error::{Error, Reason, Result};
+use crate::observe::audit::{self, Details};
 
 /// Room for the largest key file in base64.
-const MAX_REQUEST_BYTES: usize = 2 * crate::keyfile::MAX_FILE_BYTES;
+const MAX_REQUEST_BYTES: usize = 2 * eccd_engine::keyfile::MAX_FILE_BYTES;
 const DEFAULT_PAGE_SIZE: u32 = 100;
 const MAX_PAGE_SIZE: u32 = 1000;
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use eccd_engine::error::{Error, Reason, Result};
 use eccd_proto::v1::{
     CreateTokenRequest, DeleteTokenRequest, DeleteTokenResponse, ListTokensRequest,
     ListTokensResponse, Token,
@@ -10,9 +11,8 @@ use eccd_proto::v1::{
 
 use super::{Action, end_page, no_details, page_size, required_name, view};
 use crate::access::Caller;
-use crate::audit::Details;
-use crate::error::{Error, Reason, Result};
-use crate::tokens::{self, Scope};
+use crate::custody::tokens::{self, Scope};
+use crate::observe::audit::Details;
 
 fn lifetime(ttl: eccd_proto::Duration) -> Result<Duration> {
     const CENTURY: Duration = Duration::from_secs(36_525 * 24 * 60 * 60);

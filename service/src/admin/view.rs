@@ -1,11 +1,11 @@
 //! The public side of keys and tokens, as the schema has it.
 
+use eccd_engine::algorithm::Algorithm;
+use eccd_engine::keyfile::{Jwk, KeyType};
+use eccd_engine::keys::{StoredKey, Version};
 use eccd_proto::{Timestamp, v1};
 
-use crate::algorithm::Algorithm;
-use crate::keyfile::{Jwk, KeyType};
-use crate::keys::{StoredKey, Version};
-use crate::tokens::Token;
+use crate::custody::tokens::Token;
 
 fn timestamp(milliseconds: i64) -> Timestamp {
     Timestamp {
@@ -52,7 +52,7 @@ pub(super) fn key(key: &StoredKey) -> v1::Key {
 
 /// `None` unless JWS has an algorithm for this key.
 pub(super) fn signing_jwks(key: &StoredKey) -> Option<impl Iterator<Item = v1::Jwk>> {
-    let signs = key.algorithm.purpose() == crate::algorithm::Purpose::Sign;
+    let signs = key.algorithm.purpose() == eccd_engine::algorithm::Purpose::Sign;
     let alg = key_type(key).filter(|_| signs)?.jws_algorithm()?;
     Some(key.serving().map(move |version| {
         let jwk = jwk(key, version);

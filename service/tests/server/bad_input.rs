@@ -1,7 +1,7 @@
 //! Bad input names its cause, and fails its own job alone.
 
-use eccd::error::Reason;
-use eccd::testing::TestServer;
+use eccd_engine::error::Reason;
+use eccd_testing::TestServer;
 use fastrand::Rng;
 use serde_json::{Value, json};
 

@@ -1,7 +1,7 @@
 //! Many clients at once. No two jobs share a key, so an answer that strays fails its check.
 
-use eccd::testing::TestServer;
 use eccd_ffi::Backend;
+use eccd_testing::TestServer;
 use fastrand::Rng;
 use tokio::task::JoinSet;
 
@@ -26,7 +26,7 @@ async fn crowd(server: &TestServer, clients: usize, jobs: usize, case: impl Fn(&
         crowd.push(async move { send_and_check(&mut sender, way, &cases).await });
     }
     JoinSet::from_iter(crowd).join_all().await;
-    let metrics = server.service().metrics_text();
+    let metrics = server.metrics_text();
     assert_eq!(
         metric(&metrics, "eccd_jobs_total"),
         (Way::ALL.len() * clients * jobs) as f64
@@ -98,7 +98,7 @@ async fn single_requests_from_different_connections_share_one_call() {
         clients.spawn(async move { send_and_check(&mut sender, way, &[case]).await });
     }
     clients.join_all().await;
-    let metrics = server.service().metrics_text();
+    let metrics = server.metrics_text();
     let series = format!("{{kernel=\"ed25519_sign\",lanes=\"{lanes}\"}}");
     assert_eq!(metric(&metrics, "eccd_lane_calls_total"), 1.0);
     assert_eq!(

@@ -1,6 +1,6 @@
 //! Valid inputs that other tools have got wrong.
 
-use eccd::testing::TestServer;
+use eccd_testing::TestServer;
 use ed25519_dalek::SigningKey;
 use fastrand::Rng;
 use serde_json::json;

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use eccd::testing::TestServer;
 use eccd_ffi::{Codec, Engine, ExchangeJob};
+use eccd_testing::TestServer;
 use serde_json::{Value, json};
 
 use crate::http::Http;
@@ -218,7 +218,7 @@ async fn the_server_describes_and_counts_them() {
     let fields = json!({"peer_public_key": base64([9; 96])});
     let job = key_job("exchange", Codec::P256Squared, fields);
     http.post("/v1/exchange", &job["exchange"]).await;
-    let metrics = server.service().metrics_text();
+    let metrics = server.metrics_text();
     for kernel in ["p256_squared_decode", "p256_squared_keygen", "p256_ecdh"] {
         let line = format!("eccd_lane_jobs_total{{kernel=\"{kernel}\",lanes=\"1\"}} 1\n");
         assert!(metrics.contains(&line), "{kernel} in {metrics}");

@@ -1,6 +1,6 @@
 //! Overload, slow peers, cancellation and shutdown.
 
-use eccd::testing::TestServer;
+use eccd_testing::TestServer;
 use prost::Message;
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
@@ -23,7 +23,7 @@ pub fn admin_of(server: &TestServer) -> Client {
 }
 
 pub fn value(server: &TestServer, series: &str) -> f64 {
-    metric(&server.service().metrics_text(), series)
+    metric(&server.metrics_text(), series)
 }
 
 pub async fn until_value(server: &TestServer, series: &str, wanted: impl Fn(f64) -> bool) {

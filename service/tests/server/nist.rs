@@ -1,6 +1,6 @@
 //! The options of the NIST curves, as a caller gives them.
 
-use eccd::testing::TestServer;
+use eccd_testing::TestServer;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256, Sha384, Sha512};
 

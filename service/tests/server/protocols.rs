@@ -1,8 +1,8 @@
 //! What the port offers besides jobs, and gRPC's framing.
 
 use bytes::Bytes;
-use eccd::testing::TestServer;
 use eccd_proto::v1::{BatchRequest, BatchResponse, job_result::Response};
+use eccd_testing::TestServer;
 use futures_util::{StreamExt, stream};
 use prost::Message;
 use serde_json::json;

@@ -1,7 +1,7 @@
 //! Whatever one caller does, the others are still served.
 
 use bytes::Bytes;
-use eccd::testing::TestServer;
+use eccd_testing::TestServer;
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use h2::client::{ResponseFuture, SendRequest};
 use prost::Message;

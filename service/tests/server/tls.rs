@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use eccd::algorithm::Algorithm;
-use eccd::keyfile::{self, KeyType};
-use eccd::testing::TestServer;
 use eccd::{Config, Server, StartError};
+use eccd_engine::algorithm::Algorithm;
+use eccd_engine::keyfile::{self, KeyType};
 use eccd_proto::client::{Client, Options};
+use eccd_testing::TestServer;
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
 
 pub struct Authority(CertifiedIssuer<'static, KeyPair>);

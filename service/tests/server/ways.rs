@@ -1,12 +1,12 @@
 //! Every way to send jobs, behind one function that takes and gives their JSON form.
 
-use eccd::testing::TestServer;
 use eccd::{Caller, Service};
 use eccd_proto::client::{Client, Options};
 use eccd_proto::v1::job::Request;
 use eccd_proto::v1::job_result::Response;
 use eccd_proto::v1::{self, BatchRequest, Job, JobResult};
 use eccd_proto::{JobKind, json};
+use eccd_testing::TestServer;
 use futures_util::{TryStreamExt, stream};
 use serde_json::{Value, json};
 
@@ -128,7 +128,7 @@ impl Sender {
                     .service
                     .run_batch(&Caller::anonymous(), requests.map(Ok).collect())
                     .await;
-                let respond = |outcome: eccd::Outcome| {
+                let respond = |outcome: eccd_engine::Outcome| {
                     outcome.unwrap_or_else(|error| Response::Error(error.into()))
                 };
                 outcomes

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
-use eccd::algorithm::{Algorithm, Purpose};
-use eccd::keyfile::{self, text};
+use eccd_engine::algorithm::{Algorithm, Purpose};
+use eccd_engine::keyfile::{self, text};
 use eccd_proto::v1::{HpkeDecapRequest, HpkeOpenRequest};
 
 use super::options::{OptionArgs, exported};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use eccd::algorithm::Purpose;
+use eccd_engine::algorithm::Purpose;
 use eccd_proto::v1::{HpkeEncapRequest, HpkeSealRequest};
 use zeroize::Zeroizing;
 

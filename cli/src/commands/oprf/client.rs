@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use eccd::keyfile::hex_line;
+use eccd_engine::keyfile::hex_line;
 use eccd_ffi::Oprf;
 use eccd_proto::v1::{OprfBlindEvaluateRequest, OprfBlindRequest, OprfFinalizeRequest};
 use zeroize::Zeroizing;

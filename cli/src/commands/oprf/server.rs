@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use eccd::algorithm::Purpose;
+use eccd_engine::algorithm::Purpose;
 use eccd_proto::v1::{OprfBlindEvaluateRequest, OprfEvaluateRequest, OprfVerifyRequest};
 
 use super::InfoArgs;

@@ -1,7 +1,7 @@
 //! The job that turns one cell into a pseudonym.
 
-use eccd::algorithm::Purpose;
-use eccd::error::{Error, Reason};
+use eccd_engine::algorithm::Purpose;
+use eccd_engine::error::{Error, Reason};
 use eccd_proto::client::Error as JobError;
 use eccd_proto::v1::job::Request;
 use eccd_proto::v1::{MultiplyRequest, OprfEvaluateRequest};
@@ -108,7 +108,11 @@ impl Cells {
     }
 
     /// `None` for a blank cell, and for one that `--rekey` leaves as it is.
-    pub fn request(&self, cell: &[u8], column: usize) -> eccd::error::Result<Option<Request>> {
+    pub fn request(
+        &self,
+        cell: &[u8],
+        column: usize,
+    ) -> eccd_engine::error::Result<Option<Request>> {
         let multiply = |point, message, dst: &str, from_key_version| {
             let dst = dst.into();
             with_key!(self.key, MultiplyRequest.private_key { point, message, dst, from_key_version }).into()

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use eccd::algorithm::Purpose;
+use eccd_engine::algorithm::Purpose;
 
 use self::cells::Cells;
 use self::rows::Rows;

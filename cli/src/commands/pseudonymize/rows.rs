@@ -72,7 +72,7 @@ impl RowJob for Rows {
             })
     }
 
-    fn request(&self, row: &Row, column: usize) -> eccd::error::Result<Option<Request>> {
+    fn request(&self, row: &Row, column: usize) -> eccd_engine::error::Result<Option<Request>> {
         self.cells.request(&row.identifier(column), column)
     }
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use eccd::algorithm::Algorithm;
-use eccd::keyfile::{self, text};
+use eccd_engine::algorithm::Algorithm;
+use eccd_engine::keyfile::{self, text};
 use eccd_ffi::{Ecdsa, Hash, SignatureFormat};
 
 use crate::failure::{Failure, Result};

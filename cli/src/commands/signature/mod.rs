@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use eccd::algorithm::{Algorithm, Purpose};
+use eccd_engine::algorithm::{Algorithm, Purpose};
 use eccd_ffi::{Eddsa, Hash, SignatureFormat};
 use eccd_proto::v1::{SignRequest, VerifyRequest, VerifyResponse};
 

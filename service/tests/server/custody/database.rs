@@ -3,7 +3,7 @@
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 
-use eccd::testing::Postgres;
+use eccd_testing::Postgres;
 use serde_json::Value;
 
 use super::support::*;

@@ -2,8 +2,8 @@
 
 use curve25519_dalek::constants::RISTRETTO_BASEPOINT_POINT;
 use curve25519_dalek::{RistrettoPoint, Scalar};
-use eccd::testing::TestServer;
 use eccd_ffi::{Group, Oprf};
+use eccd_testing::TestServer;
 use serde_json::{Value, json};
 
 use super::support::*;

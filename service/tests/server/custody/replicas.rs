@@ -1,6 +1,6 @@
 //! Two servers on one PostgreSQL.
 
-use eccd::testing::Postgres;
+use eccd_testing::Postgres;
 use serde_json::{Value, json};
 
 use super::support::*;

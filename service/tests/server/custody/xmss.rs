@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use eccd::testing::Postgres;
+use eccd_testing::Postgres;
 use serde_json::{Value, json};
 use sqlx::{Connection, Executor, SqliteConnection};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};

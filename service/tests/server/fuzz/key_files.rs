@@ -1,9 +1,9 @@
 //! Key files of every format.
 
 use base64ct::{Base64UrlUnpadded, Encoding};
-use eccd::algorithm::Algorithm;
-use eccd::error::Reason;
-use eccd::keyfile::{self, KeyType, PublicKeyFile, text};
+use eccd_engine::algorithm::Algorithm;
+use eccd_engine::error::Reason;
+use eccd_engine::keyfile::{self, KeyType, PublicKeyFile, text};
 use eccd_ffi::Engine;
 use eccd_fuzz::{fuzz, tagged, untag};
 use pkcs8::der::Decode;

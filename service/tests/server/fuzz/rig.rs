@@ -1,9 +1,9 @@
 //! A server with stored keys, called without `async`, and a reference for its answers.
 
 use bytes::Bytes;
-use eccd::testing::TestServer;
 use eccd::{Caller, Config, Service};
 use eccd_proto::v1::{job::Request, job_result::Response};
+use eccd_testing::TestServer;
 use http::HeaderMap;
 use http_body_util::{BodyExt, Full};
 use hyper::client::conn::http2::{SendRequest, handshake};
@@ -47,7 +47,7 @@ pub struct Rig {
 
 fn service(runtime: &Runtime, backend: &str, lanes: &str) -> Service {
     let config = Config::from_flags(&["--backend", backend, "--max-lanes", lanes]).unwrap();
-    runtime.block_on(async { Service::new(&config).unwrap() })
+    runtime.block_on(async { Service::new(&config.compute, &config.limits).unwrap() })
 }
 
 impl Rig {
@@ -125,8 +125,9 @@ impl Rig {
     pub fn run_on(&self, service: &Service, requests: &[Request]) -> Vec<Response> {
         let jobs = requests.iter().cloned().map(Ok).collect();
         let outcomes = self.runtime.block_on(service.run_batch(&self.caller, jobs));
-        let respond =
-            |outcome: eccd::Outcome| outcome.unwrap_or_else(|error| Response::Error(error.into()));
+        let respond = |outcome: eccd_engine::Outcome| {
+            outcome.unwrap_or_else(|error| Response::Error(error.into()))
+        };
         outcomes.unwrap().into_iter().map(respond).collect()
     }
 

@@ -1,6 +1,6 @@
 //! Good jobs of every kind and algorithm, made by running the jobs that they depend on.
 
-use eccd::algorithm::Algorithm;
+use eccd_engine::algorithm::Algorithm;
 use eccd_ffi::{Codec, Hash, Suite};
 use eccd_proto::JobKind::{self, *};
 use eccd_proto::v1::{job::Request, job_result::Response};

@@ -1,0 +1,7 @@
+//! Stored keys as jobs see them. Storing them is the server's work.
+
+pub mod name;
+mod stored;
+pub mod xmss;
+
+pub use stored::{State, StoredKey, Version, no_such_version, retired, unreadable};

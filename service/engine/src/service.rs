@@ -1,0 +1,178 @@
+//! The service without its sockets: what the transports call, and what can be called in-process.
+
+use std::sync::Arc;
+
+use eccd_ffi::{Engine, Suite};
+use eccd_proto::v1::{self, job::Request};
+use eccd_proto::{JobKind, JobRequest};
+use prometheus::proto::MetricFamily;
+
+use crate::access::Access;
+use crate::algorithm::Algorithm;
+use crate::batch::Decoded;
+use crate::budget::{Accounts, Budget, Share};
+use crate::error::{Error, Reason, Result};
+use crate::metrics::Metrics;
+use crate::scheduler::{Outcome, Scheduler, WINDOW_JOBS};
+use crate::self_test;
+use crate::settings::{Compute, Limits};
+
+/// Checks, schedules and runs jobs. Clones share one scheduler, so their jobs share lanes.
+///
+/// ```
+/// use eccd_engine::{Anonymous, Service};
+/// use eccd_proto::v1::HashRequest;
+///
+/// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let service = Service::new(&Default::default(), &Default::default())?;
+/// let request = HashRequest { algorithm: "sha256".into(), message: Some(b"abc".to_vec()) };
+/// let response = service.run(&Anonymous, request).await?;
+/// assert_eq!(response.digest[..4], [0xba, 0x78, 0x16, 0xbf]);
+/// # Ok(()) }
+/// ```
+#[derive(Clone)]
+pub struct Service(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub engine: Engine,
+    pub workers: usize,
+    pub limits: Limits,
+    pub accounts: Accounts,
+    pub metrics: Arc<Metrics>,
+    pub scheduler: Scheduler,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error(transparent)]
+    Engine(#[from] eccd_ffi::EngineError),
+    #[error(transparent)]
+    SelfTest(#[from] self_test::Failure),
+}
+
+impl Service {
+    /// Tests the back end, then starts the scheduler on the current tokio runtime.
+    pub fn new(compute: &Compute, limits: &Limits) -> Result<Self, StartError> {
+        let (engine, workers) = (compute.engine()?, compute.workers());
+        self_test::run(engine)?;
+        let metrics = Arc::new(Metrics::new(&engine));
+        Ok(Self(Arc::new(Shared {
+            engine,
+            workers,
+            limits: limits.clone(),
+            accounts: Accounts::new(Budget::new(limits), workers),
+            scheduler: Scheduler::start(engine, workers, compute.max_wait, metrics.clone()),
+            metrics,
+        })))
+    }
+
+    /// A share for a request of jobs, which holds nothing yet.
+    pub fn share(&self, caller: &dyn Access) -> Arc<Share> {
+        self.0.accounts.of(caller.payer()).share()
+    }
+
+    /// Runs one job. Dropping the future cancels it.
+    pub async fn run<R: JobRequest>(&self, caller: &dyn Access, request: R) -> Result<R::Response> {
+        let response = self.run_any(caller, request.into()).await?;
+        Ok(R::response(response).expect("a job is answered in its own kind"))
+    }
+
+    /// Runs one job whose kind is not known until run time.
+    pub async fn run_any(&self, caller: &dyn Access, request: Request) -> Outcome {
+        self.run_one(caller, &self.share(caller), Ok(request).into())
+            .await
+    }
+
+    pub async fn run_one(&self, caller: &dyn Access, share: &Arc<Share>, job: Decoded) -> Outcome {
+        share.add_jobs(1)?;
+        let outcomes = self.pipeline(caller, share, 1).finish_with(job).await;
+        outcomes.into_iter().next().expect("a job has an outcome")
+    }
+
+    /// Runs any mix of jobs and answers in order. An `Err` among `jobs` keeps its place.
+    /// The whole batch is refused, before any of it runs, only if it is past a limit.
+    pub async fn run_batch(
+        &self,
+        caller: &dyn Access,
+        jobs: Vec<Result<Request>>,
+    ) -> Result<Vec<Outcome>> {
+        let share = self.share(caller);
+        self.check_batch_length(jobs.len())?;
+        share.add_jobs(jobs.len())?;
+        let mut outcomes = Vec::with_capacity(jobs.len());
+        let mut pipeline = self.pipeline(caller, &share, jobs.len());
+        let mut jobs = jobs.into_iter().map(Decoded::from);
+        loop {
+            while jobs.len() > 0 && pipeline.has_room() {
+                let window = jobs.by_ref().take(WINDOW_JOBS);
+                pipeline
+                    .start(window.len(), std::future::ready(window))
+                    .await;
+            }
+            let Some(window) = pipeline.next().await else {
+                return Ok(outcomes);
+            };
+            outcomes.extend(window);
+        }
+    }
+
+    pub fn check_batch_length(&self, jobs: usize) -> Result<()> {
+        let limit = self.0.limits.max_batch_jobs;
+        if jobs > limit {
+            return Err(Error::new(
+                Reason::TooManyJobs,
+                format!("a batch holds at most {limit} jobs"),
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn engine(&self) -> Engine {
+        self.0.engine
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.0.limits
+    }
+
+    pub fn accounts(&self) -> &Accounts {
+        &self.0.accounts
+    }
+
+    pub fn metrics(&self) -> Vec<MetricFamily> {
+        self.0.metrics.gather(self.0.accounts.budget())
+    }
+
+    pub fn info(&self) -> v1::InfoResponse {
+        let Shared {
+            engine,
+            workers,
+            limits,
+            ..
+        } = &*self.0;
+        let number = |count: usize| u32::try_from(count).unwrap_or(u32::MAX);
+        v1::InfoResponse {
+            version: crate::VERSION.into(),
+            backend: engine.backend().name().into(),
+            lanes: engine.lanes(),
+            algorithms: Algorithm::all()
+                .map(|algorithm| algorithm.name().into())
+                .collect(),
+            suites: Suite::ALL.iter().map(|suite| suite.name().into()).collect(),
+            encodings: crate::encoding::all(),
+            jobs: JobKind::ALL.iter().map(|kind| kind.name().into()).collect(),
+            workers: number(*workers),
+            limits: Some(v1::Limits {
+                max_body_bytes: number(limits.max_body_bytes),
+                max_batch_jobs: number(limits.max_batch_jobs),
+                max_message_bytes: number(limits.max_message_bytes),
+                max_elements: number(limits.max_elements),
+                max_export_bytes: number(limits.max_export_bytes),
+                max_queued_jobs: number(limits.max_queued_jobs),
+                max_queued_bytes: number(limits.max_queued_bytes),
+                max_connections: number(limits.max_connections),
+                max_streams: number(limits.max_streams),
+            }),
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Other servers' protocols, on our keys, tokens and scheduler.
+
+pub mod transit;

@@ -1,0 +1,187 @@
+//! Transit's view of stored keys.
+
+use std::sync::Arc;
+use std::time::{Duration, UNIX_EPOCH};
+
+use base64ct::{Base64, Encoding};
+use eccd_engine::error::{Error, Reason, Result};
+use eccd_engine::keyfile::{self, KeyType};
+use eccd_engine::keys::{State, StoredKey, Version};
+use eccd_proto::v1::{CreateKeyRequest, RotateKeyRequest};
+use http::Uri;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::params::{self, Loose, invalid};
+use super::unserved::{self, NOT_DERIVED};
+use crate::access::Caller;
+use crate::admin;
+
+/// Transit's names for them are ours too.
+const TYPES: [&str; 4] = ["ed25519", "ecdsa-p256", "ecdsa-p384", "ecdsa-p521"];
+
+pub(super) fn key_type(key: &StoredKey) -> Result<KeyType> {
+    let algorithm = key.algorithm.name();
+    KeyType::of_algorithm(algorithm)
+        .filter(|_| TYPES.contains(&algorithm))
+        .ok_or_else(|| {
+            let message = format!(
+                "the key is for {algorithm}; Transit serves only {}",
+                TYPES.join(", ")
+            );
+            Error::new(Reason::WrongPurpose, message)
+        })
+}
+
+pub(super) fn rfc3339(seconds: i64) -> String {
+    // The last second that the format can write.
+    let seconds = seconds.clamp(0, 253_402_300_799) as u64;
+    humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(seconds)).to_string()
+}
+
+fn describe_version(key_type: KeyType, version: &Version) -> Result<Value> {
+    let public_key = version.key.public_key();
+    let (name, public_key) = match key_type.is_weierstrass() {
+        true => (
+            key_type.name(),
+            keyfile::public_key_pem(key_type, public_key)?,
+        ),
+        false => ("ed25519", Base64::encode_string(public_key)),
+    };
+    Ok(
+        json!({"name": name, "public_key": public_key, "creation_time": rfc3339(version.created_at)}),
+    )
+}
+
+pub(super) fn read(caller: &Caller, name: &str) -> Result<Value> {
+    let key = caller.grant()?.key(name)?;
+    let key_type = key_type(&key)?;
+    // Some clients take the highest version listed for the latest.
+    let listed = || {
+        key.serving()
+            .filter(|version| version.state != State::Staged)
+    };
+    let versions = listed().map(|version| {
+        Ok((
+            version.number.to_string(),
+            describe_version(key_type, version)?,
+        ))
+    });
+    Ok(json!({
+        "name": &*key.name,
+        "type": key.algorithm.name(),
+        "latest_version": key.current_version,
+        "keys": versions.collect::<Result<Map<_, _>>>()?,
+        "min_decryption_version": listed().last().map_or(key.current_version, |oldest| oldest.number),
+        "min_encryption_version": 0,
+        "deletion_allowed": false,
+        "derived": false,
+        "exportable": key.exportable,
+        "supports_signing": true,
+        "supports_encryption": false,
+        "supports_decryption": false,
+        "supports_derivation": false,
+    }))
+}
+
+/// `after` and `limit` are OpenBao's.
+pub(super) async fn list(caller: &Caller, uri: &Uri) -> Result<Value> {
+    let after = Loose::of_query(uri, "after");
+    let after = after.text("after")?.unwrap_or_default().to_owned();
+    let limit = Loose::of_query(uri, "limit");
+    let limit = limit.word("limit")?.map_or(Ok(0), str::parse::<isize>);
+    let limit = match limit.map_err(|_| invalid("limit", "a whole number"))? {
+        ..=0 => usize::MAX,
+        limit => limit as usize,
+    };
+    let names = move |keys: Vec<Arc<StoredKey>>| {
+        let names = keys
+            .iter()
+            .filter(|key| key_type(key).is_ok())
+            .take(limit)
+            .map(|key| &*key.name);
+        json!({"keys": names.collect::<Vec<_>>()})
+    };
+    let listed = caller
+        .grant()?
+        .fresh()?
+        .keys(after, usize::MAX, names)
+        .await;
+    crate::observe::audit::admin("list_keys", caller, "", Default::default(), None);
+    Ok(listed)
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct NewKey {
+    r#type: Loose,
+    exportable: Loose,
+    derived: Loose,
+    context: Loose,
+    convergent_encryption: Loose,
+    allow_plaintext_backup: Loose,
+    auto_rotate_period: Loose,
+    key_size: Loose,
+    parameter_set: Loose,
+    hybrid_key_type_ec: Loose,
+    hybrid_key_type_pqc: Loose,
+    managed_key_name: Loose,
+    managed_key_id: Loose,
+    external_key_ref: Loose,
+}
+
+impl NewKey {
+    /// Also for a rotation, which in Vault takes the last three.
+    #[rustfmt::skip]
+    fn read(body: &[u8]) -> Result<Self> {
+        const BY_TYPE: &str = "`type` alone says what the key is";
+        const OWN_KEYS: &str = "eccd holds its keys itself";
+        let fields: Self = params::object(body)?;
+        unserved::check_fields(&[
+            (&fields.derived, "derived", NOT_DERIVED),
+            (&fields.context, "context", NOT_DERIVED),
+            (&fields.convergent_encryption, "convergent_encryption", "these keys only sign"),
+            (&fields.allow_plaintext_backup, "allow_plaintext_backup", "use `exportable`, or `eccd backup`"),
+            (&fields.auto_rotate_period, "auto_rotate_period", "call `rotate` when it is time"),
+            (&fields.key_size, "key_size", BY_TYPE),
+            (&fields.parameter_set, "parameter_set", BY_TYPE),
+            (&fields.hybrid_key_type_ec, "hybrid_key_type_ec", BY_TYPE),
+            (&fields.hybrid_key_type_pqc, "hybrid_key_type_pqc", BY_TYPE),
+            (&fields.managed_key_name, "managed_key_name", OWN_KEYS),
+            (&fields.managed_key_id, "managed_key_id", OWN_KEYS),
+            (&fields.external_key_ref, "external_key_ref", OWN_KEYS),
+        ])?;
+        Ok(fields)
+    }
+}
+
+pub(super) async fn create(caller: &Caller, name: &str, body: &[u8]) -> Result<Value> {
+    let fields = NewKey::read(body)?;
+    let asked = fields.r#type.word("type")?.unwrap_or_default();
+    let algorithm = TYPES.iter().find(|known| known.eq_ignore_ascii_case(asked));
+    let algorithm =
+        algorithm.ok_or_else(|| invalid("type", &format!("one of {}", TYPES.join(", "))))?;
+    let request = CreateKeyRequest {
+        name: name.into(),
+        algorithm: (*algorithm).into(),
+        exportable: fields.exportable.flag("exportable")?,
+        ..CreateKeyRequest::default()
+    };
+    match admin::create_key(caller.clone(), request).await {
+        Err(error) if error.reason != Reason::KeyExists => Err(error),
+        _ => read(caller, name),
+    }
+}
+
+pub(super) async fn rotate(caller: &Caller, name: &str, body: &[u8]) -> Result<Value> {
+    NewKey::read(body)?;
+    if let Ok(key) = caller.grant()?.key(name) {
+        key_type(&key)?;
+    }
+    let request = RotateKeyRequest {
+        name: name.into(),
+        ..RotateKeyRequest::default()
+    };
+    admin::rotate_key(caller.clone(), request).await?;
+    read(caller, name)
+}

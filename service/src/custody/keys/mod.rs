@@ -1,0 +1,170 @@
+//! Custody of stored keys and tokens.
+//!
+//! Jobs read an immutable snapshot, with no lock and no query. Writes go to the database first
+//! and then replace the snapshot; other replicas pick them up by polling.
+
+mod catch_up;
+mod follow;
+mod index;
+mod link;
+mod listing;
+mod manage;
+mod snapshot;
+#[cfg(test)]
+mod tests;
+pub mod xmss;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use arc_swap::ArcSwap;
+use eccd_engine::error::{Error, Reason, Result};
+use eccd_engine::keys::{StoredKey, name};
+use eccd_ffi::Engine;
+use subtle::ConstantTimeEq;
+use tokio::sync::{Mutex, watch};
+
+use super::turns::Turns;
+use crate::custody::store::AdminTokenFile;
+use crate::custody::store::{self, Paths, StoreConfig, StoreError};
+use crate::custody::tokens::Token;
+use crate::token_text::Digest;
+use follow::LastRead;
+use link::{Errand, Link};
+use snapshot::Snapshot;
+
+/// Who presented a valid token.
+#[derive(Clone, Debug)]
+pub enum Bearer {
+    Admin,
+    Scoped(Arc<Token>),
+}
+
+impl Bearer {
+    /// `None` for the admin token, which has no scope.
+    pub fn scoped(&self) -> Option<&Token> {
+        match self {
+            Self::Admin => None,
+            Self::Scoped(token) => Some(token),
+        }
+    }
+}
+
+pub struct Custody {
+    snapshot: ArcSwap<Snapshot>,
+    admin_token: ArcSwap<Digest>,
+    link: Mutex<Link>,
+    /// Where each kind of [`Errand`] waits before it waits for the link.
+    queues: [Mutex<()>; Errand::COUNT],
+    store_read: LastRead,
+    /// The last read for which this server had the master key.
+    store_opened: LastRead,
+    admin_token_read: LastRead,
+    max_staleness: Duration,
+    listings: Turns,
+    admin_listings: Turns,
+    closed: watch::Sender<bool>,
+    paths: Paths,
+    engine: Engine,
+    allow_xmss_signing: bool,
+    /// Set from when the store is seen to have gone back in time until its XMSS versions are closed.
+    rolled_back: AtomicBool,
+    workshop: xmss::Workshop,
+    #[cfg(test)]
+    traps: tests::Traps,
+}
+
+fn no_such_key(name: &str) -> Error {
+    let message = match name::is_valid(name) {
+        true => format!("there is no key named `{name}`"),
+        false => "there is no key of that name".into(),
+    };
+    Error::new(Reason::KeyNotFound, message)
+}
+
+impl Custody {
+    /// Opens the store, making it on first start, loads everything, and follows its changes.
+    pub async fn open(config: &StoreConfig, engine: Engine) -> Result<Arc<Self>, StoreError> {
+        let paths = Paths::of(config)?;
+        let opened = store::open(config).await?;
+        if opened.data_keys.is_rotating() {
+            tracing::warn!(
+                "a rotation of the master key is unfinished; if it has stopped, run it again"
+            );
+        }
+        let admin_token = AdminTokenFile(paths.admin_token.clone()).read_or_create()?;
+        let custody = Arc::new(Self {
+            snapshot: ArcSwap::default(),
+            admin_token: ArcSwap::from_pointee(admin_token),
+            link: Mutex::new(Link::new(opened)),
+            queues: Default::default(),
+            store_read: LastRead::now(),
+            store_opened: LastRead::now(),
+            admin_token_read: LastRead::now(),
+            max_staleness: config.max_staleness,
+            listings: Turns::of_all_callers(),
+            admin_listings: Turns::of_one_caller(),
+            closed: watch::Sender::new(false),
+            paths,
+            engine,
+            allow_xmss_signing: config.allow_xmss_signing,
+            rolled_back: AtomicBool::new(false),
+            workshop: xmss::Workshop::default(),
+            #[cfg(test)]
+            traps: Default::default(),
+        });
+        custody.refresh().await?;
+        custody.resume_generation();
+        custody.start_following();
+        Ok(custody)
+    }
+
+    /// Stops following the store, and closes it.
+    pub async fn close(&self) {
+        self.closed.send_replace(true);
+        if let Err(error) = self.disconnect().await {
+            tracing::warn!(%error, "the key store did not close in good order");
+        }
+    }
+
+    pub fn engine(&self) -> Engine {
+        self.engine
+    }
+
+    /// Checks no scope: that is for the caller to do first.
+    pub fn key(&self, name: &str) -> Result<Arc<StoredKey>> {
+        self.check_fresh()?;
+        self.last_known_key(name).ok_or_else(|| no_such_key(name))
+    }
+
+    fn last_known_key(&self, name: &str) -> Option<Arc<StoredKey>> {
+        self.snapshot.load().keys.get(name).cloned()
+    }
+
+    /// As [`Custody::key`], but also finds a key that another replica has only just made.
+    pub async fn latest_key(&self, name: &str) -> Result<Arc<StoredKey>> {
+        if self.key(name).is_err() {
+            self.read_changes(Errand::LookUp).await?;
+        }
+        self.key(name)
+    }
+
+    #[cfg(test)]
+    fn authenticate(&self, token: &[u8]) -> Result<Bearer> {
+        self.bearer(&crate::token_text::digest(token))
+    }
+
+    pub(crate) fn bearer(&self, digest: &Digest) -> Result<Bearer> {
+        if bool::from(self.admin_token.load().ct_eq(digest)) {
+            return self.check_admin_token_fresh().map(|()| Bearer::Admin);
+        }
+        self.check_fresh()?;
+        let message = match self.snapshot.load().tokens_by_digest.get(digest) {
+            Some(token) if !token.has_expired() => return Ok(Bearer::Scoped(token.clone())),
+            Some(_) => "the token has expired",
+            None => "the token is unknown, or has been revoked",
+        };
+        Err(Error::new(Reason::InvalidToken, message))
+    }
+}

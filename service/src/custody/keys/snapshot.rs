@@ -1,0 +1,210 @@
+//! Every key and token in memory, as of one revision of the store.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use eccd_engine::algorithm::{Algorithm, PrivateKey};
+use eccd_engine::keys::{State, StoredKey, Version};
+use eccd_ffi::Engine;
+use rpds::{QueueSync, RedBlackTreeMapSync};
+
+use super::index::Index;
+use super::xmss::XmssSigner;
+use crate::custody::store::{DataKeys, HISTORY, KeyRecord, Page, TokenRecord, VersionRecord};
+use crate::custody::tokens::Token;
+use crate::token_text::Digest;
+
+#[derive(Clone, Default)]
+pub(super) struct Snapshot {
+    pub keys: Index<Arc<str>, Arc<StoredKey>>,
+    /// The same keys in order, for listings.
+    pub keys_by_name: RedBlackTreeMapSync<Arc<str>, Arc<StoredKey>>,
+    pub tokens: RedBlackTreeMapSync<Arc<str>, Arc<Token>>,
+    pub tokens_by_digest: Index<Digest, Arc<Token>>,
+    /// The tokens that were last seen to go, oldest first.
+    revoked: QueueSync<Digest>,
+}
+
+impl Snapshot {
+    /// A start for loading the store again.
+    pub fn emptied(&self) -> Self {
+        Self {
+            revoked: self.revoked.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Removes the tokens that were revoked once, and gives their names.
+    pub fn revoke_again(&mut self) -> Vec<Arc<str>> {
+        let revived = self
+            .revoked
+            .iter()
+            .filter_map(|digest| self.tokens_by_digest.remove(digest));
+        let names: Vec<_> = revived.map(|token| token.name.clone()).collect();
+        for name in &names {
+            self.tokens.remove_mut(name);
+        }
+        names
+    }
+
+    /// Whether an XMSS version would sign with leaves that `earlier` knew to be taken.
+    pub fn has_lost_leaves_of(&self, earlier: &Self) -> bool {
+        self.keys_by_name.values().any(|key| {
+            let before = |version: &Version| earlier.keys.get(&key.name)?.find(version.number);
+            key.versions.iter().any(|now| {
+                !now.closed && before(now).is_some_and(|before| now.next_leaf < before.next_leaf)
+            })
+        })
+    }
+
+    /// A record that does not open is left out of service, and harms no other.
+    pub fn apply(&mut self, page: Page, data_key: &DataKeys, engine: &Engine) {
+        let mut by_algorithm: HashMap<Algorithm, Vec<KeyRecord>> = HashMap::new();
+        for record in page.keys {
+            match record.algorithm.parse() {
+                Ok(algorithm) if !record.versions.is_empty() => {
+                    by_algorithm.entry(algorithm).or_default().push(record);
+                }
+                _ => {
+                    self.keys.remove(record.name.as_str());
+                    self.keys_by_name.remove_mut(record.name.as_str());
+                    if !record.versions.is_empty() {
+                        tracing::error!(key = ?record.name, "a stored key needs a newer eccd");
+                    }
+                }
+            }
+        }
+        for (algorithm, records) in by_algorithm {
+            self.apply_keys(algorithm, &records, data_key, engine);
+        }
+        for record in &page.tokens {
+            self.apply_token(record, data_key);
+        }
+    }
+
+    /// A version number is never used again, so a loaded version cannot be out of date, unless it
+    /// was still being generated. Closing a version gives up the leaves that were reserved here.
+    fn loaded(&self, record: &KeyRecord, stored: &VersionRecord) -> Option<Arc<PrivateKey>> {
+        let known = self.keys.get(record.name.as_str())?;
+        let same =
+            known.algorithm.name() == record.algorithm && known.exportable == record.exportable;
+        Some(
+            known
+                .find(stored.version)
+                .filter(|version| {
+                    same && version.is_generated() && version.closed == stored.closed
+                })?
+                .key
+                .clone(),
+        )
+    }
+
+    /// Expands all new versions in one call, so that they fill the lanes.
+    fn apply_keys(
+        &mut self,
+        algorithm: Algorithm,
+        records: &[KeyRecord],
+        data_key: &DataKeys,
+        engine: &Engine,
+    ) {
+        let (mut slots, mut waiting, mut secrets) = (Vec::new(), Vec::new(), Vec::new());
+        for record in records {
+            for version in &record.versions {
+                let loaded = self.loaded(record, version);
+                if loaded.is_none()
+                    && let Some(secret) =
+                        data_key.open(&record.binding(version.version), &version.sealed)
+                {
+                    waiting.push(slots.len());
+                    secrets.push(secret);
+                }
+                slots.push(loaded);
+            }
+        }
+        let keys = match algorithm {
+            Algorithm::Xmss(set) => secrets
+                .iter()
+                .map(|secret| XmssSigner::load(set, secret))
+                .collect(),
+            _ => algorithm.load(engine, &secrets).keys,
+        };
+        // Cloned, since a move would leave the secret in the vector unwiped.
+        for (slot, key) in waiting.into_iter().zip(&keys) {
+            slots[slot] = key.as_ref().ok().cloned().map(Arc::new);
+        }
+        let mut slots = slots.into_iter();
+        for record in records {
+            let key = Arc::new(assemble(algorithm, record, &mut slots));
+            self.keys_by_name.insert_mut(key.name.clone(), key.clone());
+            self.keys.insert(key.name.clone(), key);
+        }
+    }
+
+    fn apply_token(&mut self, record: &TokenRecord, data_key: &DataKeys) {
+        let token = Token::open(record, data_key).map(Arc::new);
+        if let Some(old) = self.tokens.get(record.name.as_str()) {
+            if record.sealed.is_empty()
+                || token.as_ref().is_some_and(|new| new.digest != old.digest)
+            {
+                self.revoked.enqueue_mut(old.digest);
+            }
+            if self.revoked.len() > HISTORY as usize {
+                self.revoked.dequeue_mut();
+            }
+            self.tokens_by_digest.remove(&old.digest);
+            self.tokens.remove_mut(record.name.as_str());
+        }
+        if let Some(token) = token {
+            self.tokens.insert_mut(token.name.clone(), token.clone());
+            self.tokens_by_digest.insert(token.digest, token);
+        } else if !record.sealed.is_empty() {
+            tracing::error!(token = ?record.name, "a stored token does not decrypt");
+        }
+    }
+}
+
+/// Takes one of `loaded` for each version.
+fn assemble(
+    algorithm: Algorithm,
+    record: &KeyRecord,
+    loaded: &mut impl Iterator<Item = Option<Arc<PrivateKey>>>,
+) -> StoredKey {
+    let mut key = StoredKey {
+        name: record.name.as_str().into(),
+        algorithm,
+        exportable: record.exportable,
+        current_version: record.current_version,
+        versions: Vec::with_capacity(record.versions.len()),
+        unreadable: Vec::new(),
+    };
+    for (version, private_key) in record.versions.iter().zip(loaded) {
+        let number = version.version;
+        let Some(private_key) = private_key else {
+            tracing::error!(key = ?record.name, version = number, "a stored key does not decrypt");
+            key.unreadable.push(number);
+            continue;
+        };
+        key.versions.push(Version {
+            number,
+            state: state_of(record, version),
+            created_at: version.created_at,
+            next_leaf: version.next_leaf,
+            generated_percent: version.generated_percent,
+            closed: version.closed,
+            key: private_key,
+        });
+    }
+    key
+}
+
+fn state_of(key: &KeyRecord, version: &VersionRecord) -> State {
+    if version.retired {
+        State::Retired
+    } else if version.version == key.current_version {
+        State::Current
+    } else if version.activated && !key.awaits(version) {
+        State::Previous
+    } else {
+        State::Staged
+    }
+}

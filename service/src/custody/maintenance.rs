@@ -1,0 +1,109 @@
+//! The subcommands of `eccd`, which work on the key store directly, with servers running or not.
+
+use std::path::PathBuf;
+
+use eccd_flags::{Maintenance, StoreConfig};
+
+use super::store::{self, Contents, StoreError};
+use crate::observe::audit;
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn describe(&Contents { keys, tokens, .. }: &Contents) -> String {
+    format!("{} and {}", count(keys, "key"), count(tokens, "token"))
+}
+
+/// Gives what to tell the operator.
+pub async fn run(command: &Maintenance, config: &StoreConfig) -> Result<String, StoreError> {
+    let (action, outcome) = match command {
+        Maintenance::Init => {
+            let report = |is_new| match is_new {
+                true => "Made the key store. Keep a copy of the master key elsewhere.".into(),
+                false => "The key store was there already, and has the current format.".into(),
+            };
+            ("init", store::init(config).await.map(report))
+        }
+        Maintenance::Backup { file } => {
+            let advice = "It is useless without the master key; keep a copy of that elsewhere.";
+            let report = |copied| {
+                format!(
+                    "Saved {} to {}. {advice}",
+                    describe(&copied),
+                    file.display()
+                )
+            };
+            ("backup", store::backup(config, file).await.map(report))
+        }
+        Maintenance::Restore { file } => (
+            "restore",
+            store::restore(config, file).await.map(report_restore),
+        ),
+        Maintenance::Move(to) => ("move", store::move_store(config, to).await.map(report_move)),
+        Maintenance::RotateMasterKey { new_key_file } => {
+            let rotation = store::rotate_master_key(config, new_key_file.as_deref()).await;
+            ("rotate_master_key", rotation.map(report_rotation))
+        }
+        Maintenance::ReplaceAdminToken => {
+            let report = |file: PathBuf| format!("The new admin token is in {}.", file.display());
+            (
+                "replace_admin_token",
+                store::replace_admin_token(config).map(report),
+            )
+        }
+        Maintenance::CloseXmss => {
+            let report = |closed| format!("Closed {}.", count(closed, "XMSS version"));
+            ("close_xmss", store::close_xmss(config).await.map(report))
+        }
+        Maintenance::ReopenXmss {
+            name,
+            key_version,
+            next_leaf,
+        } => {
+            let left = store::reopen_xmss(config, name, *key_version, *next_leaf).await;
+            let report = |left| format!("The version is open. Signatures left: {left}.");
+            ("reopen_xmss", left.map(report))
+        }
+    };
+    audit::maintenance(action, outcome.is_ok());
+    outcome
+}
+
+fn report_restore((copied, master_key_fits): (Contents, bool)) -> String {
+    let advice = match master_key_fits {
+        true => "The master key opens them.",
+        false => "Start eccd with the master key that was in use at the backup.",
+    };
+    let mut report = format!("Restored {}. {advice}", describe(&copied));
+    if copied.xmss_keys > 0 {
+        report += "\nThe XMSS keys are closed, since they may have signed after the backup: \
+                   they verify, and sign again once they are rotated.";
+    }
+    report
+}
+
+fn report_move(copied: Contents) -> String {
+    let mut report = format!(
+        "Copied {}. Start eccd on the new store, with the same master key.",
+        describe(&copied)
+    );
+    if copied.xmss_keys > 0 {
+        report += "\nThe XMSS keys go on signing there, and are closed here.";
+    }
+    report
+}
+
+fn report_rotation(rotation: store::Rotation) -> String {
+    let mut report = format!(
+        "The new master key is in {}; every replica needs it. Older backups need the old one, in {}.\n\
+         Records encrypted anew: {}.",
+        rotation.new_key_file.display(),
+        rotation.old_key_file.display(),
+        rotation.resealed,
+    );
+    if rotation.damaged > 0 {
+        report += &format!(" Damaged, and left as they were: {}.", rotation.damaged);
+    }
+    report
+}

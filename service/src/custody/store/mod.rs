@@ -1,0 +1,44 @@
+//! The durable side of custody: the database, the encryption of what it holds, and the files
+//! beside it. SQLite and PostgreSQL run the same statements.
+
+mod admin_token;
+mod clock;
+mod config;
+mod copy;
+mod db;
+mod error;
+pub(crate) mod files;
+mod format;
+mod head;
+mod master;
+mod memory;
+mod open;
+mod postgres;
+mod records;
+mod rotation;
+mod seal;
+mod sql;
+mod sqlite;
+mod trees;
+mod xmss;
+
+pub use eccd_flags::{DatabaseUrl, Destination, StoreConfig};
+
+pub(crate) use admin_token::AdminTokenFile;
+pub use admin_token::replace_admin_token;
+pub(crate) use clock::now_ms;
+pub(crate) use config::{Location, Paths};
+pub use copy::{Contents, backup, move_store, restore};
+pub(crate) use db::Db;
+pub use error::StoreError;
+pub(crate) use head::{HISTORY, Head, Lineage};
+pub(crate) use master::{DataKeys, MasterKeyFile};
+pub(crate) use memory::Memory;
+pub use open::init;
+pub(crate) use open::{Opened, open};
+pub(crate) use records::{KeyRecord, Page, TokenRecord, VersionRecord};
+pub use rotation::{Rotation, rotate_master_key};
+pub(crate) use seal::SealingKey;
+pub(crate) use sqlite::FileId;
+pub(crate) use trees::TreeId;
+pub use xmss::{close_xmss, reopen_xmss};

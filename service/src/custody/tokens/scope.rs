@@ -1,0 +1,167 @@
+//! What a token may touch: lists of names, in which `*` stands for any run of characters.
+
+use eccd_engine::error::{Error, Reason, Result};
+use eccd_engine::keys::name;
+use eccd_proto::JobKind;
+
+/// Each job tries the patterns in turn, so their number is bounded.
+const MAX_PATTERNS: usize = 256;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scope(Box<[Pattern]>);
+
+/// The text around the stars: one part for a plain name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Pattern(Box<[Box<str>]>);
+
+impl Pattern {
+    fn new(text: &str) -> Self {
+        Self(text.split('*').map(Box::from).collect())
+    }
+
+    /// The earliest match of each inner part leaves the most for the next, so nothing is retried.
+    fn matches(&self, name: &str) -> bool {
+        let [first, inner @ .., last] = &*self.0 else {
+            return *self.0[0] == *name;
+        };
+        let between = name
+            .strip_prefix(&**first)
+            .and_then(|rest| rest.strip_suffix(&**last));
+        let after = |rest, part: &str| Some(str::split_once(rest, part)?.1);
+        between
+            .and_then(|rest| inner.iter().try_fold(rest, |rest, part| after(rest, part)))
+            .is_some()
+    }
+}
+
+/// Names that stand together in sorted order: `first` alone, or all that begin with it.
+#[derive(Clone, Copy)]
+pub(crate) struct Span<'a> {
+    pub first: &'a str,
+    exact: bool,
+}
+
+impl Span<'_> {
+    pub const ALL: Self = Span {
+        first: "",
+        exact: false,
+    };
+
+    pub fn contains(self, name: &str) -> bool {
+        name.strip_prefix(self.first)
+            .is_some_and(|rest| rest.is_empty() || !self.exact)
+    }
+}
+
+impl Scope {
+    pub fn of_keys(patterns: &[String]) -> Result<Self> {
+        Self::checked("keys", patterns, |pattern| {
+            name::check("keys", &pattern.replace('*', "x"))?;
+            Ok(Pattern::new(pattern))
+        })
+    }
+
+    /// A pattern that matches no job is a slip, and is refused.
+    pub fn of_jobs(patterns: &[String]) -> Result<Self> {
+        let jobs = || JobKind::ALL.iter().map(|job| job.name());
+        Self::checked("jobs", patterns, |text| {
+            let pattern =
+                (text.len() <= name::MAX_BYTES).then(|| Pattern::new(&text.to_ascii_lowercase()));
+            pattern
+                .filter(|pattern| jobs().any(|job| pattern.matches(job)))
+                .ok_or_else(|| Error::unknown_name("jobs", jobs()))
+        })
+    }
+
+    fn checked(
+        field: &str,
+        patterns: &[String],
+        check: impl Fn(&str) -> Result<Pattern>,
+    ) -> Result<Self> {
+        if patterns.len() > MAX_PATTERNS {
+            let message = format!("`{field}` takes at most {MAX_PATTERNS} names; use `*` in them");
+            return Err(Error::new(Reason::InvalidField, message));
+        }
+        patterns
+            .iter()
+            .map(|pattern| check(pattern))
+            .collect::<Result<_>>()
+            .map(Self)
+    }
+
+    pub(super) fn from_stored(text: &str) -> Self {
+        Self(text.split_ascii_whitespace().map(Pattern::new).collect())
+    }
+
+    pub(super) fn to_stored(&self) -> String {
+        self.patterns().join(" ")
+    }
+
+    pub fn patterns(&self) -> Vec<String> {
+        self.0.iter().map(|pattern| pattern.0.join("*")).collect()
+    }
+
+    /// Spans that hold every name of the scope, in order and without overlap.
+    pub(crate) fn spans(&self) -> Vec<Span<'_>> {
+        let mut spans = Vec::from_iter(self.0.iter().map(|Pattern(parts)| Span {
+            first: &parts[0],
+            exact: parts.len() == 1,
+        }));
+        spans.sort_unstable_by_key(|span| (span.first, span.exact));
+        spans.dedup_by(|later, earlier| earlier.contains(later.first));
+        spans
+    }
+
+    /// Text too long to be a name is not searched.
+    pub fn contains(&self, name: &str) -> bool {
+        name.len() <= name::MAX_BYTES && self.0.iter().any(|pattern| pattern.matches(name))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn by_definition(pattern: &[u8], name: &[u8]) -> bool {
+        match pattern.split_first() {
+            None => name.is_empty(),
+            Some((b'*', rest)) => (0..=name.len()).any(|skip| by_definition(rest, &name[skip..])),
+            Some((byte, rest)) => name.first() == Some(byte) && by_definition(rest, &name[1..]),
+        }
+    }
+
+    fn words(alphabet: &str, longest: usize) -> Vec<String> {
+        let mut words = vec![String::new()];
+        for _ in 0..longest {
+            let longer = words
+                .iter()
+                .flat_map(|word| alphabet.chars().map(move |c| format!("{word}{c}")));
+            words = longer.chain([String::new()]).collect();
+        }
+        words
+    }
+
+    #[test]
+    fn every_short_pattern_matches_as_defined() {
+        let names = words("ab", 5);
+        for text in words("ab*", 5) {
+            let pattern = Pattern::new(&text);
+            for name in &names {
+                let expected = by_definition(text.as_bytes(), name.as_bytes());
+                assert_eq!(pattern.matches(name), expected, "{text} on {name}");
+            }
+        }
+    }
+
+    #[test]
+    fn scopes_are_checked_and_survive_storage() {
+        let scope = Scope::of_jobs(&["SIGN".into(), "hpke_*".into()]).unwrap();
+        assert!(scope.contains("sign") && scope.contains("hpke_open") && !scope.contains("verify"));
+        assert_eq!(Scope::from_stored(&scope.to_stored()), scope);
+        assert!(!Scope::from_stored("").contains(""));
+        assert!(Scope::of_jobs(&["sing".into()]).is_err());
+        for pattern in ["", "a *", "a?", "a,b"] {
+            assert!(Scope::of_keys(&[pattern.into()]).is_err(), "{pattern}");
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Audit records: log events with the target `audit`.
+
+mod limit;
+
+use std::fmt::Display;
+use std::net::SocketAddr;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex, PoisonError};
+use std::time::Instant;
+
+use axum::response::Response;
+use eccd_engine::error::{Error, Reason};
+use eccd_engine::keys::name;
+
+use self::limit::Limit;
+use crate::http_error;
+use crate::observe::log::ROUTINE;
+
+/// Records that were left out because their caller caused too many.
+pub(crate) static OMITTED: AtomicU64 = AtomicU64::new(0);
+
+/// The `omitted` field of a record that is to be written.
+struct Omitted(Option<u64>);
+
+/// `None` if `caller` has had its share of records for now. Each `kind` has a share of its own.
+fn within_limit(kind: &str, caller: &dyn Display) -> Option<Omitted> {
+    static LIMIT: LazyLock<Mutex<Limit>> = LazyLock::new(Mutex::default);
+    let caller = format!("{kind} {caller}");
+    let mut limit = LIMIT.lock().unwrap_or_else(PoisonError::into_inner);
+    let omitted = limit.admit(caller, Instant::now());
+    OMITTED.fetch_add(omitted.is_none().into(), Relaxed);
+    omitted.map(|count| Omitted((count > 0).then_some(count)))
+}
+
+/// A request as a whole.
+pub(crate) struct Request<'a> {
+    pub is_denied: bool,
+    pub peer: SocketAddr,
+    pub caller: &'a dyn Display,
+    pub transport: &'static str,
+    pub method: &'static str,
+    pub jobs: usize,
+    pub denied_jobs: usize,
+    pub code: &'static str,
+    pub reason: Option<Reason>,
+    pub seconds: f64,
+}
+
+pub(crate) fn request(request: &Request<'_>) {
+    let (action, allowed) = match request.is_denied {
+        true => ("refusal", within_limit("refusal", request.caller)),
+        false => ("request", Some(Omitted(None))),
+    };
+    let Some(Omitted(omitted)) = allowed else {
+        return;
+    };
+    tracing::info!(
+        name: ROUTINE,
+        target: "audit",
+        action,
+        peer = %request.peer,
+        caller = %request.caller,
+        transport = request.transport,
+        method = request.method,
+        jobs = request.jobs,
+        denied_jobs = request.denied_jobs,
+        code = request.code,
+        reason = request.reason.map(Reason::name),
+        seconds = request.seconds,
+        omitted,
+    );
+}
+
+/// Records a TLS handshake that failed.
+pub(crate) fn handshake(peer: SocketAddr, error: &dyn Display) {
+    let (action, reason) = ("refusal", "TLS_HANDSHAKE");
+    if let Some(Omitted(omitted)) = within_limit(reason, &"") {
+        tracing::info!(name: ROUTINE, target: "audit", action, %peer, reason, %error, omitted);
+    }
+}
+
+/// The fields that only some actions have.
+#[derive(Default)]
+pub(crate) struct Details {
+    pub version: Option<u32>,
+    pub algorithm: Option<String>,
+    pub exportable: Option<bool>,
+    pub imported: Option<bool>,
+    pub keys: Option<String>,
+    pub jobs: Option<String>,
+}
+
+/// Records an admin action. `name` is left out unless it is a well-formed name, so that a
+/// caller's text cannot forge a record or put a misplaced secret in one.
+pub(crate) fn admin(
+    action: &str,
+    caller: &dyn Display,
+    name: &str,
+    details: Details,
+    error: Option<&Error>,
+) {
+    // What the admin does, and every change, is always recorded.
+    let changes_nothing = error.is_some() || action.starts_with("list_");
+    let allowed = match changes_nothing && caller.to_string() != "admin" {
+        true => within_limit("action", caller),
+        false => Some(Omitted(None)),
+    };
+    let Some(Omitted(omitted)) = allowed else {
+        return;
+    };
+    tracing::info!(
+        target: "audit",
+        action,
+        %caller,
+        name = Some(name).filter(|name| name::is_valid(name) && !crate::token_text::is_secret(name)),
+        version = details.version,
+        algorithm = details.algorithm,
+        exportable = details.exportable,
+        imported = details.imported,
+        key_scope = details.keys,
+        job_scope = details.jobs,
+        code = error.map_or("OK", |error| error.code().name()),
+        reason = error.map(|error| error.reason.name()),
+        omitted,
+    );
+}
+
+/// Tells the transport which error `response` stands for, so that it records a refusal.
+pub(crate) fn noted(mut response: Response, error: Error) -> Response {
+    response.extensions_mut().insert(error);
+    response
+}
+
+/// The HTTP form of `error`, [`noted`].
+pub(crate) fn failure(error: Error) -> Response {
+    noted(http_error::response(error.clone()), error)
+}
+
+/// Records a subcommand of `eccd`.
+pub(crate) fn maintenance(action: &str, succeeded: bool) {
+    let user = rustix::process::getuid().as_raw();
+    let code = if succeeded { "OK" } else { "FAILED" };
+    tracing::info!(target: "audit", action, caller = %format_args!("uid:{user}"), code);
+}

@@ -1,0 +1,122 @@
+//! Which protocol a request speaks, and what it asks for.
+
+use eccd_engine::error::{Error, Reason, Result};
+use eccd_proto::JobKind;
+use http::Method;
+use http::header::CONTENT_TYPE;
+use http::request::Parts;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protocol {
+    Http,
+    Grpc,
+}
+
+impl Protocol {
+    pub fn of(request: &Parts) -> Self {
+        let content_type = request
+            .headers
+            .get(CONTENT_TYPE)
+            .map(|value| value.as_bytes());
+        match content_type.and_then(|value| value.strip_prefix(b"application/grpc")) {
+            Some([] | [b'+' | b';', ..]) => Self::Grpc,
+            _ => Self::Http,
+        }
+    }
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Http => "http",
+            Self::Grpc => "grpc",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    Job(JobKind),
+    Batch,
+    Stream,
+    Info,
+    /// `/healthz` and `/readyz`.
+    Probe {
+        readiness: bool,
+    },
+    /// gRPC's health check.
+    HealthCheck,
+    /// Health watches and reflection, whose calls may stay open.
+    GrpcMeta,
+    /// `/openapi.json`.
+    Schema,
+    /// Vault's routes, which have their own form of error.
+    Transit,
+    /// Whatever the axum router has: keys, tokens, or nothing.
+    Other,
+}
+
+impl Route {
+    /// How many numbers [`Self::label`] gives.
+    pub const COUNT: usize = JobKind::ALL.len() + 7;
+
+    pub fn of(protocol: Protocol, path: &str) -> Self {
+        let job = |path_of: fn(JobKind) -> &'static str| {
+            let kind = JobKind::ALL.iter().find(|kind| path_of(**kind) == path);
+            kind.map_or(Self::Other, |kind| Self::Job(*kind))
+        };
+        match (protocol, path) {
+            (Protocol::Http, "/v1/batch") | (Protocol::Grpc, "/ecc.v1.Ecc/Batch") => Self::Batch,
+            (Protocol::Http, "/v1/info") | (Protocol::Grpc, "/ecc.v1.Ecc/Info") => Self::Info,
+            (Protocol::Http, "/healthz") => Self::Probe { readiness: false },
+            (Protocol::Http, "/readyz") => Self::Probe { readiness: true },
+            (Protocol::Http, "/openapi.json") => Self::Schema,
+            (Protocol::Http, _) if crate::adapters::transit::serves(path) => Self::Transit,
+            (Protocol::Http, _) => job(JobKind::route),
+            (Protocol::Grpc, "/ecc.v1.Ecc/Stream") => Self::Stream,
+            (Protocol::Grpc, "/grpc.health.v1.Health/Check") => Self::HealthCheck,
+            (Protocol::Grpc, _) if path.starts_with("/grpc.") => Self::GrpcMeta,
+            (Protocol::Grpc, _) => job(JobKind::rpc),
+        }
+    }
+
+    /// Whether it needs no token on any listener.
+    pub const fn is_public(self) -> bool {
+        self.is_probe() || matches!(self, Self::GrpcMeta | Self::Schema)
+    }
+
+    pub const fn is_probe(self) -> bool {
+        matches!(self, Self::Probe { .. } | Self::HealthCheck)
+    }
+
+    /// The `method` label of the metrics, and a number that stands for it.
+    pub const fn label(self) -> (&'static str, usize) {
+        const JOBS: usize = JobKind::ALL.len();
+        match self {
+            Self::Job(kind) => (kind.name(), kind as usize),
+            Self::Batch => ("batch", JOBS),
+            Self::Stream => ("stream", JOBS + 1),
+            Self::Info => ("info", JOBS + 2),
+            Self::Probe { .. } => ("health", JOBS + 3),
+            Self::HealthCheck | Self::GrpcMeta | Self::Schema => ("meta", JOBS + 4),
+            Self::Other => ("other", JOBS + 5),
+            Self::Transit => ("transit", JOBS + 6),
+        }
+    }
+
+    /// The HTTP methods that it takes, as an `Allow` header. The axum router checks its own.
+    pub const fn methods(self, protocol: Protocol) -> Option<&'static str> {
+        match (self, protocol) {
+            (Self::Schema | Self::Transit | Self::Other, Protocol::Http) => None,
+            (Self::Info | Self::Probe { .. }, Protocol::Http) => Some("GET, HEAD"),
+            _ => Some("POST"),
+        }
+    }
+
+    pub fn check_method(self, protocol: Protocol, method: &Method) -> Result<()> {
+        match self.methods(protocol) {
+            Some(methods) if !methods.split(", ").any(|allowed| allowed == method) => Err(
+                Error::new(Reason::UnknownMethod, format!("this route takes {methods}")),
+            ),
+            _ => Ok(()),
+        }
+    }
+}

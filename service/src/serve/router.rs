@@ -1,0 +1,98 @@
+//! Hands the routes that are not jobs to an axum router.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{DefaultBodyLimit, Request};
+use axum::response::Response;
+use bytes::Bytes;
+use eccd_engine::budget::Share;
+use eccd_engine::error::{Error, Reason, Result};
+use http::request::Parts;
+use tonic::Status;
+use tower::ServiceExt;
+use tracing::Instrument;
+
+use super::call::Call;
+use super::inbound::Inbound;
+use super::outbound;
+use super::route::{Protocol, Route};
+use crate::observe::audit;
+
+pub fn with_fallbacks(routes: Router) -> Router {
+    let unknown = async |request: Request| match Protocol::of(&request.into_parts().0) {
+        Protocol::Http => audit::failure(Error::new(
+            Reason::UnknownRoute,
+            "no such route; /openapi.json lists them",
+        )),
+        Protocol::Grpc => outbound::failure(
+            Protocol::Grpc,
+            Error::new(Reason::UnknownMethod, "no such RPC"),
+        ),
+    };
+    let wrong_method = async || {
+        audit::failure(Error::new(
+            Reason::UnknownMethod,
+            "this route does not take this method",
+        ))
+    };
+    routes
+        .fallback(unknown)
+        .method_not_allowed_fallback(wrong_method)
+        .layer(DefaultBodyLimit::disable())
+}
+
+pub async fn dispatch(call: &Call, routes: &Router, mut request: Parts, body: Body) -> Response {
+    request.extensions.insert(call.caller.clone());
+    let request = Request::from_parts(request, body);
+    // Admin's audit records take the peer from the span.
+    let span = tracing::info_span!("request", peer = %call.link.peer);
+    if call.route == Route::Transit {
+        let answer = crate::adapters::transit::handle(&call.port.service, request);
+        return answer.instrument(span).await;
+    }
+    let Ok(response) = routes.clone().oneshot(request).instrument(span).await;
+    with_reason(response)
+}
+
+/// Our gRPC failures have their reason in the headers. tonic's own for a message that it cannot
+/// decode has none, and blames the server.
+fn with_reason(response: Response) -> Response {
+    let name = response.headers().get(eccd_proto::REASON_METADATA);
+    let reason = name.and_then(|name| Reason::ALL.iter().find(|known| *name == known.name()));
+    if let Some(reason) = reason {
+        return audit::noted(response, Error::new(*reason, ""));
+    }
+    match Status::from_header_map(response.headers()) {
+        Some(status) if status.code() == tonic::Code::Internal => {
+            let error = Error::new(Reason::InvalidProtobuf, status.message().to_owned());
+            audit::noted(outbound::failure(Protocol::Grpc, error.clone()), error)
+        }
+        _ => response,
+    }
+}
+
+/// Hands a request to the router, under the same limits as a job's.
+pub async fn forward(
+    call: &Call,
+    request: Parts,
+    body: &mut Inbound,
+    share: Arc<Share>,
+) -> Result<Response> {
+    // A public route reads no body: a caller with no token gets no memory for one.
+    let body = match call.route.is_public() {
+        true => Bytes::new(),
+        false => body.all(&share).await?,
+    };
+    call.link
+        .awaits_answer
+        .store(call.route == Route::Transit, Relaxed);
+    let response = dispatch(call, &call.port.routes, request, body.into()).await;
+    if call.is_admin() {
+        // A change is not acknowledged before its audit record is out, unless the log is stuck.
+        crate::observe::log::written().await;
+    }
+    call.link.send_whole(response, Some(share)).await
+}
