@@ -22,6 +22,7 @@
 #include "ecc/group.h"
 #include "ecc/hash_to_curve.h"
 #include "ecc/hpke.h"
+#include "ecc/key_table.h"
 #include "ecc/ladder.h"
 #include "ecc/oprf.h"
 #include "ecc/schnorr.h"

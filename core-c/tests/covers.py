@@ -19,6 +19,16 @@ NOT_OFFERED: set[tuple[str, str]] = {
     for step in ("schedule", "export")
     for sponge in ("SHA3_256", "SHA3_384", "SHA3_512", "KECCAK_256")
 }
+NOT_OFFERED |= {
+    (f"ecc_dhkem_{step}", curve)
+    for step in ("table", "encap_fixed", "auth_encap_fixed")
+    for curve in [f"ECC_ECDH_{name}" for name in ("GLS254", "SECP256K1", "P256", "P384", "P521")]
+}
+NOT_OFFERED |= {
+    (f"ecc_eddsa_{step}", scheme)
+    for step in ("table", "verify_fixed")
+    for scheme in ("ECC_QDSA25519", "ECC_QDSA25519_STRICT")
+}
 
 
 def main() -> int:

@@ -7,6 +7,7 @@
 #include "workloads/eddsa.h"
 #include "workloads/hash.h"
 #include "workloads/hpke.h"
+#include "workloads/key_table.h"
 #include "workloads/ladder.h"
 #include "workloads/oprf.h"
 #include "workloads/schnorr.h"
@@ -20,6 +21,7 @@ const table_row TABLE[] = {
     EDDSA_ROWS,
     HASH_ROWS,
     HPKE_ROWS,
+    KEY_TABLE_ROWS,
     LADDER_ROWS,
     OPRF_ROWS,
     SCHNORR_ROWS,

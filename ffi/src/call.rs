@@ -140,11 +140,16 @@ impl Call {
                 describe(i).map(Some)
             })
         };
-        for verdict in &mut verdicts {
-            if matches!(verdict, Err(Error::Core(sys::ECC_INVALID_SIGNATURE))) {
-                *verdict = Ok(false);
-            }
-        }
-        verdicts
+        with_false_verdicts(verdicts)
     }
+}
+
+/// Makes `Ok(false)` of the status that the core gives a bad signature.
+pub(crate) fn with_false_verdicts(mut verdicts: Vec<Result<bool>>) -> Vec<Result<bool>> {
+    for verdict in &mut verdicts {
+        if matches!(verdict, Err(Error::Core(sys::ECC_INVALID_SIGNATURE))) {
+            *verdict = Ok(false);
+        }
+    }
+    verdicts
 }

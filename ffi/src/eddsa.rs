@@ -3,10 +3,11 @@
 use std::fmt;
 
 use crate::bytes::wipe;
-use crate::call::{Call, PENDING, raw_jobs, slots};
+use crate::call::{Call, PENDING, raw_jobs, slots, with_false_verdicts};
 use crate::key::{RawKeys, same_algorithm, with_random};
+use crate::key_table::Tables;
 use crate::named::named_enum;
-use crate::{Batch, Bytes, Engine, Error, Field, Key, PrivateKey, Result, sys};
+use crate::{Batch, Bytes, Engine, Error, Field, Key, KeyTable, PrivateKey, Result, sys};
 
 /// An EdDSA signature: R, then S.
 pub type Signature = Bytes<{ 2 * sys::ECC_EDDSA_MAX_KEY_BYTES as usize }>;
@@ -46,7 +47,7 @@ impl Eddsa {
         matches!(self, Self::Ed25519 | Self::Ed448)
     }
 
-    const fn raw(self) -> sys::ecc_eddsa_id {
+    pub(crate) const fn raw(self) -> sys::ecc_eddsa_id {
         self.spec().0
     }
 }
@@ -259,31 +260,49 @@ impl Engine {
     /// accepted. For Ed448: cofactored, S below the order, the key and R canonical and with x other
     /// than 0.
     pub fn verify(&self, curve: Eddsa, jobs: &[VerifyJob<'_>]) -> Batch<bool> {
+        self.verify_with_tables(curve, jobs, &[])
+    }
+
+    /// As [`Self::verify`], and faster for each job that has its key's table in `tables`.
+    ///
+    /// # Panics
+    ///
+    /// Unless `tables` is empty or as long as `jobs`.
+    pub fn verify_with_tables(
+        &self,
+        curve: Eddsa,
+        jobs: &[VerifyJob<'_>],
+        tables: &[Option<&KeyTable>],
+    ) -> Batch<bool> {
+        let tables = Tables::new(self, curve, jobs.len(), tables);
         self.batch(|call| {
-            let describe = |i: usize| {
+            let describe = |i: usize, _: &mut bool, table| {
                 let VerifyJob {
                     public_key,
                     input,
                     signature,
                 } = jobs[i];
-                Ok(sys::ecc_eddsa_verify_job {
+                Ok(Some(sys::ecc_eddsa_verify_job {
                     public_key: Field::PublicKey
                         .exactly(curve.key_len(), public_key)?
                         .into(),
                     input: input.raw(curve)?,
                     signature: signature.into(),
                     status: PENDING,
-                })
+                    table,
+                }))
             };
-            // SAFETY: the inputs are borrowed, and there is no output.
-            let mut verdicts =
-                unsafe { call.verify(sys::ecc_eddsa_verify, curve.raw(), jobs.len(), describe) };
+            let mut verdicts = slots(jobs.len(), || true);
+            let kernels = [sys::ecc_eddsa_verify, sys::ecc_eddsa_verify_fixed];
+            let keys = (tables, |i: usize| Ok(jobs[i].public_key));
+            // SAFETY: the inputs are borrowed, there is no output, and the tables are this curve's.
+            unsafe { call.run_with_tables(kernels, curve.raw(), &mut verdicts, keys, describe) };
             for verdict in &mut verdicts {
                 if let Err(error @ Error::LowOrderPoint) = verdict {
                     *error = Error::SmallOrderKey;
                 }
             }
-            verdicts
+            with_false_verdicts(verdicts)
         })
     }
 }

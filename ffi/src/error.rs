@@ -199,15 +199,18 @@ pub enum Error {
     XmssPosition,
     #[error("the operating system gave no random bytes: {0}")]
     Random(getrandom::Error),
+    /// A bug in the calling program.
+    #[error("the table was built for another key, algorithm or back end")]
+    WrongTable,
     /// A refusal that this crate's own checks should have forestalled: a bug.
     #[error("the core refused the job with status {0}")]
     Core(u32),
 }
 
 impl Error {
-    /// Whether the job's input is at fault, rather than the machine or this library.
+    /// Whether the job's input is at fault, rather than the machine or the program.
     pub const fn is_bad_input(self) -> bool {
-        !matches!(self, Self::Random(_) | Self::Core(_))
+        !matches!(self, Self::Random(_) | Self::WrongTable | Self::Core(_))
     }
 
     /// Lengths are checked before a kernel runs, where the field's name is known.

@@ -42,6 +42,7 @@ mod hash;
 mod hash_to_curve;
 mod hpke;
 mod key;
+mod key_table;
 mod ladder;
 mod named;
 mod oprf;
@@ -66,6 +67,7 @@ pub use hpke::{
     OpenJob, Opened, SealJob, Sealed,
 };
 pub use key::{Key, PrivateKey, PublicKey};
+pub use key_table::{KeyTable, TableKind};
 pub use ladder::{Coordinate, LadderTable, Montgomery, ThreePointJob, TripleJob};
 pub use named::UnknownName;
 pub use oprf::{

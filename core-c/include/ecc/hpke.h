@@ -34,6 +34,7 @@ typedef struct {
     uint8_t *enc;
     uint8_t *shared_secret;
     ecc_status status;
+    const void *table; /* the recipient's; read by the _fixed kernels alone */
 } ecc_dhkem_encap_job;
 
 void ecc_dhkem_encap(ecc_engine *engine, ecc_dh_id curve, ecc_dhkem_encap_job *jobs, size_t n);

@@ -62,6 +62,7 @@ typedef struct {
     ecc_eddsa_input input;
     ecc_bytes signature;
     ecc_status status; /* ECC_OK, ECC_INVALID_SIGNATURE, or a fault of the key or the input */
+    const void *table; /* the key's; read by ecc_eddsa_verify_fixed alone */
 } ecc_eddsa_verify_job;
 
 /* A key of small order fails in every scheme and encoding: with ECC_LOW_ORDER_POINT, or with

@@ -4,8 +4,10 @@ use super::Enc;
 use super::key_pair::raw_pair;
 use crate::call::{Call, Kernel, PENDING, raw_jobs, slots};
 use crate::key::RawKeys;
+use crate::key_table::Tables;
 use crate::{
-    Batch, DhCurve, Engine, Field, Kem, KemKeyPair, Key, PublicKey, Result, SharedSecret, sys,
+    Batch, DhCurve, Engine, Field, Kem, KemKeyPair, Key, KeyTable, PublicKey, Result, SharedSecret,
+    sys,
 };
 
 /// A job of [`Engine::hpke_encap`], and the keys of a [`SealJob`](crate::SealJob).
@@ -40,12 +42,15 @@ pub struct DecapJob<'a> {
 raw_jobs!(sys::ecc_dhkem_encap_job, sys::ecc_dhkem_decap_job);
 
 /// The kernel for jobs without a sender, and for those with one.
-type Kernels<J> = [(bool, Kernel<sys::ecc_dh_id, J>); 2];
-const ENCAP: Kernels<sys::ecc_dhkem_encap_job> = [
-    (false, sys::ecc_dhkem_encap),
-    (true, sys::ecc_dhkem_auth_encap),
+type Kernels<K> = [(bool, K); 2];
+const ENCAP: Kernels<[Kernel<sys::ecc_dh_id, sys::ecc_dhkem_encap_job>; 2]> = [
+    (false, [sys::ecc_dhkem_encap, sys::ecc_dhkem_encap_fixed]),
+    (
+        true,
+        [sys::ecc_dhkem_auth_encap, sys::ecc_dhkem_auth_encap_fixed],
+    ),
 ];
-const DECAP: Kernels<sys::ecc_dhkem_decap_job> = [
+const DECAP: Kernels<Kernel<sys::ecc_dh_id, sys::ecc_dhkem_decap_job>> = [
     (false, sys::ecc_dhkem_decap),
     (true, sys::ecc_dhkem_auth_decap),
 ];
@@ -91,6 +96,7 @@ impl Call {
         kem: Kem,
         ephemeral_keys: &[&[u8]],
         jobs: &[Result<EncapJob<'_>>],
+        tables: Tables<'_>,
     ) -> Vec<Result<Encapsulated>> {
         assert_eq!(
             ephemeral_keys.len(),
@@ -110,8 +116,8 @@ impl Call {
             enc: Enc::blank_point(kem.enc_len()),
             shared_secret: SharedSecret::zeroed(kem.shared_secret_len()),
         });
-        for (authenticated, kernel) in ENCAP {
-            let describe = |i: usize, output: &mut Encapsulated| {
+        for (authenticated, kernels) in ENCAP {
+            let describe = |i: usize, output: &mut Encapsulated, table| {
                 let EncapJob { public_key, sender } = jobs[i]?;
                 if sender.is_some() != authenticated {
                     return Ok(None);
@@ -126,10 +132,15 @@ impl Call {
                     enc: output.enc.as_mut_ptr(),
                     shared_secret: output.shared_secret.as_mut_ptr(),
                     status: PENDING,
+                    table,
                 }))
             };
-            // SAFETY: the keys are borrowed, and a slot has room for any KEM's outputs.
-            unsafe { self.run(kernel, kem.curve().raw(), &mut outputs, describe) };
+            let keys = (tables, |i: usize| Ok(jobs[i]?.public_key));
+            // SAFETY: the keys are borrowed, a slot has room for any KEM's outputs, and the tables
+            // are this KEM's.
+            unsafe {
+                self.run_with_tables(kernels, kem.curve().raw(), &mut outputs, keys, describe)
+            };
         }
         outputs
     }
@@ -184,8 +195,25 @@ fn all_ok<J: Copy>(jobs: &[J]) -> Vec<Result<J>> {
 impl Engine {
     /// Encap, or AuthEncap for a job with a sender, each with a fresh ephemeral key.
     pub fn hpke_encap(&self, kem: Kem, jobs: &[EncapJob<'_>]) -> Batch<Encapsulated> {
+        self.hpke_encap_with_tables(kem, jobs, &[])
+    }
+
+    /// As [`Self::hpke_encap`], and faster for each job that has its recipient's table in `tables`.
+    ///
+    /// # Panics
+    ///
+    /// Unless `tables` is empty or as long as `jobs`.
+    pub fn hpke_encap_with_tables(
+        &self,
+        kem: Kem,
+        jobs: &[EncapJob<'_>],
+        tables: &[Option<&KeyTable>],
+    ) -> Batch<Encapsulated> {
+        let tables = Tables::new(self, kem, jobs.len(), tables);
         self.batch(|call| {
-            kem.with_ephemeral_keys(jobs.len(), |keys| call.encap(kem, keys, &all_ok(jobs)))
+            kem.with_ephemeral_keys(jobs.len(), |keys| {
+                call.encap(kem, keys, &all_ok(jobs), tables)
+            })
         })
     }
 
@@ -197,7 +225,20 @@ impl Engine {
         jobs: &[EncapJob<'_>],
         ephemeral_keys: &[&[u8]],
     ) -> Batch<Encapsulated> {
-        self.batch(|call| call.encap(kem, ephemeral_keys, &all_ok(jobs)))
+        self.insecure_hpke_encap_with_ephemeral_keys_and_tables(kem, jobs, ephemeral_keys, &[])
+    }
+
+    /// The same, with the recipients' tables.
+    #[cfg(feature = "fixed-randomness")]
+    pub fn insecure_hpke_encap_with_ephemeral_keys_and_tables(
+        &self,
+        kem: Kem,
+        jobs: &[EncapJob<'_>],
+        ephemeral_keys: &[&[u8]],
+        tables: &[Option<&KeyTable>],
+    ) -> Batch<Encapsulated> {
+        let tables = Tables::new(self, kem, jobs.len(), tables);
+        self.batch(|call| call.encap(kem, ephemeral_keys, &all_ok(jobs), tables))
     }
 
     /// Decap, or AuthDecap for a job with a sender. A wrong key gives a wrong secret, not an error.

@@ -5,8 +5,10 @@ use std::mem;
 use super::aead::wiping_keys;
 use super::schedule::{Context, Setup};
 use crate::call::{Call, peek};
+use crate::key_table::Tables;
 use crate::{
-    Batch, DecapJob, Enc, EncapJob, Engine, Error, Field, HpkeOptions, Kem, Result, SecretVec,
+    Batch, DecapJob, Enc, EncapJob, Engine, Error, Field, HpkeOptions, Kem, KeyTable, Result,
+    SecretVec,
 };
 
 /// RFC 9180, 5.1.2. Opening takes any length, so that no sealed message is lost.
@@ -72,6 +74,7 @@ fn seal(
     kem: Kem,
     jobs: &[SealJob<'_>],
     ephemeral_keys: &[&[u8]],
+    tables: Tables<'_>,
 ) -> Vec<Result<Sealed>> {
     let checked = jobs.iter().map(|job| {
         job.options.check(kem, Field::Plaintext, job.plaintext)?;
@@ -84,7 +87,7 @@ fn seal(
             _ => Ok(job.keys),
         }
     });
-    let encapsulated = call.encap(kem, ephemeral_keys, &checked.collect::<Vec<_>>());
+    let encapsulated = call.encap(kem, ephemeral_keys, &checked.collect::<Vec<_>>(), tables);
     let setups = jobs.iter().zip(&encapsulated).map(|(job, encapsulated)| {
         Ok(Setup {
             shared_secret: &peek(encapsulated)?.shared_secret,
@@ -140,7 +143,24 @@ fn open(call: &mut Call, kem: Kem, jobs: &[OpenJob<'_>]) -> Vec<Result<Opened>> 
 impl Engine {
     /// Seals each plaintext under a fresh ephemeral key. One call may mix modes, KDFs and AEADs.
     pub fn hpke_seal(&self, kem: Kem, jobs: &[SealJob<'_>]) -> Batch<Sealed> {
-        self.batch(|call| kem.with_ephemeral_keys(jobs.len(), |keys| seal(call, kem, jobs, keys)))
+        self.hpke_seal_with_tables(kem, jobs, &[])
+    }
+
+    /// As [`Self::hpke_seal`], and faster for each job that has its recipient's table in `tables`.
+    ///
+    /// # Panics
+    ///
+    /// Unless `tables` is empty or as long as `jobs`.
+    pub fn hpke_seal_with_tables(
+        &self,
+        kem: Kem,
+        jobs: &[SealJob<'_>],
+        tables: &[Option<&KeyTable>],
+    ) -> Batch<Sealed> {
+        let tables = Tables::new(self, kem, jobs.len(), tables);
+        self.batch(|call| {
+            kem.with_ephemeral_keys(jobs.len(), |keys| seal(call, kem, jobs, keys, tables))
+        })
     }
 
     /// For known-answer tests only: whoever knows an ephemeral key can read the message.
@@ -151,7 +171,8 @@ impl Engine {
         jobs: &[SealJob<'_>],
         ephemeral_keys: &[&[u8]],
     ) -> Batch<Sealed> {
-        self.batch(|call| seal(call, kem, jobs, ephemeral_keys))
+        let tables = Tables::new(self, kem, jobs.len(), &[]);
+        self.batch(|call| seal(call, kem, jobs, ephemeral_keys, tables))
     }
 
     /// Opens each ciphertext. One call may mix modes, KDFs and AEADs.

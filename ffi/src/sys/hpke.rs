@@ -33,6 +33,7 @@ pub struct ecc_dhkem_encap_job {
     pub enc: *mut u8,
     pub shared_secret: *mut u8,
     pub status: ecc_status,
+    pub table: *const ::core::ffi::c_void,
 }
 unsafe extern "C" {
     pub fn ecc_dhkem_encap(

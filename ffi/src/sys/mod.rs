@@ -9,6 +9,7 @@ include!("group.rs");
 include!("hash.rs");
 include!("hash_to_curve.rs");
 include!("hpke.rs");
+include!("key_table.rs");
 include!("ladder.rs");
 include!("oprf.rs");
 include!("sign.rs");

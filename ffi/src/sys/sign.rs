@@ -63,6 +63,7 @@ pub struct ecc_eddsa_verify_job {
     pub input: ecc_eddsa_input,
     pub signature: ecc_bytes,
     pub status: ecc_status,
+    pub table: *const ::core::ffi::c_void,
 }
 unsafe extern "C" {
     pub fn ecc_eddsa_verify(

@@ -11,6 +11,7 @@ use crate::ed25519_edges;
 use crate::harness::{
     Case, Outcome, Rng, borrow, check_lanes, random, random_up_to, wrong_lengths,
 };
+use crate::key_table::KnownTables;
 
 #[derive(Clone, Default)]
 pub struct Input {
@@ -108,6 +109,14 @@ pub struct Verify {
 }
 
 impl Verify {
+    fn borrow(&self) -> VerifyJob<'_> {
+        VerifyJob {
+            public_key: &self.public_key,
+            input: self.input.borrow(),
+            signature: &self.signature,
+        }
+    }
+
     pub fn expect(self, valid: bool) -> Case<Self> {
         Case::ok(self, [u8::from(valid)])
     }
@@ -169,12 +178,17 @@ pub fn run_sign(curve: Eddsa) -> impl Fn(&Engine, &[&Sign]) -> Outcome {
 
 pub fn run_verify(curve: Eddsa) -> impl Fn(&Engine, &[&Verify]) -> Outcome {
     move |engine, jobs| {
-        let jobs = borrow(jobs, |job| VerifyJob {
-            public_key: &job.public_key,
-            input: job.input.borrow(),
-            signature: &job.signature,
-        });
-        Outcome::of(engine.verify(curve, &jobs), |valid| vec![u8::from(valid)])
+        let verdicts = engine.verify(curve, &borrow(jobs, Verify::borrow));
+        Outcome::of(verdicts, |valid| vec![u8::from(valid)])
+    }
+}
+
+fn run_verify_with_tables(curve: Eddsa) -> impl Fn(&Engine, &[&Verify]) -> Outcome {
+    move |engine, jobs| {
+        let tables = KnownTables::of(engine, curve, jobs.iter().map(|job| &job.public_key[..]));
+        let verdicts =
+            engine.verify_with_tables(curve, &borrow(jobs, Verify::borrow), &tables.borrow());
+        Outcome::of(verdicts, |valid| vec![u8::from(valid)])
     }
 }
 
@@ -321,6 +335,7 @@ impl Oracle {
             job.expect(valid)
         };
         check_lanes(good, &odd, run_verify(self.curve));
+        check_lanes(good, &odd, run_verify_with_tables(self.curve));
     }
 }
 

@@ -20,6 +20,7 @@ mod hpke;
 mod hpke_crate;
 mod hpke_message;
 mod hpke_random;
+mod key_table;
 mod ladder;
 mod montgomery_model;
 mod nist;

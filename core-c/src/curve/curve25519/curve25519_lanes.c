@@ -5,6 +5,7 @@
 #include "curve/curve25519/squared25519.h"
 
 #define MONTGOMERY_A24 121665
+#define COMB_SECRET_BITS 252 /* of a clamped scalar over the cofactor */
 #define CURVE_SYMBOL VARIANT_SYMBOL(curve25519)
 #define ELEMENTS_SYMBOL VARIANT_SYMBOL(ristretto255_elements)
 

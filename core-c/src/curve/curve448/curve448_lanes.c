@@ -4,6 +4,7 @@
 #include "curve/montgomery/elligator_inverse.h"
 
 #define MONTGOMERY_A24 39081
+#define COMB_SECRET_BITS 446 /* of a clamped scalar over the cofactor */
 #define CURVE_SYMBOL VARIANT_SYMBOL(curve448)
 #define ELEMENTS_SYMBOL VARIANT_SYMBOL(decaf448_elements)
 

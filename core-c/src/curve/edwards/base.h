@@ -16,13 +16,20 @@
 
 static const int STORED_COORDINATES[BASE_COORDINATES] = {0, 1, 3};
 
+/* Stored coordinate c of an addend, given the inverse of its third. */
+NOINLINE void affine_addend_coordinate(fe *r, const edwards_addend *addend, int c,
+                                       const fe *inverse) {
+    r->ready = addend->ready.vector[STORED_COORDINATES[c]];
+    fe_mul(r, r, inverse);
+    fe_freeze(r, r);
+}
+
 /* Lane i goes to windows[i]. */
 NOINLINE void store_base_entry(base_window *windows, int entry, const edwards_addend *addend,
                                const fe *inverse) {
     for (int c = 0; c < BASE_COORDINATES; c++) {
-        fe value = {addend->ready.vector[STORED_COORDINATES[c]]};
-        fe_mul(&value, &value, inverse);
-        fe_freeze(&value, &value);
+        fe value;
+        affine_addend_coordinate(&value, addend, c, inverse);
         store_base_coordinate(windows, entry, c, &value);
     }
 }
@@ -50,13 +57,17 @@ NOINLINE void fill_base_windows(base_window *windows, const edwards_point *first
     }
 }
 
-NOINLINE void build_base_table(void) {
+NOINLINE void edwards_base_point(edwards_point *r) {
     fe x;
     fe y;
-    edwards_point power;
     fe_constant(&x, &EDWARDS_BASE_X);
     fe_constant(&y, &EDWARDS_BASE_Y);
-    edwards_from_affine(1, &power, &x, &y);
+    edwards_from_affine(1, r, &x, &y);
+}
+
+NOINLINE void build_base_table(void) {
+    edwards_point power;
+    edwards_base_point(&power);
     for (int window = 0; window < BASE_TABLES; window += VEC_LANES) {
         edwards_point firsts = power;
         for (int lane = 0; lane < VEC_LANES; lane++) {

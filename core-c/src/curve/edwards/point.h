@@ -168,6 +168,13 @@ NOINLINE void edwards_respread(edwards_point *p, int from, int to) {
     }
 }
 
+/* At spread 1. */
+NOINLINE vmask edwards_is_identity(const edwards_point *p) {
+    fe c[3];
+    quad_unpack(1, c, p, 3);
+    return vmask_and(fe_is_zero(&c[COORDINATE_X]), fe_equal(&c[COORDINATE_Y], &c[COORDINATE_Z]));
+}
+
 /* At spread 1: lane i takes lane i ^ distance. */
 INLINE void quad_exchange(quad_loose *r, const quad_loose *a, int distance) {
     for (int c = 0; c < 4; c++) {

@@ -108,9 +108,7 @@ NOINLINE vmask equation_holds_vartime(group jobs, const verify_chunk *chunk,
     edwards_point from_base;
     edwards_multiply_generator(&from_base, group_alone(jobs), by.of_base);
     edwards_add_point(1, &sum, &from_base);
-    fe c[3];
-    quad_unpack(1, c, &sum, 3);
-    return vmask_and(fe_is_zero(&c[COORDINATE_X]), fe_equal(&c[COORDINATE_Y], &c[COORDINATE_Z]));
+    return edwards_is_identity(&sum);
 }
 
 NOINLINE void edwards_verify_vartime(chunk_shape shape, const verify_chunk *chunk) {

@@ -7,6 +7,8 @@
 #endif
 
 #include "curve/ops/curve_ops.h"
+#include "curve/edwards/verify_fixed.h"
+#include "curve/montgomery/fixed.h"
 #include "curve/montgomery/ladder.h"
 
 const curve_ops CURVE_SYMBOL = {
@@ -14,6 +16,10 @@ const curve_ops CURVE_SYMBOL = {
     .montgomery_base = montgomery_base,
     .edwards_base = edwards_base,
     .edwards_verify_vartime = edwards_verify_vartime,
+    .edwards_verify_fixed_vartime = edwards_verify_fixed_vartime,
+    .montgomery_multiply_fixed = montgomery_multiply_fixed,
+    .verifying_table = {PUBLIC_TABLE_BYTES, edwards_verifying_table_vartime},
+    .sealing_table = {SECRET_TABLE_BYTES, montgomery_sealing_table_vartime},
     .map_to_edwards = map_to_edwards,
     .map_to_montgomery = map_to_montgomery,
     .map_to_group = map_to_group,

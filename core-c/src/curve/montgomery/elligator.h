@@ -29,6 +29,21 @@ static void image_to_inner(edwards_point *r, const elligator_image *image);
 static void cleared_to_edwards(projective_chunk *points, size_t g, edwards_point *p);
 static void cleared_to_montgomery(projective_chunk *points, size_t g, edwards_point *p);
 
+/* A root of u^3 + A u^2 + u. Returns the lanes that have one; in the others u is on the twist. */
+NOINLINE vmask montgomery_v_of(fe *v, const fe *u) {
+    fe one;
+    fe square;
+    vmask on_curve;
+    fe_small(&one, 1);
+    fe_constant(&square, &MINUS_A);
+    fe_sub(&square, u, &square);
+    fe_mul(&square, &square, u);
+    fe_add(&square, &square, &one);
+    fe_mul(&square, &square, u);
+    fe_sqrt_ratio(v, &on_curve, &square, &one, 1);
+    return on_curve;
+}
+
 /* The candidates are u1 = -A / (1 + t) and u2 = t u1, and g(u2) = t g(u1). */
 NOINLINE void elligator2(elligator_image *images, const fe *elements, int count) {
     fe r[TANDEM];

@@ -84,17 +84,9 @@ NOINLINE void montgomery_lift(chunk_shape shape, const lift_chunk *chunk) {
     vmask valid[CHUNK_GROUPS];
     for (size_t g = 0; g < group_count(shape); g++) {
         const group jobs = group_at(shape, g);
-        fe one;
-        fe square;
         vec choice;
-        fe_small(&one, 1);
         fe_load(&u[g], jobs, rows);
-        fe_constant(&square, &MINUS_A);
-        fe_sub(&square, &u[g], &square);
-        fe_mul(&square, &square, &u[g]);
-        fe_add(&square, &square, &one);
-        fe_mul(&square, &square, &u[g]);
-        fe_sqrt_ratio(&v[g], &valid[g], &square, &one, 1);
+        valid[g] = montgomery_v_of(&v[g], &u[g]);
         group_load_strided(&choice, jobs, chunk->choices, 1, 1);
         fe_negate_if(&v[g], vec_bit_set(choice, 7), &v[g]);
     }

@@ -5,6 +5,7 @@
 
 #include "base/kernel.h"
 #include "base/variant.h"
+#include "curve/ops/table_ops.h"
 #include "field/scalar.h"
 
 /* The inputs and outputs of a hash-to-curve chunk. */
@@ -23,6 +24,7 @@ typedef struct {
     const uint8_t *const *public_keys;
     const uint8_t *const *commitments; /* R */
     ecc_status *verdicts;
+    const void *const *tables; /* of the keys, for the fixed form alone */
 } verify_chunk;
 
 typedef struct {
@@ -34,6 +36,12 @@ typedef struct {
     void (*edwards_base)(chunk_shape shape, const scalar *scalars, uint8_t *const *products);
     /* Each verdict is ECC_OK, ECC_INVALID_SIGNATURE or, for the key, ECC_INVALID_POINT. */
     void (*edwards_verify_vartime)(chunk_shape shape, const verify_chunk *chunk);
+    /* The same, and montgomery_multiply, for keys that have these tables. */
+    void (*edwards_verify_fixed_vartime)(chunk_shape shape, const verify_chunk *chunk);
+    void (*montgomery_multiply_fixed)(chunk_shape shape, const scalar *scalars,
+                                      const void *const *tables, uint8_t *const *products);
+    table_ops verifying_table;
+    table_ops sealing_table;
     map_function *map_to_edwards;
     map_function *map_to_montgomery;
     map_function *map_to_group;

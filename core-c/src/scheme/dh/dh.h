@@ -3,6 +3,7 @@
 #define ECC_SCHEME_DH_DH_H
 
 #include "base/kernel.h"
+#include "curve/ops/table_ops.h"
 #include "ecc/dh.h"
 #include "ecc/hash.h"
 
@@ -29,6 +30,11 @@ typedef struct dh_function {
                       uint8_t *const *public_keys, ecc_status *statuses);
     /* The widest group that it has on this engine; null for the engine's own. */
     uint32_t (*widest)(const ecc_engine *engine);
+    /* A peer's table, and `shared` for peers that have one. Both null where there are none. */
+    const table_ops *(*table)(const struct dh_function *dh, const ecc_engine *engine);
+    void (*shared_fixed)(const struct dh_function *dh, chunk_shape shape,
+                         const uint8_t *const *private_keys, const void *const *tables,
+                         uint8_t *const *secrets, ecc_status *statuses);
 } dh_function;
 
 extern const dh_function ecc_x25519;

@@ -2,6 +2,7 @@
 #include "scheme/eddsa/eddsa.h"
 
 #include "ecc/sign.h"
+#include "scheme/key_table/key_table.h"
 
 /* The kernels' own arrays. */
 #define EDDSA_STACK_BYTES (20 * KIB)
@@ -263,8 +264,8 @@ static bool read_s_vartime(const eddsa_scheme *scheme, scalar *s, ecc_bytes sign
 }
 
 /* A malformed signature still takes its lane, so that a key off the curve is always reported. */
-static void verify_run_vartime(const void *untyped_scheme, chunk_shape shape, void *const *jobs) {
-    const eddsa_scheme *scheme = untyped_scheme;
+static void verify_with_vartime(const eddsa_scheme *scheme, chunk_shape shape, void *const *jobs,
+                                verify_function *equation, const void *const *tables) {
     transcripts signed_data;
     const uint8_t *public_keys[CHUNK_JOBS];
     const uint8_t *commitments[CHUNK_JOBS];
@@ -282,12 +283,17 @@ static void verify_run_vartime(const void *untyped_scheme, chunk_shape shape, vo
     scalar challenges[CHUNK_JOBS];
     ecc_status verdicts[CHUNK_JOBS];
     challenges_of(scheme, shape, challenges, &signed_data, commitments, public_keys);
-    const verify_chunk chunk = {s, challenges, public_keys, commitments, verdicts};
-    scheme->verify_vartime(scheme, shape, &chunk);
+    const verify_chunk chunk = {s, challenges, public_keys, commitments, verdicts, tables};
+    equation(scheme, shape, &chunk);
     for (size_t i = 0; i < shape.n; i++) {
         const bool malformed = verdicts[i] == ECC_OK && !well_formed[i];
         ((ecc_eddsa_verify_job *)jobs[i])->status = malformed ? ECC_INVALID_SIGNATURE : verdicts[i];
     }
+}
+
+static void verify_run_vartime(const void *untyped_scheme, chunk_shape shape, void *const *jobs) {
+    const eddsa_scheme *scheme = untyped_scheme;
+    verify_with_vartime(scheme, shape, jobs, scheme->verify_vartime, NULL);
 }
 
 void ecc_eddsa_verify(ecc_engine *engine, ecc_eddsa_id curve, ecc_eddsa_verify_job *jobs,
@@ -295,4 +301,53 @@ void ecc_eddsa_verify(ecc_engine *engine, ecc_eddsa_id curve, ecc_eddsa_verify_j
     static const kernel VERIFY = {KERNEL_JOB(ecc_eddsa_verify_job), verify_check,
                                   verify_run_vartime, NULL};
     ecc_kernel_run(engine, &VERIFY, scheme_of(curve), 0, jobs, n);
+}
+
+/* Null for qDSA, whose equation is another. */
+static const eddsa_scheme *scheme_with_tables(ecc_eddsa_id curve) {
+    const eddsa_scheme *scheme = scheme_of(curve);
+    return scheme && scheme->verify_vartime == ecc_edwards_verify_vartime ? scheme : NULL;
+}
+
+static const table_ops *table_ops_of(const ecc_engine *engine, const eddsa_scheme *scheme) {
+    return scheme ? &scheme->curve->variants[engine->variant]->verifying_table : NULL;
+}
+
+size_t ecc_eddsa_table_bytes(const ecc_engine *engine, ecc_eddsa_id curve) {
+    return table_bytes_of(table_ops_of(engine, scheme_with_tables(curve)));
+}
+
+static bool has_key_length(const void *scheme, ecc_bytes public_key) {
+    return public_key.len == ((const eddsa_scheme *)scheme)->key_bytes;
+}
+
+void ecc_eddsa_table(ecc_engine *engine, ecc_eddsa_id curve, ecc_key_table_job *jobs, size_t n) {
+    const eddsa_scheme *scheme = scheme_with_tables(curve);
+    const table_builder builder = {table_ops_of(engine, scheme), scheme, has_key_length};
+    ecc_build_tables(engine, &builder, jobs, n);
+}
+
+static ecc_status verify_fixed_check(const void *scheme, const void *untyped) {
+    const ecc_status status = verify_check(scheme, untyped);
+    return status != ECC_OK ? status : check_table(((const ecc_eddsa_verify_job *)untyped)->table);
+}
+
+static void fixed_equation_vartime(const eddsa_scheme *scheme, chunk_shape shape,
+                                   const verify_chunk *chunk) {
+    scheme->curve->variants[shape.engine->variant]->edwards_verify_fixed_vartime(shape, chunk);
+}
+
+static void verify_fixed_run_vartime(const void *scheme, chunk_shape shape, void *const *jobs) {
+    const void *tables[CHUNK_JOBS];
+    for (size_t i = 0; i < shape.n; i++) {
+        tables[i] = ((const ecc_eddsa_verify_job *)jobs[i])->table;
+    }
+    verify_with_vartime(scheme, shape, jobs, fixed_equation_vartime, tables);
+}
+
+void ecc_eddsa_verify_fixed(ecc_engine *engine, ecc_eddsa_id curve, ecc_eddsa_verify_job *jobs,
+                            size_t n) {
+    static const kernel VERIFY = {KERNEL_JOB(ecc_eddsa_verify_job), verify_fixed_check,
+                                  verify_fixed_run_vartime, NULL};
+    ecc_kernel_run(engine, &VERIFY, scheme_with_tables(curve), 0, jobs, n);
 }

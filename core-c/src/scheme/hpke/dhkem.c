@@ -3,10 +3,12 @@
 
 #include "scheme/dh/dh.h"
 #include "scheme/hpke/kdf.h"
+#include "scheme/key_table/key_table.h"
 
 typedef struct {
     const dh_function *dh;
     size_t exchanges_each; /* 2 when authenticated */
+    bool fixed;            /* each recipient has a table */
 } dhkem;
 
 /* A chunk of any of the four operations. A job's exchanges are neighbours, so that they share a
@@ -14,6 +16,7 @@ typedef struct {
 typedef struct {
     const uint8_t *private_keys[2 * CHUNK_JOBS];
     ecc_bytes peers[2 * CHUNK_JOBS];
+    const void *tables[2 * CHUNK_JOBS]; /* of the peers */
     uint8_t *results[2 * CHUNK_JOBS];
     ecc_status statuses[2 * CHUNK_JOBS];
     uint8_t dh[CHUNK_JOBS][2 * ECC_MAX_SHARED_SECRET_BYTES];
@@ -39,12 +42,18 @@ INLINE suite_id kem_suite_id(const dh_function *dh) {
     return (suite_id){LABEL("KEM"), 1, {dh->kem_id}};
 }
 
-static void run_exchanges(const dh_function *dh, const ecc_engine *engine, kem_chunk *chunk,
+static void run_exchanges(const dhkem *kem, const ecc_engine *engine, kem_chunk *chunk,
                           size_t count) {
+    const dh_function *dh = kem->dh;
     for (size_t done = 0; done < count;) {
         const chunk_shape shape = ecc_next_chunk(engine, count - done);
-        dh->shared(dh, shape, chunk->private_keys + done, chunk->peers + done,
-                   chunk->results + done, chunk->statuses + done);
+        if (kem->fixed) {
+            dh->shared_fixed(dh, shape, chunk->private_keys + done, chunk->tables + done,
+                             chunk->results + done, chunk->statuses + done);
+        } else {
+            dh->shared(dh, shape, chunk->private_keys + done, chunk->peers + done,
+                       chunk->results + done, chunk->statuses + done);
+        }
         done += shape.n;
     }
 }
@@ -86,7 +95,7 @@ static void set_exchange(const dhkem *kem, kem_chunk *chunk, size_t i, size_t wh
 }
 
 static void exchange_and_derive(const dhkem *kem, chunk_shape shape, kem_chunk *chunk) {
-    run_exchanges(kem->dh, shape.engine, chunk, shape.n * kem->exchanges_each);
+    run_exchanges(kem, shape.engine, chunk, shape.n * kem->exchanges_each);
     for (size_t i = 0; i < shape.n; i++) {
         const ecc_status *statuses = &chunk->statuses[i * kem->exchanges_each];
         *chunk->jobs[i].status =
@@ -120,6 +129,9 @@ static ecc_status check_encap(const void *scheme, const void *any_job) {
     if (status == ECC_OK && kem->exchanges_each == 2) {
         status = check_pair(kem->dh, job->sender, true);
     }
+    if (status == ECC_OK && kem->fixed) {
+        status = check_table(job->table);
+    }
     return status;
 }
 
@@ -137,6 +149,9 @@ static void run_encap(const void *scheme, chunk_shape shape, void *const *jobs) 
         const ecc_bytes recipient = job->recipient_public_key;
         set_exchange(kem, &chunk, i, 0, job->ephemeral_private_key, recipient);
         set_exchange(kem, &chunk, i, 1, job->sender.private_key, recipient);
+        for (size_t which = 0; kem->fixed && which < kem->exchanges_each; which++) {
+            chunk.tables[(i * kem->exchanges_each) + which] = job->table;
+        }
         chunk.jobs[i] = (struct kem_job){{job->enc, recipient.data, job->sender.public_key.data},
                                          job->shared_secret,
                                          &job->status};
@@ -197,29 +212,58 @@ static size_t stack_bytes_for(const dh_function *dh, size_t frame_bytes) {
     return frame_bytes + (curve > HPKE_KDF_STACK_BYTES ? curve : HPKE_KDF_STACK_BYTES);
 }
 
-static void run_kem(ecc_engine *engine, const kernel *entry, ecc_dh_id curve, size_t exchanges_each,
-                    void *jobs, size_t n) {
-    const dhkem kem = {kem_function(curve), exchanges_each};
+static void run_kem(ecc_engine *engine, const kernel *entry, dhkem kem, void *jobs, size_t n) {
     const size_t stack_bytes = stack_bytes_for(kem.dh, sizeof(kem_chunk));
     ecc_kernel_run(engine, entry, kem.dh ? &kem : NULL, stack_bytes, jobs, n);
 }
 
 void ecc_dhkem_encap(ecc_engine *engine, ecc_dh_id curve, ecc_dhkem_encap_job *jobs, size_t n) {
-    run_kem(engine, &ENCAP, curve, 1, jobs, n);
+    run_kem(engine, &ENCAP, (dhkem){kem_function(curve), 1, false}, jobs, n);
 }
 
 void ecc_dhkem_auth_encap(ecc_engine *engine, ecc_dh_id curve, ecc_dhkem_encap_job *jobs,
                           size_t n) {
-    run_kem(engine, &ENCAP, curve, 2, jobs, n);
+    run_kem(engine, &ENCAP, (dhkem){kem_function(curve), 2, false}, jobs, n);
 }
 
 void ecc_dhkem_decap(ecc_engine *engine, ecc_dh_id curve, ecc_dhkem_decap_job *jobs, size_t n) {
-    run_kem(engine, &DECAP, curve, 1, jobs, n);
+    run_kem(engine, &DECAP, (dhkem){kem_function(curve), 1, false}, jobs, n);
 }
 
 void ecc_dhkem_auth_decap(ecc_engine *engine, ecc_dh_id curve, ecc_dhkem_decap_job *jobs,
                           size_t n) {
-    run_kem(engine, &DECAP, curve, 2, jobs, n);
+    run_kem(engine, &DECAP, (dhkem){kem_function(curve), 2, false}, jobs, n);
+}
+
+static const dh_function *function_with_tables(ecc_dh_id curve) {
+    const dh_function *dh = kem_function(curve);
+    return dh && dh->table ? dh : NULL;
+}
+
+size_t ecc_dhkem_table_bytes(const ecc_engine *engine, ecc_dh_id curve) {
+    const dh_function *dh = function_with_tables(curve);
+    return dh ? dh->table(dh, engine)->bytes : 0;
+}
+
+static bool is_peer(const void *scheme, ecc_bytes public_key) {
+    const dh_function *dh = scheme;
+    return dh->check_public(dh, public_key) == ECC_OK;
+}
+
+void ecc_dhkem_table(ecc_engine *engine, ecc_dh_id curve, ecc_key_table_job *jobs, size_t n) {
+    const dh_function *dh = function_with_tables(curve);
+    const table_builder builder = {dh ? dh->table(dh, engine) : NULL, dh, is_peer};
+    ecc_build_tables(engine, &builder, jobs, n);
+}
+
+void ecc_dhkem_encap_fixed(ecc_engine *engine, ecc_dh_id curve, ecc_dhkem_encap_job *jobs,
+                           size_t n) {
+    run_kem(engine, &ENCAP, (dhkem){function_with_tables(curve), 1, true}, jobs, n);
+}
+
+void ecc_dhkem_auth_encap_fixed(ecc_engine *engine, ecc_dh_id curve, ecc_dhkem_encap_job *jobs,
+                                size_t n) {
+    run_kem(engine, &ENCAP, (dhkem){function_with_tables(curve), 2, true}, jobs, n);
 }
 
 static ecc_status check_derive(const void *scheme, const void *any_job) {

@@ -1,6 +1,8 @@
 //! EdDSA and qDSA.
 
-use eccd_ffi::{Batch, Eddsa, EddsaInput, Engine, SignJob, Signature, SigningKey, VerifyJob};
+use eccd_ffi::{
+    Batch, Eddsa, EddsaInput, Engine, KeyTable, SignJob, Signature, SigningKey, VerifyJob,
+};
 
 use crate::inputs::{each, message, private_key};
 use crate::outputs::{as_is, if_valid, runner, values};
@@ -10,6 +12,7 @@ use crate::{Runner, Workload};
 pub(super) const WORKLOADS: &[Workload] = &[
     Workload::new("ed25519_sign", |e, n| sign(e, n, Eddsa::Ed25519)),
     Workload::new("ed25519_verify", |e, n| verify(e, n, Eddsa::Ed25519)),
+    Workload::new("ed25519_verify_stored", |e, n| verify_stored(e, n, Eddsa::Ed25519)),
     Workload::new("qdsa_sign", |e, n| sign(e, n, Eddsa::Qdsa25519)),
     Workload::new("qdsa_verify", |e, n| verify(e, n, Eddsa::Qdsa25519)),
     Workload::new("ed448_sign", |e, n| sign(e, n, Eddsa::Ed448)),
@@ -35,7 +38,23 @@ fn sign(engine: Engine, n: usize, curve: Eddsa) -> Runner {
 }
 
 fn verify(engine: Engine, n: usize, curve: Eddsa) -> Runner {
-    let signers = signers(engine, n, curve);
+    verifier(engine, curve, signers(engine, n, curve), None)
+}
+
+/// Every job has the key of job 0.
+fn verify_stored(engine: Engine, n: usize, curve: Eddsa) -> Runner {
+    let (key, _) = signers(engine, 1, curve).remove(0);
+    let table = engine.key_table(curve, key.public_key());
+    verifier(engine, curve, each(n, |i| (key.clone(), message(i))), table)
+}
+
+fn verifier(
+    engine: Engine,
+    curve: Eddsa,
+    signers: Vec<(SigningKey, Vec<u8>)>,
+    table: Option<KeyTable>,
+) -> Runner {
+    let n = signers.len();
     let signatures = values(sign_all(engine, curve, &signers));
     let shown = signatures.clone();
     let run = move || {
@@ -44,7 +63,7 @@ fn verify(engine: Engine, n: usize, curve: Eddsa) -> Runner {
             input: EddsaInput::new(&signers[i].1),
             signature: &signatures[i],
         };
-        engine.verify(curve, &each(n, job))
+        engine.verify_with_tables(curve, &each(n, job), &vec![table.as_ref(); n])
     };
     runner(run, if_valid(shown))
 }

@@ -1,7 +1,8 @@
 //! HPKE.
 
 use eccd_ffi::{
-    Batch, DecapJob, EncapJob, Engine, HpkeOptions, Kem, KemKeyPair, OpenJob, SealJob, Sealed,
+    Batch, DecapJob, EncapJob, Engine, HpkeOptions, Kem, KemKeyPair, KeyTable, OpenJob, SealJob,
+    Sealed,
 };
 
 use crate::inputs::{INFO, each, message, other_private_key, private_key};
@@ -12,6 +13,7 @@ use crate::{Runner, Workload};
 pub(super) const WORKLOADS: &[Workload] = &[
     Workload::new("hpke_encap", |e, n| Hpke::base(e, n, Kem::X25519).encap()),
     Workload::new("hpke_seal", |e, n| Hpke::base(e, n, Kem::X25519).seal()),
+    Workload::new("hpke_seal_stored", |e, n| Hpke::stored(e, n, Kem::X25519).seal()),
     Workload::new("hpke_open", |e, n| Hpke::base(e, n, Kem::X25519).open()),
     Workload::new("hpke_auth_seal", |e, n| Hpke::auth(e, n, Kem::X25519).seal()),
     Workload::new("hpke_auth_open", |e, n| Hpke::auth(e, n, Kem::X25519).open()),
@@ -26,6 +28,8 @@ struct Hpke {
     /// Empty in the base mode.
     senders: Vec<KemKeyPair>,
     messages: Vec<Vec<u8>>,
+    /// Where all jobs have one recipient.
+    table: Option<KeyTable>,
 }
 
 impl Hpke {
@@ -38,6 +42,18 @@ impl Hpke {
             recipients,
             senders: Vec::new(),
             messages: each(n, message),
+            table: None,
+        }
+    }
+
+    /// Every job has the recipient of job 0.
+    fn stored(engine: Engine, n: usize, kem: Kem) -> Self {
+        let keys = vec![private_key(0, kem.private_key_len()); n];
+        let recipients = values(engine.hpke_key_pairs(kem, &keys));
+        Self {
+            table: engine.key_table(kem, recipients[0].public_key()),
+            recipients,
+            ..Self::base(engine, n, kem)
         }
     }
 
@@ -69,8 +85,9 @@ impl Hpke {
             plaintext: &self.messages[i],
             options: Self::options(),
         };
+        let n = self.messages.len();
         self.engine
-            .hpke_seal(self.kem, &each(self.messages.len(), job))
+            .hpke_seal_with_tables(self.kem, &each(n, job), &vec![self.table.as_ref(); n])
     }
 
     fn on_the_wire(_: usize, sealed: &Sealed) -> Vec<u8> {
