@@ -24,6 +24,7 @@
 #include "ecc/hpke.h"
 #include "ecc/key_table.h"
 #include "ecc/ladder.h"
+#include "ecc/mldsa.h"
 #include "ecc/oprf.h"
 #include "ecc/schnorr.h"
 #include "ecc/sign.h"

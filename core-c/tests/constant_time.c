@@ -75,7 +75,8 @@ static void run_poisoned(const trial *t, variant which, shape call) {
         declassify(t->regions[i].bytes, t->regions[i].len);
     }
     for (size_t i = 0; i < t->region_count; i++) {
-        if (t->regions[i].kind == SECRET_INPUT && in_call(&t->regions[i], call)) {
+        const region_kind kind = t->regions[i].kind;
+        if ((kind == SECRET_INPUT || kind == FIXED_SECRET_INPUT) && in_call(&t->regions[i], call)) {
             poison(&t->regions[i]);
             if (!is_poisoned(&t->regions[i])) {
                 trial_fail(t, "this check needs MemorySanitizer or valgrind");

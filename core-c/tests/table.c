@@ -9,6 +9,7 @@
 #include "workloads/hpke.h"
 #include "workloads/key_table.h"
 #include "workloads/ladder.h"
+#include "workloads/mldsa.h"
 #include "workloads/oprf.h"
 #include "workloads/schnorr.h"
 #include "workloads/uniform.h"
@@ -23,6 +24,7 @@ const table_row TABLE[] = {
     HPKE_ROWS,
     KEY_TABLE_ROWS,
     LADDER_ROWS,
+    MLDSA_ROWS,
     OPRF_ROWS,
     SCHNORR_ROWS,
     UNIFORM_ROWS,

@@ -25,8 +25,9 @@ typedef struct {
 typedef enum {
     PUBLIC_INPUT,
     SECRET_INPUT,
-    PUBLIC_OUTPUT, /* the kernel need not declassify it */
-    SECRET_OUTPUT, /* the kernel must not */
+    FIXED_SECRET_INPUT, /* followed as a secret, but never varied: other bytes would be no key */
+    PUBLIC_OUTPUT,      /* the kernel need not declassify it */
+    SECRET_OUTPUT,      /* the kernel must not */
 } region_kind;
 
 typedef struct {

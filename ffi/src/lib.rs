@@ -44,6 +44,7 @@ mod hpke;
 mod key;
 mod key_table;
 mod ladder;
+mod ml_dsa;
 mod named;
 mod oprf;
 mod report;
@@ -69,6 +70,10 @@ pub use hpke::{
 pub use key::{Key, PrivateKey, PublicKey};
 pub use key_table::{KeyTable, TableKind};
 pub use ladder::{Coordinate, LadderTable, Montgomery, ThreePointJob, TripleJob};
+pub use ml_dsa::{
+    MlDsa, MlDsaExpandedKey, MlDsaExpandedPublicKey, MlDsaInput, MlDsaKey, MlDsaMu, MlDsaPublicKey,
+    MlDsaSignJob, MlDsaVerifyJob,
+};
 pub use named::UnknownName;
 pub use oprf::{
     BlindEvaluateJob, Blinded, EvaluateJob, Evaluation, FinalizeJob, Oprf, OprfOutput, OprfOutputs,

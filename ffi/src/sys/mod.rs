@@ -11,6 +11,7 @@ include!("hash_to_curve.rs");
 include!("hpke.rs");
 include!("key_table.rs");
 include!("ladder.rs");
+include!("mldsa.rs");
 include!("oprf.rs");
 include!("sign.rs");
 include!("uniform.rs");

@@ -22,6 +22,7 @@ mod hpke_message;
 mod hpke_random;
 mod key_table;
 mod ladder;
+mod ml_dsa;
 mod montgomery_model;
 mod nist;
 mod oprf;

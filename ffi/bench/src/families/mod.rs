@@ -8,6 +8,7 @@ mod groups;
 mod hash;
 mod hash_to_curve;
 mod hpke;
+mod ml_dsa;
 mod xmss;
 
 use crate::Workload;
@@ -20,6 +21,7 @@ pub(crate) const FAMILIES: &[&[Workload]] = &[
     groups::WORKLOADS,
     hash_to_curve::WORKLOADS,
     encoded::WORKLOADS,
+    ml_dsa::WORKLOADS,
     xmss::WORKLOADS,
     hash::WORKLOADS,
 ];

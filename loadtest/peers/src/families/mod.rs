@@ -3,6 +3,7 @@
 mod curve25519;
 mod curve448;
 mod hpke;
+mod ml_dsa;
 mod nist;
 mod sha2;
 mod xmss;
@@ -15,6 +16,7 @@ const FAMILIES: &[Family] = &[
     hpke::FAMILY,
     curve448::FAMILY,
     nist::FAMILY,
+    ml_dsa::FAMILY,
     sha2::FAMILY,
     xmss::FAMILY,
 ];

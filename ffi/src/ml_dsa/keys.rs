@@ -1,0 +1,194 @@
+//! ML-DSA keys: the small form to keep, and the expanded forms for keys that are in use.
+
+use std::ffi::c_void;
+use std::fmt;
+
+use super::MlDsa;
+use crate::bytes::wipe;
+use crate::call::{Call, PENDING, raw_jobs, slots};
+use crate::key::{same_algorithm, with_random};
+use crate::{Batch, Engine, Field, PrivateKey, Result, sys};
+
+/// A seed with its public key. The seed is wiped on drop.
+#[derive(Clone, Debug)]
+pub struct MlDsaKey {
+    set: MlDsa,
+    seed: PrivateKey,
+    public_key: Box<[u8]>,
+}
+
+impl MlDsaKey {
+    /// Its parameter set.
+    pub fn algorithm(&self) -> MlDsa {
+        self.set
+    }
+
+    /// The seed.
+    pub fn private_key(&self) -> &PrivateKey {
+        &self.seed
+    }
+
+    /// The key that verifies its signatures.
+    pub fn public_key(&self) -> &[u8] {
+        &self.public_key
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct CacheLine([u8; 64]);
+
+/// A public key with its matrix, which spares verification most of its work. Any engine takes it.
+pub struct MlDsaExpandedPublicKey {
+    set: MlDsa,
+    /// Within an [`MlDsaExpandedKey`], the secret part follows.
+    lines: Box<[CacheLine]>,
+}
+
+impl MlDsaExpandedPublicKey {
+    fn blank(set: MlDsa, len: usize) -> Self {
+        let lines = vec![CacheLine([0; _]); len.div_ceil(size_of::<CacheLine>())].into();
+        Self { set, lines }
+    }
+
+    /// Its parameter set.
+    pub fn algorithm(&self) -> MlDsa {
+        self.set
+    }
+
+    /// For a job of `set`, which must be its own.
+    pub(super) fn raw(&self, set: MlDsa) -> Result<*const c_void> {
+        same_algorithm(set.name(), self.set.name())?;
+        Ok(self.lines.as_ptr().cast())
+    }
+}
+
+impl fmt::Debug for MlDsaExpandedPublicKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MlDsaExpandedPublicKey")
+            .field("set", &self.set)
+            .finish_non_exhaustive()
+    }
+}
+
+/// All that signing derives from a seed, wiped on drop. Any engine takes it.
+///
+/// It takes [`MlDsa::expanded_len`] bytes, so keep one only for a key that is in use.
+#[derive(Debug)]
+pub struct MlDsaExpandedKey(MlDsaExpandedPublicKey);
+
+impl MlDsaExpandedKey {
+    /// Its parameter set.
+    pub fn algorithm(&self) -> MlDsa {
+        self.0.set
+    }
+
+    /// The part that verifies.
+    pub fn public(&self) -> &MlDsaExpandedPublicKey {
+        &self.0
+    }
+}
+
+impl Drop for MlDsaExpandedKey {
+    fn drop(&mut self) {
+        let public_lines = self.0.set.expanded_public_len() / size_of::<CacheLine>();
+        for line in &mut self.0.lines[public_lines..] {
+            wipe(&mut line.0);
+        }
+    }
+}
+
+raw_jobs!(sys::ecc_mldsa_keygen_job, sys::ecc_mldsa_expand_job);
+
+fn blank_public_key(set: MlDsa) -> Box<[u8]> {
+    vec![0; set.sizes().public_key].into()
+}
+
+impl Call {
+    fn ml_dsa_keys(&mut self, set: MlDsa, seeds: &[impl AsRef<[u8]>]) -> Vec<Result<MlDsaKey>> {
+        let mut keys = slots(seeds.len(), || MlDsaKey {
+            set,
+            seed: PrivateKey::zeroed(MlDsa::SEED_LEN),
+            public_key: blank_public_key(set),
+        });
+        let describe = |i: usize, key: &mut MlDsaKey| {
+            let seed = Field::PrivateKey.exactly(MlDsa::SEED_LEN, seeds[i].as_ref())?;
+            key.seed.set(seed);
+            Ok(Some(sys::ecc_mldsa_keygen_job {
+                seed: seed.into(),
+                public_key: key.public_key.as_mut_ptr(),
+                expanded_private_key: std::ptr::null_mut(),
+                status: PENDING,
+            }))
+        };
+        // SAFETY: the seeds are borrowed, and each slot owns room for a public key of this set.
+        unsafe { self.run(sys::ecc_mldsa_keygen, set.raw(), &mut keys, describe) };
+        keys
+    }
+
+    pub(super) fn ml_dsa_expand(
+        &mut self,
+        set: MlDsa,
+        seeds: &[impl AsRef<[u8]>],
+    ) -> Vec<Result<MlDsaExpandedKey>> {
+        let mut keys = slots(seeds.len(), || {
+            let key = MlDsaExpandedKey(MlDsaExpandedPublicKey::blank(set, set.expanded_len()));
+            (key, blank_public_key(set))
+        });
+        let describe = |i: usize, (key, public_key): &mut (MlDsaExpandedKey, Box<[u8]>)| {
+            let seed = Field::PrivateKey.exactly(MlDsa::SEED_LEN, seeds[i].as_ref())?;
+            Ok(Some(sys::ecc_mldsa_keygen_job {
+                seed: seed.into(),
+                public_key: public_key.as_mut_ptr(),
+                expanded_private_key: key.0.lines.as_mut_ptr().cast(),
+                status: PENDING,
+            }))
+        };
+        // SAFETY: the seeds are borrowed, and each slot owns aligned room for both outputs.
+        unsafe { self.run(sys::ecc_mldsa_keygen, set.raw(), &mut keys, describe) };
+        let keys = keys.into_iter();
+        keys.map(|slot| slot.map(|(key, _)| key)).collect()
+    }
+}
+
+impl Engine {
+    /// Computes the public key of each seed.
+    pub fn ml_dsa_keys(&self, set: MlDsa, seeds: &[impl AsRef<[u8]>]) -> Batch<MlDsaKey> {
+        self.batch(|call| call.ml_dsa_keys(set, seeds))
+    }
+
+    /// Makes `n` keys from the operating system's randomness.
+    pub fn generate_ml_dsa_keys(&self, set: MlDsa, n: usize) -> Batch<MlDsaKey> {
+        self.batch(|call| with_random(n, MlDsa::SEED_LEN, |seeds| call.ml_dsa_keys(set, seeds)))
+    }
+
+    /// Expands each seed, for a key that signs again and again.
+    pub fn ml_dsa_expand(&self, set: MlDsa, seeds: &[impl AsRef<[u8]>]) -> Batch<MlDsaExpandedKey> {
+        self.batch(|call| call.ml_dsa_expand(set, seeds))
+    }
+
+    /// Expands each public key, for one that verifies again and again. Every string of the right
+    /// length is a key.
+    pub fn ml_dsa_expand_public(
+        &self,
+        set: MlDsa,
+        public_keys: &[impl AsRef<[u8]>],
+    ) -> Batch<MlDsaExpandedPublicKey> {
+        self.batch(|call| {
+            let blank = || MlDsaExpandedPublicKey::blank(set, set.expanded_public_len());
+            let mut keys = slots(public_keys.len(), blank);
+            let describe = |i: usize, key: &mut MlDsaExpandedPublicKey| {
+                let encoded =
+                    Field::PublicKey.exactly(set.public_key_len(), public_keys[i].as_ref())?;
+                Ok(Some(sys::ecc_mldsa_expand_job {
+                    public_key: encoded.into(),
+                    expanded_public_key: key.lines.as_mut_ptr().cast(),
+                    status: PENDING,
+                }))
+            };
+            // SAFETY: the keys are borrowed, and each slot owns aligned room for the output.
+            unsafe { call.run(sys::ecc_mldsa_expand, set.raw(), &mut keys, describe) };
+            keys
+        })
+    }
+}
