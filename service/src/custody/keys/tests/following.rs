@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 
+use eccd_engine::Access;
+
 use super::*;
 use crate::access::Caller;
 

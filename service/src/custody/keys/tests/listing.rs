@@ -1,7 +1,7 @@
 use futures_util::FutureExt;
 
-use super::super::listing::Length;
 use super::*;
+use crate::custody::turns::Length;
 
 fn scope(patterns: &str) -> Scope {
     Scope::of_keys(&Vec::from_iter(

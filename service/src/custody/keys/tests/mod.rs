@@ -12,12 +12,13 @@ mod xmss;
 use std::path::Path;
 
 use eccd_engine::algorithm::{Algorithm, PrivateKey};
+use eccd_engine::keys::{State, Version};
 use eccd_testing::Postgres;
 use tempfile::TempDir;
 
 use self::trap::Trap;
 use super::*;
-use crate::custody::store::{Contents, Db, KeyRecord, VersionRecord};
+use crate::custody::store::{Contents, Db, KeyRecord, Paths, VersionRecord};
 use crate::custody::tokens::Scope;
 
 #[derive(Default)]
@@ -245,9 +246,7 @@ async fn make_with_keys(store: &Store, count: i64) {
     store.open().await.close().await;
     let mut db = store.db().await;
     let head = db.begin_write().await.unwrap();
-    let data_key = store
-        .config
-        .paths()
+    let data_key = Paths::of(&store.config)
         .unwrap()
         .master_key
         .unlock(&head)
