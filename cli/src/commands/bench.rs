@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use clap::Args;
 use eccd_bench::{JOB_COUNTS, Workload};
+use eccd_engine::kernel::Subject;
 use indicatif::HumanCount;
 
 use crate::args::Globals;
@@ -12,13 +13,18 @@ const CELL_COLUMNS: usize = 12;
 
 #[derive(Args)]
 pub struct Bench {
-    /// Kernels, or the starts of their names [default: all]
+    /// Kernels, the starts of their names, or algorithms [default: all]
     #[arg(value_name = "KERNEL")]
     kernels: Vec<String>,
 
     /// How long to sample each measurement; the least time seen is reported
     #[arg(long, default_value = "100ms", value_name = "TIME", value_parser = humantime::parse_duration)]
     time: Duration,
+}
+
+fn workloads_of(subject: Subject) -> impl Iterator<Item = &'static Workload> {
+    let labels: Vec<_> = subject.kernels().map(|kernel| kernel.to_string()).collect();
+    Workload::all().filter(move |workload| labels.iter().any(|label| label == workload.kernel()))
 }
 
 impl Bench {
@@ -34,6 +40,9 @@ impl Bench {
                 None => {
                     chosen.extend(Workload::all().filter(|known| known.name.starts_with(&start)))
                 }
+            }
+            if let (true, Some(subject)) = (chosen.len() == before, Subject::named(kernel)) {
+                chosen.extend(workloads_of(subject));
             }
             if chosen.len() == before {
                 let names: Vec<_> = Workload::all().map(|known| known.name).collect();
@@ -87,5 +96,20 @@ impl Bench {
             )?;
         }
         Ok(())
+    }
+}
+
+#[test]
+fn every_workload_is_a_kernel_of_the_metrics() {
+    let labelled: Vec<_> = Subject::all()
+        .flat_map(workloads_of)
+        .map(|workload| workload.name)
+        .collect();
+    for workload in Workload::all() {
+        assert!(
+            labelled.contains(&workload.name),
+            "no algorithm has the label {}",
+            workload.kernel()
+        );
     }
 }

@@ -45,7 +45,7 @@ fn private_text(
     private_key: &[u8],
     public_key: &[u8],
 ) -> Result<Zeroizing<String>> {
-    Ok(match KeyType::of_algorithm(algorithm) {
+    Ok(match algorithm.parse().ok().and_then(Algorithm::key_type) {
         Some(key_type) => keyfile::private_key_pem(key_type, private_key, public_key)?,
         None => hex_line(private_key),
     })
@@ -227,7 +227,7 @@ impl Pubkey {
             let line = encoded_line(globals, algorithm.name(), encoding, &encoded, marked);
             return self.out.open(Privacy::Public)?.write(line);
         }
-        let key_type = KeyType::of_algorithm(algorithm.name());
+        let key_type = algorithm.key_type();
         let default =
             (self.out.is_given() && key_type.is_some() && !globals.json).then_some(Format::Pem);
         let text = match (self.format.or(default), key_type) {
@@ -250,9 +250,7 @@ impl Pubkey {
         let (bytes, name) = (files::read_small(path)?, files::name_of(path));
         // Whichever purpose a file's key serves, its public key is the same.
         let algorithm = |key_type: Option<KeyType>, named: Option<Algorithm>| {
-            let fits = |known: &Algorithm| {
-                key_type.is_some() && KeyType::of_algorithm(known.name()) == key_type
-            };
+            let fits = |known: &Algorithm| key_type.is_some() && known.key_type() == key_type;
             let purpose = self.encoding.map(|_| Purpose::Exchange);
             let any = || Algorithm::all().find(fits).filter(|_| purpose.is_none());
             choose_algorithm(

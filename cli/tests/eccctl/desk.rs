@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use eccd_engine::algorithm::{Algorithm, Purpose};
-use eccd_engine::keyfile::KeyType;
 use eccd_testing::TestServer;
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
@@ -190,9 +189,7 @@ impl Ran {
 
 /// The algorithms for `purpose` whose keys have a standard file form.
 pub fn algorithms(purpose: Purpose) -> impl Iterator<Item = Algorithm> {
-    Algorithm::all().filter(move |known| {
-        known.purpose() == purpose && KeyType::of_algorithm(known.name()).is_some()
-    })
+    Algorithm::all().filter(move |known| known.purpose() == purpose && known.key_type().is_some())
 }
 
 pub fn hex(bytes: impl AsRef<[u8]>) -> String {

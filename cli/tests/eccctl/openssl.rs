@@ -1,7 +1,6 @@
 //! Key files, signatures and shared secrets, both ways with the `openssl` command.
 
 use eccd_engine::algorithm::{Algorithm, Purpose};
-use eccd_engine::keyfile::KeyType;
 
 use crate::desk::{Desk, algorithms, hex};
 
@@ -19,7 +18,7 @@ const SIGNATURES: &[(&str, &str, &str)] = &[
 /// Makes `theirs.key` and `theirs.pub` with openssl and `ours.key` and `ours.pub` with eccctl, and
 /// has each derive the other's public key.
 fn make_keys(desk: &Desk, algorithm: Algorithm) {
-    let key_type = KeyType::of_algorithm(algorithm.name()).unwrap();
+    let key_type = algorithm.key_type().unwrap();
     let curve = if key_type.is_weierstrass() {
         "EC -pkeyopt ec_paramgen_curve:"
     } else {

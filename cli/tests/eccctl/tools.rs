@@ -55,6 +55,10 @@ fn bench_prints_a_line_for_each_measurement() {
     });
     assert_eq!(jobs.collect::<Vec<_>>(), [1, 2, 4, 8, 64]);
     assert!(desk.ok("bench --time 1ms sha").contains("\nsha512 "));
+    assert!(
+        desk.ok("bench --time 1ms ecdh-gls254")
+            .contains("\ngls254_ecdh ")
+    );
     desk.run("bench md5").fails(2, &["ed25519_sign"]);
 }
 

@@ -38,6 +38,7 @@ pub struct Workload {
     pub name: &'static str,
     /// The batch sizes worth measuring.
     pub job_counts: &'static [usize],
+    kernel: &'static str,
     prepare: fn(Engine, usize) -> Runner,
 }
 
@@ -46,6 +47,7 @@ impl Workload {
     pub const fn new(name: &'static str, prepare: fn(Engine, usize) -> Runner) -> Self {
         Self {
             name,
+            kernel: name,
             job_counts: JOB_COUNTS,
             prepare,
         }
@@ -54,6 +56,16 @@ impl Workload {
     /// For a kernel that is too slow for [`JOB_COUNTS`].
     pub const fn at(self, job_counts: &'static [usize]) -> Self {
         Self { job_counts, ..self }
+    }
+
+    /// For a workload that is not named after its [`Self::kernel`].
+    const fn of(self, kernel: &'static str) -> Self {
+        Self { kernel, ..self }
+    }
+
+    /// The `kernel` label of such jobs in the service's metrics, which has no `_stored`.
+    pub fn kernel(&self) -> &'static str {
+        self.kernel.strip_suffix("_stored").unwrap_or(self.kernel)
     }
 
     /// Every kernel that can be measured.

@@ -4,6 +4,8 @@ use base64_simd::{STANDARD, STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use base64ct::{Base64, Base64Unpadded, Base64UrlUnpadded, Encoding};
 use zeroize::Zeroizing;
 
+/// Reads either alphabet, padded or not. A `secret` is decoded in constant time.
+///
 /// Line breaks are skipped, as `base64` and MIME write them. They are looked for only on failure.
 pub fn decode(text: &str, secret: bool) -> Option<Vec<u8>> {
     decode_line(text, secret).or_else(|| {
@@ -32,7 +34,7 @@ fn decode_line(text: &str, secret: bool) -> Option<Vec<u8>> {
     valid.then_some(bytes)
 }
 
-pub fn append(bytes: &[u8], secret: bool, out: &mut Vec<u8>) {
+pub(crate) fn append(bytes: &[u8], secret: bool, out: &mut Vec<u8>) {
     if !secret {
         return STANDARD.encode_append(bytes, out);
     }

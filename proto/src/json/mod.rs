@@ -7,7 +7,7 @@
 //!
 //! The messages also implement serde's traits, for use with `serde_json`.
 
-mod base64;
+pub mod base64;
 mod batch;
 mod error;
 mod messages;

@@ -2,6 +2,10 @@
 
 use std::fmt;
 
+use eccd_ffi::{Codec, DhCurve, Hash, Suite};
+
+use crate::algorithm::{Algorithm, Purpose};
+
 /// One operation of one algorithm. It displays as the `kernel` label of the metrics.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Kernel {
@@ -19,46 +23,97 @@ impl Kernel {
     }
 }
 
-/// The names are those of `eccctl bench`.
-impl fmt::Display for Kernel {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let algorithm = self.algorithm.to_ascii_lowercase().replace('-', "_");
-        match (algorithm.split_once('_'), self.operation) {
-            (_, "") => f.write_str(&algorithm),
-            (Some((curve, rest)), "h2c") if rest.ends_with("_nu_") => write!(f, "h2c_{curve}_nu"),
-            (Some((curve, _)), "h2c") => write!(f, "h2c_{curve}"),
-            (Some(("hpke", "x25519")), operation) => write!(f, "hpke_{operation}"),
-            (Some(("ecdh", curve)), "shared") => write!(f, "{curve}_ecdh"),
-            (Some(("ecdh" | "ecdsa" | "group", curve)), operation) => {
-                write!(f, "{curve}_{operation}")
-            }
-            (_, operation) => write!(f, "{algorithm}_{operation}"),
+/// What a kernel is an operation of: a key algorithm, or something that takes no key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Hash(Hash),
+    Suite(Suite),
+    Key(Algorithm),
+    Codec(Codec),
+}
+
+impl Subject {
+    pub fn all() -> impl Iterator<Item = Self> {
+        std::iter::empty()
+            .chain(Hash::ALL.iter().copied().map(Self::Hash))
+            .chain(Suite::ALL.iter().copied().map(Self::Suite))
+            .chain(Algorithm::all().map(Self::Key))
+            .chain(Codec::ALL.iter().copied().map(Self::Codec))
+    }
+
+    /// Reads a name in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|subject| subject.name().eq_ignore_ascii_case(name))
+    }
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Hash(hash) => hash.name(),
+            Self::Suite(suite) => suite.name(),
+            Self::Key(algorithm) => algorithm.name(),
+            Self::Codec(codec) => codec.name(),
         }
+    }
+
+    /// Its kernels, by what it is for. Not every KEM has the authenticated ones.
+    #[rustfmt::skip]
+    pub fn kernels(self) -> impl Iterator<Item = Kernel> {
+        let operations: &[&str] = match self {
+            Self::Hash(_) => &[""],
+            Self::Suite(_) => &["h2c"],
+            Self::Codec(_) => &["keygen", "encode", "decode"],
+            Self::Key(algorithm) => match algorithm.purpose() {
+                Purpose::Sign => &["keygen", "sign", "verify"],
+                Purpose::Exchange => &["keygen", "shared"],
+                Purpose::Hpke => &[
+                    "keygen", "derive", "encap", "decap", "seal", "open",
+                    "auth_encap", "auth_decap", "auth_seal", "auth_open",
+                ],
+                Purpose::Multiply => &["keygen", "mul", "hash_mul", "rekey"],
+                Purpose::Oprf => &["keygen", "derive", "evaluate", "verify", "blind", "blind_evaluate", "finalize"],
+            },
+        };
+        operations.iter().map(move |operation| Kernel::new(self.name(), operation))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::Kernel;
+fn suite_label(suite: Suite) -> &'static str {
+    match suite {
+        Suite::Edwards25519Ro => "h2c_edwards25519",
+        Suite::Edwards25519Nu => "h2c_edwards25519_nu",
+        Suite::Curve25519Ro => "h2c_curve25519",
+        Suite::Curve25519Nu => "h2c_curve25519_nu",
+        Suite::Ristretto255Ro => "h2c_ristretto255",
+        Suite::Edwards448Ro => "h2c_edwards448",
+        Suite::Edwards448Nu => "h2c_edwards448_nu",
+        Suite::Curve448Ro => "h2c_curve448",
+        Suite::Curve448Nu => "h2c_curve448_nu",
+        Suite::Decaf448Ro => "h2c_decaf448",
+        Suite::P256Ro => "h2c_p256",
+        Suite::P256Nu => "h2c_p256_nu",
+        Suite::P384Ro => "h2c_p384",
+        Suite::P384Nu => "h2c_p384_nu",
+        Suite::P521Ro => "h2c_p521",
+        Suite::P521Nu => "h2c_p521_nu",
+    }
+}
 
-    #[test]
-    fn labels_match_the_benchmark_names() {
-        for (algorithm, operation, label) in [
-            ("sha256", "", "sha256"),
-            ("ed25519", "sign", "ed25519_sign"),
-            ("x25519", "shared", "x25519_shared"),
-            ("ecdh-p256", "shared", "p256_ecdh"),
-            ("ecdsa-p384", "verify", "p384_verify"),
-            ("hpke-x25519", "auth_seal", "hpke_auth_seal"),
-            ("hpke-x-wing", "open", "hpke_x_wing_open"),
-            ("P256_XMD:SHA-256_SSWU_RO_", "h2c", "h2c_p256"),
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (label, operation) = match (Subject::named(self.algorithm), self.operation) {
+            (Some(Subject::Suite(suite)), _) => (suite_label(suite), ""),
             (
-                "edwards25519_XMD:SHA-512_ELL2_NU_",
-                "h2c",
-                "h2c_edwards25519_nu",
-            ),
-        ] {
-            assert_eq!(Kernel::new(algorithm, operation).to_string(), label);
+                Some(Subject::Key(Algorithm::Exchange(DhCurve::X25519 | DhCurve::X448))),
+                operation,
+            ) => (self.algorithm, operation),
+            (Some(Subject::Key(algorithm)), "shared") => (algorithm.descriptor().label, "ecdh"),
+            (Some(Subject::Key(algorithm)), operation) => (algorithm.descriptor().label, operation),
+            (_, operation) => (self.algorithm, operation),
+        };
+        f.write_str(&label.replace('-', "_"))?;
+        match operation {
+            "" => Ok(()),
+            _ => write!(f, "_{operation}"),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eccd_ffi::{Engine, Suite};
+use eccd_ffi::{Engine, Hash, Suite};
 use eccd_proto::v1::{self, job::Request};
 use eccd_proto::{JobKind, JobRequest};
 use prometheus::proto::MetricFamily;
@@ -158,6 +158,10 @@ impl Service {
             algorithms: Algorithm::all()
                 .map(|algorithm| algorithm.name().into())
                 .collect(),
+            algorithm_details: Algorithm::all()
+                .map(|algorithm| algorithm.descriptor().info())
+                .collect(),
+            hashes: Hash::ALL.iter().map(|hash| hash.name().into()).collect(),
             suites: Suite::ALL.iter().map(|suite| suite.name().into()).collect(),
             encodings: crate::encoding::all(),
             jobs: JobKind::ALL.iter().map(|kind| kind.name().into()).collect(),

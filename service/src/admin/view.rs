@@ -1,7 +1,7 @@
 //! The public side of keys and tokens, as the schema has it.
 
 use eccd_engine::algorithm::Algorithm;
-use eccd_engine::keyfile::{Jwk, KeyType};
+use eccd_engine::keyfile::Jwk;
 use eccd_engine::keys::{StoredKey, Version};
 use eccd_proto::{Timestamp, v1};
 
@@ -14,16 +14,8 @@ fn timestamp(milliseconds: i64) -> Timestamp {
     }
 }
 
-fn key_type(key: &StoredKey) -> Option<KeyType> {
-    KeyType::of_algorithm(key.algorithm.name())
-}
-
-/// A key with no registered form stands as an octet key on a curve named after its algorithm.
 fn jwk(key: &StoredKey, version: &Version) -> Jwk {
-    let public_key = version.key.public_key();
-    key_type(key)
-        .and_then(|key_type| Jwk::new(key_type, public_key).ok())
-        .unwrap_or_else(|| Jwk::octet_key(key.algorithm.name(), public_key))
+    Jwk::of(key.algorithm, version.key.public_key())
 }
 
 pub(super) fn key(key: &StoredKey) -> v1::Key {
@@ -52,14 +44,14 @@ pub(super) fn key(key: &StoredKey) -> v1::Key {
 
 /// `None` unless JWS has an algorithm for this key.
 pub(super) fn signing_jwks(key: &StoredKey) -> Option<impl Iterator<Item = v1::Jwk>> {
-    let signs = key.algorithm.purpose() == eccd_engine::algorithm::Purpose::Sign;
-    let alg = key_type(key).filter(|_| signs)?.jws_algorithm()?;
+    let alg = key.algorithm.descriptor().jose?;
     Some(key.serving().map(move |version| {
         let jwk = jwk(key, version);
         v1::Jwk {
             kid: jwk.thumbprint(),
             kty: jwk.kty.into(),
-            crv: jwk.crv.into(),
+            crv: jwk.crv.map(Into::into),
+            r#pub: jwk.r#pub,
             x: jwk.x,
             y: jwk.y,
             alg: alg.into(),

@@ -13,8 +13,8 @@ pub(super) const WORKLOADS: &[Workload] = &[
     Workload::new("ed25519_sign", |e, n| sign(e, n, Eddsa::Ed25519)),
     Workload::new("ed25519_verify", |e, n| verify(e, n, Eddsa::Ed25519)),
     Workload::new("ed25519_verify_stored", |e, n| verify_stored(e, n, Eddsa::Ed25519)),
-    Workload::new("qdsa_sign", |e, n| sign(e, n, Eddsa::Qdsa25519)),
-    Workload::new("qdsa_verify", |e, n| verify(e, n, Eddsa::Qdsa25519)),
+    Workload::new("qdsa_sign", |e, n| sign(e, n, Eddsa::Qdsa25519)).of("qdsa25519_sign"),
+    Workload::new("qdsa_verify", |e, n| verify(e, n, Eddsa::Qdsa25519)).of("qdsa25519_verify"),
     Workload::new("ed448_sign", |e, n| sign(e, n, Eddsa::Ed448)),
     Workload::new("ed448_verify", |e, n| verify(e, n, Eddsa::Ed448)),
 ];

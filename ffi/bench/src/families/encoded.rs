@@ -9,11 +9,11 @@ use crate::{Runner, Workload};
 
 #[rustfmt::skip]
 pub(super) const WORKLOADS: &[Workload] = &[
-    Workload::new("gls254_encode", |e, n| encode(e, n, Codec::Gls254Squared)),
-    Workload::new("gls254_decode", |e, n| decode(e, n, Codec::Gls254Squared)),
-    Workload::new("encoded_gls254", |e, n| exchange(e, n, Codec::Gls254Squared)).at(&[1, 8]),
-    Workload::new("encoded_x25519", |e, n| exchange(e, n, Codec::Curve25519Elligator2)).at(&[1, 8]),
-    Workload::new("encoded_x25519_squared", |e, n| exchange(e, n, Codec::Curve25519Squared)).at(&[1, 8]),
+    Workload::new("gls254_encode", |e, n| encode(e, n, Codec::Gls254Squared)).of("gls254_squared_encode"),
+    Workload::new("gls254_decode", |e, n| decode(e, n, Codec::Gls254Squared)).of("gls254_squared_decode"),
+    Workload::new("encoded_gls254", |e, n| exchange(e, n, Codec::Gls254Squared)).at(&[1, 8]).of("gls254_squared_keygen"),
+    Workload::new("encoded_x25519", |e, n| exchange(e, n, Codec::Curve25519Elligator2)).at(&[1, 8]).of("curve25519_elligator2_keygen"),
+    Workload::new("encoded_x25519_squared", |e, n| exchange(e, n, Codec::Curve25519Squared)).at(&[1, 8]).of("curve25519_squared_keygen"),
 ];
 
 fn public_keys(engine: Engine, n: usize, codec: Codec) -> Vec<PublicKey> {

@@ -9,8 +9,8 @@ use crate::{Runner, Workload};
 #[rustfmt::skip]
 pub(super) const WORKLOADS: &[Workload] = &[
     Workload::new("ristretto255_hash_mul", |e, n| hash_multiply(e, n, Group::Ristretto255)),
-    Workload::new("oprf_ristretto255", |e, n| blind_evaluate(e, n, Oprf::BaseRistretto255)),
-    Workload::new("voprf_ristretto255", |e, n| blind_evaluate(e, n, Oprf::VerifiableRistretto255)),
+    Workload::new("oprf_ristretto255", |e, n| blind_evaluate(e, n, Oprf::BaseRistretto255)).of("oprf_ristretto255_blind_evaluate"),
+    Workload::new("voprf_ristretto255", |e, n| blind_evaluate(e, n, Oprf::VerifiableRistretto255)).of("voprf_ristretto255_blind_evaluate"),
 ];
 
 /// Hashes each job's message to the group and multiplies it by its `key`.

@@ -8,9 +8,9 @@ use crate::{Runner, Workload};
 
 #[rustfmt::skip]
 pub(super) const WORKLOADS: &[Workload] = &[
-    Workload::new("xmss_keygen", keygen).at(&[1]),
-    Workload::new("xmss_sign", sign).at(&[1, 16]),
-    Workload::new("xmss_verify", verify).at(&[1, 16]),
+    Workload::new("xmss_keygen", keygen).at(&[1]).of("xmss_sha2_10_256_keygen"),
+    Workload::new("xmss_sign", sign).at(&[1, 16]).of("xmss_sha2_10_256_sign"),
+    Workload::new("xmss_verify", verify).at(&[1, 16]).of("xmss_sha2_10_256_verify"),
 ];
 
 const SET: Xmss = Xmss::H10;

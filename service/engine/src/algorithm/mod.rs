@@ -1,8 +1,10 @@
-//! The registry of key algorithms, and the keys that they load.
+//! The key algorithms, and the keys that they load.
 //!
-//! A curve that `eccd-ffi` adds to a family appears here by itself. A new family needs a variant
-//! of [`Algorithm`] and of [`PrivateKey`]; the compiler then points at every match to extend.
+//! An algorithm is a variant of one of `eccd-ffi`'s enums, and a row in [`Algorithm::descriptor`].
 
+mod descriptor;
+mod fields;
+mod key_type;
 mod xmss;
 
 use std::fmt;
@@ -14,9 +16,11 @@ use eccd_ffi::{
     SigningKey, Xmss,
 };
 
+pub use self::descriptor::Descriptor;
+pub use self::fields::Fields;
+pub use self::key_type::{KeyType, Lattice, Shape};
 pub use self::xmss::{XmssState, stored_only};
 use crate::error::{Error, Reason, Result};
-use crate::keyfile::KeyType;
 
 /// What a key is for. It has one purpose only: raw exchange with an HPKE key would decrypt that
 /// key's traffic.
@@ -27,6 +31,18 @@ pub enum Purpose {
     Hpke,
     Multiply,
     Oprf,
+}
+
+impl Purpose {
+    const fn name(self) -> &'static str {
+        match self {
+            Self::Sign => "sign",
+            Self::Exchange => "exchange",
+            Self::Hpke => "hpke",
+            Self::Multiply => "multiply",
+            Self::Oprf => "oprf",
+        }
+    }
 }
 
 impl fmt::Display for Purpose {
@@ -76,13 +92,24 @@ impl Algorithm {
         }
     }
 
-    pub const fn purpose(self) -> Purpose {
-        match self {
-            Self::Eddsa(_) | Self::Ecdsa(_) | Self::Xmss(_) => Purpose::Sign,
-            Self::Exchange(_) => Purpose::Exchange,
-            Self::Hpke(_) => Purpose::Hpke,
-            Self::Group(_) => Purpose::Multiply,
-            Self::Oprf(_) => Purpose::Oprf,
+    pub fn purpose(self) -> Purpose {
+        self.descriptor().purpose
+    }
+
+    /// `None` if its keys have no standard file form.
+    pub fn key_type(self) -> Option<KeyType> {
+        self.descriptor().key_type
+    }
+
+    /// Refuses the first of the `given` fields that this algorithm does not take.
+    #[inline]
+    pub fn check_fields(self, given: Fields) -> Result<()> {
+        if given == Fields::NONE {
+            return Ok(());
+        }
+        match given.without(self.descriptor().fields).names().next() {
+            Some(field) => Err(Error::unused(field, self)),
+            None => Ok(()),
         }
     }
 
@@ -129,11 +156,11 @@ impl Algorithm {
     /// A public key as [`PrivateKey::public_key`] gives it: a SEC1 point is checked and
     /// uncompressed.
     pub fn normalize_public_key(self, engine: &Engine, key: Vec<u8>) -> Result<Vec<u8>> {
-        let curve = match KeyType::of_algorithm(self.name()) {
-            Some(KeyType::P256) => DhCurve::P256,
-            Some(KeyType::P384) => DhCurve::P384,
-            Some(KeyType::P521) => DhCurve::P521,
-            _ => return Ok(key),
+        let key_type = self.key_type().filter(|key_type| key_type.is_weierstrass());
+        let has_such_keys =
+            |&&curve: &&DhCurve| key_type.is_some() && Self::Exchange(curve).key_type() == key_type;
+        let Some(&curve) = DhCurve::ALL.iter().find(has_such_keys) else {
+            return Ok(key);
         };
         Ok(engine
             .normalize_public_keys(curve, &[key])

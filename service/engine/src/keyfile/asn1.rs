@@ -10,7 +10,8 @@ use pkcs8::{
 use sec1::EcPrivateKey;
 use zeroize::Zeroizing;
 
-use super::{Found, KeyFileError, KeyType, PrivateKeyFile, PublicKeyFile, pem};
+use super::{Found, KeyFileError, KeyType, PrivateKeyFile, PublicKeyFile, pem, seeded};
+use crate::algorithm::Shape;
 
 const EC_PUBLIC_KEY: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10045.2.1");
 
@@ -18,11 +19,13 @@ const EC_PUBLIC_KEY: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10
 const MIN_RSA_BYTES: usize = 140;
 
 /// Keys that people often have, so that the refusal can name them.
-const FOREIGN_KEYS: [(&str, &str); 4] = [
+const FOREIGN_KEYS: [(&str, &str); 6] = [
     ("1.2.840.113549.1.1.1", "RSA"),
     ("1.2.840.113549.1.1.10", "RSA-PSS"),
     ("1.2.840.10040.4.1", "DSA"),
-    ("1.3.132.0.10", "secp256k1"),
+    ("2.16.840.1.101.3.4.3.32", "HashML-DSA-44"),
+    ("2.16.840.1.101.3.4.3.33", "HashML-DSA-65"),
+    ("2.16.840.1.101.3.4.3.34", "HashML-DSA-87"),
 ];
 
 const fn explicit_curve(command: &'static str) -> KeyFileError {
@@ -120,11 +123,18 @@ fn read_pkcs8(fields: &[AnyRef]) -> Result<PrivateKeyFile, KeyFileError> {
         return Err(KeyFileError::malformed("PKCS#8", "unknown version"));
     }
     let key_type = key_type_of(&fields[1].decode_as()?)?;
-    let mut key = if key_type.is_weierstrass() {
-        read_sec1(fields[2].value(), Some(key_type))?
-    } else {
-        let secret = <&OctetStringRef>::from_der(fields[2].value())?;
-        PrivateKeyFile::new(key_type, secret.as_bytes(), None)?
+    let contents = fields[2].value();
+    let mut key = match key_type.shape() {
+        Shape::Weierstrass => read_sec1(contents, Some(key_type))?,
+        Shape::Octets => {
+            let secret = <&OctetStringRef>::from_der(contents)?;
+            PrivateKeyFile::new(key_type, secret.as_bytes(), None)?
+        }
+        Shape::Seeded {
+            lattice,
+            public_len,
+            expanded_len,
+        } => seeded::read(key_type, (lattice, public_len, expanded_len), contents)?,
     };
     for field in &fields[3..] {
         let Tag::ContextSpecific {
@@ -233,23 +243,26 @@ fn identifier(key_type: KeyType, oid: &ObjectIdentifier) -> AlgorithmIdentifierR
     }
 }
 
-/// PKCS#8 v1, byte for byte as OpenSSL writes it. Only NIST keys carry their public key.
+/// PKCS#8 v1, byte for byte as OpenSSL writes it, or its `seed-only` form of a lattice key. Only
+/// Weierstrass keys carry their public key.
 pub fn private_key_pem(
     key_type: KeyType,
     private_key: &[u8],
     public_key: &[u8],
 ) -> Result<Zeroizing<String>, KeyFileError> {
     let private_key = key_type.fit("private key", private_key)?;
-    let inner = Zeroizing::new(if key_type.is_weierstrass() {
-        key_type.check_public(public_key)?;
-        EcPrivateKey {
-            private_key: &private_key,
-            parameters: None,
-            public_key: Some(public_key),
+    let inner = Zeroizing::new(match key_type.shape() {
+        Shape::Weierstrass => {
+            key_type.check_public(public_key)?;
+            EcPrivateKey {
+                private_key: &private_key,
+                parameters: None,
+                public_key: Some(public_key),
+            }
+            .to_der()?
         }
-        .to_der()?
-    } else {
-        OctetStringRef::new(&private_key)?.to_der()?
+        Shape::Octets => OctetStringRef::new(&private_key)?.to_der()?,
+        Shape::Seeded { .. } => seeded::write(&private_key)?,
     });
     let oid = key_type.oid();
     let info = PrivateKeyInfoRef::new(identifier(key_type, &oid), OctetStringRef::new(&inner)?);

@@ -49,9 +49,11 @@ pub enum KeyFileError {
         expected: usize,
     },
     #[error(
-        "{0} keys are not supported; \
-         use Ed25519, X25519, Ed448, X448, P-256, P-384 or P-521"
+        "the {0} key has no seed: the file holds only the expanded key, from which the seed cannot \
+         be recovered; export it with its seed, or make a new key"
     )]
+    NoSeed(KeyType),
+    #[error("{0} keys are not supported; use one of {types}", types = key_types())]
     UnsupportedKey(String),
     #[error("{what} cannot be read; convert it with `{command}`")]
     NeedsConversion {
@@ -63,6 +65,11 @@ pub enum KeyFileError {
         key_type: KeyType,
         format: &'static str,
     },
+}
+
+fn key_types() -> String {
+    let names: Vec<_> = KeyType::ALL.iter().map(|known| known.name()).collect();
+    names.join(", ")
 }
 
 impl KeyFileError {

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use zeroize::Zeroizing;
 
 use super::{
-    Found, KeyFileError, KeyType, PrivateKeyFile, PublicKeyFile, describe, jwk, read_encoded, text,
+    Found, KeyFileError, PrivateKeyFile, PublicKeyFile, describe, jwk, read_encoded, text,
 };
 use crate::algorithm::Algorithm;
 
@@ -106,7 +106,10 @@ type Read = Result<Found, KeyFileError>;
 fn public_key(text: &str, algorithm: Option<Algorithm>, is_encoded: bool) -> Read {
     let key = match read_encoded(text, None)? {
         Found::Public(key) => key,
-        Found::Bare(bytes) => match KeyType::of(algorithm).filter(|_| !is_encoded) {
+        Found::Bare(bytes) => match algorithm
+            .and_then(Algorithm::key_type)
+            .filter(|_| !is_encoded)
+        {
             Some(key_type) => PublicKeyFile::new(key_type, &bytes)?,
             None => PublicKeyFile::bare(&bytes),
         },
@@ -126,10 +129,11 @@ fn private_key(text: &str, public_key: Option<&str>, algorithm: Option<Algorithm
     };
     let claim = public_key.and_then(text::decode_base64);
     Ok(Found::Private(PrivateKeyFile {
-        key_type: KeyType::of(algorithm),
+        key_type: algorithm.and_then(Algorithm::key_type),
         is_bare: false,
         secret,
         claimed_public_keys: claim.iter().map(|key| key.to_vec()).collect(),
+        claimed_hash: None,
     }))
 }
 

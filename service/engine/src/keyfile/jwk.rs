@@ -1,4 +1,4 @@
-//! JSON Web Keys (RFC 7518, RFC 8037) and their thumbprints (RFC 7638).
+//! JSON Web Keys (RFC 7518, RFC 8037, RFC 8812, RFC 9964) and their thumbprints (RFC 7638).
 
 use base64ct::{Base64UrlUnpadded, Encoding};
 use serde::{Deserialize, Serialize};
@@ -6,8 +6,9 @@ use serde_json::error::Category;
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
-use super::key_type::UNCOMPRESSED;
+use super::shape::UNCOMPRESSED;
 use super::{Found, KeyFileError, KeyType, PrivateKeyFile, PublicKeyFile, Secret, text};
+use crate::algorithm::{Algorithm, Shape};
 
 /// Other members are ignored.
 #[derive(Deserialize)]
@@ -17,6 +18,9 @@ struct Members {
     x: Option<String>,
     y: Option<String>,
     d: Option<Zeroizing<String>>,
+    alg: Option<serde_json::Value>,
+    r#pub: Option<String>,
+    r#priv: Option<Zeroizing<String>>,
 }
 
 fn malformed(cause: impl std::fmt::Display) -> KeyFileError {
@@ -38,12 +42,16 @@ pub(super) fn read(json: &str) -> Result<Found, KeyFileError> {
         _ => malformed(error),
     })?;
     let key_type = key.key_type()?;
-    let Some(d) = &key.d else {
+    let (member, secret, has_public) = match key_type.shape() {
+        Shape::Seeded { .. } => ("priv", &key.r#priv, key.r#pub.is_some()),
+        _ => ("d", &key.d, key.x.is_some() || key.y.is_some()),
+    };
+    let Some(secret) = secret else {
         return PublicKeyFile::new(key_type, &key.public_key(key_type)?).map(Found::Public);
     };
-    let has_public = key.x.is_some() || key.y.is_some();
     let public_key = has_public.then(|| key.public_key(key_type)).transpose()?;
-    PrivateKeyFile::new(key_type, &decode("d", Some(d))?, public_key.as_deref()).map(Found::Private)
+    let secret = decode(member, Some(secret))?;
+    PrivateKeyFile::new(key_type, &secret, public_key.as_deref()).map(Found::Private)
 }
 
 fn decode(member: &str, value: Option<&String>) -> Result<Secret, KeyFileError> {
@@ -52,10 +60,10 @@ fn decode(member: &str, value: Option<&String>) -> Result<Secret, KeyFileError> 
 }
 
 fn kty_of(key_type: KeyType) -> &'static str {
-    if key_type.is_weierstrass() {
-        "EC"
-    } else {
-        "OKP"
+    match key_type.shape() {
+        Shape::Weierstrass => "EC",
+        Shape::Octets => "OKP",
+        Shape::Seeded { .. } => "AKP",
     }
 }
 
@@ -64,14 +72,19 @@ impl Members {
         let kty = self.kty.as_deref().ok_or_else(|| missing("kty"))?;
         // Azure says where it keeps the key.
         let kty = kty.strip_suffix("-HSM").unwrap_or(kty);
-        match kty.to_ascii_uppercase().as_str() {
-            "EC" | "OKP" => {}
-            other @ ("RSA" | "OCT" | "AKP") => return Err(KeyFileError::unsupported(other)),
-            _ => return Err(malformed("`kty` must be EC or OKP")),
-        }
-        let crv = self.crv.as_deref().ok_or_else(|| missing("crv"))?;
-        let key_type =
-            KeyType::of_name(crv).ok_or_else(|| KeyFileError::unsupported(&format!("`{crv}`")))?;
+        let name = match kty.to_ascii_uppercase().as_str() {
+            "EC" | "OKP" => self.crv.as_deref().ok_or_else(|| missing("crv"))?,
+            "AKP" => {
+                (self.alg.as_ref().and_then(|alg| alg.as_str())).ok_or_else(|| missing("alg"))?
+            }
+            other @ ("RSA" | "OCT") => return Err(KeyFileError::unsupported(other)),
+            _ => return Err(malformed("`kty` must be EC, OKP or AKP")),
+        };
+        let key_type = match name {
+            "P-256K" => Some(KeyType::Secp256k1), // Azure's name
+            _ => KeyType::of_name(name),
+        };
+        let key_type = key_type.ok_or_else(|| KeyFileError::unsupported(&format!("`{name}`")))?;
         let expected = kty_of(key_type);
         if !kty.eq_ignore_ascii_case(expected) {
             return Err(malformed(format_args!(
@@ -82,6 +95,9 @@ impl Members {
     }
 
     fn public_key(&self, key_type: KeyType) -> Result<Vec<u8>, KeyFileError> {
+        if let Shape::Seeded { .. } = key_type.shape() {
+            return Ok(decode("pub", self.r#pub.as_ref())?.to_vec());
+        }
         let x = key_type.fit("coordinate `x`", &decode("x", self.x.as_ref())?)?;
         if !key_type.is_weierstrass() {
             return Ok(x.to_vec());
@@ -92,41 +108,69 @@ impl Members {
 }
 
 /// The required members of a public JWK, in the order that a thumbprint hashes them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Jwk {
-    pub crv: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alg: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub crv: Option<&'static str>,
     pub kty: &'static str,
-    pub x: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#pub: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub x: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub y: Option<String>,
+}
+
+fn encode(bytes: &[u8]) -> Option<String> {
+    Some(Base64UrlUnpadded::encode_string(bytes))
 }
 
 impl Jwk {
     pub fn new(key_type: KeyType, public_key: &[u8]) -> Result<Self, KeyFileError> {
         key_type.check_public(public_key)?;
-        if !key_type.is_weierstrass() {
-            return Ok(Self::octet_key(key_type.name(), public_key));
-        }
-        if public_key[0] != UNCOMPRESSED {
-            let format = "JWKs while they are compressed";
-            return Err(KeyFileError::NoSuchForm { key_type, format });
-        }
-        let (x, y) = public_key[1..].split_at(key_type.width());
-        Ok(Self {
-            crv: key_type.name(),
-            kty: kty_of(key_type),
-            x: Base64UrlUnpadded::encode_string(x),
-            y: Some(Base64UrlUnpadded::encode_string(y)),
+        let (kty, name) = (kty_of(key_type), Some(key_type.name()));
+        Ok(match key_type.shape() {
+            Shape::Octets => Self::octet_key(key_type.name(), public_key),
+            Shape::Seeded { .. } => Self {
+                kty,
+                alg: name,
+                r#pub: encode(public_key),
+                ..Self::default()
+            },
+            Shape::Weierstrass if public_key[0] == UNCOMPRESSED => {
+                let (x, y) = public_key[1..].split_at(key_type.width());
+                Self {
+                    kty,
+                    crv: name,
+                    x: encode(x),
+                    y: encode(y),
+                    ..Self::default()
+                }
+            }
+            Shape::Weierstrass => {
+                let format = "JWKs while they are compressed";
+                return Err(KeyFileError::NoSuchForm { key_type, format });
+            }
         })
     }
 
-    /// An `OKP` key: the public key as one string.
-    pub fn octet_key(crv: &'static str, public_key: &[u8]) -> Self {
+    /// The JWK whose thumbprint is a key's `kid`. A key with no registered form stands as an octet
+    /// key on a curve named after its algorithm.
+    pub fn of(algorithm: Algorithm, public_key: &[u8]) -> Self {
+        let standard = algorithm
+            .key_type()
+            .and_then(|key_type| Self::new(key_type, public_key).ok());
+        standard.unwrap_or_else(|| Self::octet_key(algorithm.name(), public_key))
+    }
+
+    fn octet_key(crv: &'static str, public_key: &[u8]) -> Self {
         Self {
-            crv,
             kty: "OKP",
-            x: Base64UrlUnpadded::encode_string(public_key),
-            y: None,
+            crv: Some(crv),
+            x: encode(public_key),
+            ..Self::default()
         }
     }
 

@@ -2,7 +2,7 @@
 
 use eccd_ffi::Engine;
 
-use super::{KeyFileError, KeyType, PrivateKeyFile, PublicKeyFile};
+use super::{KeyFileError, KeyType, PrivateKeyFile, PublicKeyFile, seeded};
 use crate::algorithm::{Algorithm, PrivateKey, Purpose};
 use crate::error::{Error, Reason, Result};
 
@@ -29,7 +29,7 @@ pub fn choose_algorithm(
         return asked.ok_or(Error::new(Reason::MissingField, message));
     };
     let of_type: Vec<_> = Algorithm::all()
-        .filter(|algorithm| KeyType::of_algorithm(algorithm.name()) == Some(key_type))
+        .filter(|algorithm| algorithm.key_type() == Some(key_type))
         .collect();
     let mut fitting = of_type.clone();
     fitting.retain(|&algorithm| {
@@ -82,9 +82,18 @@ impl PrivateKeyFile {
     /// Derives the public key, and refuses a file that claims another.
     pub fn load(&self, engine: &Engine, algorithm: Algorithm) -> Result<PrivateKey> {
         choose_algorithm(self.key_type, Some(algorithm), None)?;
-        let Some(key_type) = KeyType::of_algorithm(algorithm.name()) else {
-            return algorithm.load(engine, &[&self.secret]).into_single();
+        let Some(key_type) = algorithm.key_type() else {
+            let key = algorithm.load(engine, &[&self.secret]).into_single()?;
+            // A claim of another length is the key in a uniform encoding.
+            let differs = |claim: &Vec<u8>| {
+                claim.len() == key.public_key().len() && claim != key.public_key()
+            };
+            return match self.claimed_public_keys.iter().any(differs) {
+                true => Err(KeyFileError::HalvesDisagree.into()),
+                false => Ok(key),
+            };
         };
+        key_type.check_has_seed(&self.secret)?;
         // libsodium and Go keep an EdDSA key as the seed followed by the public key.
         let joined =
             matches!(algorithm, Algorithm::Eddsa(_)) && self.secret.len() == 2 * key_type.width();
@@ -96,6 +105,11 @@ impl PrivateKeyFile {
         let claims = self.claimed_public_keys.iter().map(Vec::as_slice);
         let mut claims = claims.chain(joined.then_some(appended));
         if !claims.all(|claim| key_type.same_public(claim, key.public_key())) {
+            return Err(KeyFileError::HalvesDisagree.into());
+        }
+        if (self.claimed_hash.as_ref())
+            .is_some_and(|hash| *hash != seeded::public_key_hash(key.public_key()))
+        {
             return Err(KeyFileError::HalvesDisagree.into());
         }
         Ok(key)

@@ -8,10 +8,11 @@ mod error;
 mod foreign;
 mod json;
 mod jwk;
-mod key_type;
 mod load;
 mod openssh;
 mod pem;
+mod seeded;
+mod shape;
 #[cfg(test)]
 mod tests;
 pub mod text;
@@ -19,12 +20,12 @@ pub mod text;
 use zeroize::Zeroizing;
 
 use crate::algorithm::Algorithm;
+pub use crate::algorithm::KeyType;
 pub use asn1::{private_key_pem, public_key_pem};
 pub use error::KeyFileError;
 pub use foreign::describe;
 pub use json::json_member;
 pub use jwk::{Jwk, public_key_jwk};
-pub use key_type::KeyType;
 pub use load::choose_algorithm;
 pub use openssh::public_key_ssh;
 pub use text::hex_line;
@@ -46,6 +47,8 @@ pub struct PrivateKeyFile {
     is_bare: bool,
     secret: Secret,
     claimed_public_keys: Vec<Vec<u8>>,
+    /// What an expanded ML-DSA key says that the public key hashes to.
+    claimed_hash: Option<Vec<u8>>,
 }
 
 impl PrivateKeyFile {
@@ -55,6 +58,7 @@ impl PrivateKeyFile {
             is_bare: false,
             secret: key_type.fit("private key", secret)?,
             claimed_public_keys: public.map(<[u8]>::to_vec).into_iter().collect(),
+            claimed_hash: None,
         })
     }
 
@@ -123,6 +127,7 @@ pub fn read_private(
             is_bare: true,
             secret,
             claimed_public_keys: Vec::new(),
+            claimed_hash: None,
         }),
     }
 }

@@ -83,7 +83,7 @@ pub fn public_key_ssh(key_type: KeyType, public_key: &[u8]) -> Result<String, Ke
     key_type.check_public(public_key)?;
     let key = match key_type {
         KeyType::Ed25519 => KeyData::Ed25519(Ed25519PublicKey::try_from(public_key)?),
-        _ if key_type.is_weierstrass() => {
+        KeyType::P256 | KeyType::P384 | KeyType::P521 => {
             KeyData::Ecdsa(EcdsaPublicKey::from_sec1_bytes(public_key)?)
         }
         _ => {

@@ -3,7 +3,7 @@
 //! Digits are decoded in constant time. The tests for separators give the same answer for every
 //! digit, so they show the layout of a file and nothing of its secret.
 
-use base64ct::{Base64Unpadded, Base64UrlUnpadded, Encoding};
+use eccd_proto::json::base64;
 use encoding_rs::{CoderResult, UTF_8};
 use zeroize::Zeroizing;
 
@@ -98,16 +98,7 @@ pub fn decode_base64(text: &str) -> Option<Secret> {
             _ => piece.strip_prefix(['n', 'r']).unwrap_or(piece),
         });
     let digits = squeeze(pieces, text.len());
-    let digits = digits.trim_end_matches('=');
-    let decode = |decoder: for<'a> fn(&str, &'a mut [u8]) -> Option<&'a [u8]>| {
-        let mut bytes = Zeroizing::new(vec![0; digits.len()]);
-        let length = decoder(digits, &mut bytes)?.len();
-        bytes.truncate(length);
-        Some(bytes)
-    };
-    let standard = decode(|digits, out| Base64Unpadded::decode(digits, out).ok());
-    let url_safe = decode(|digits, out| Base64UrlUnpadded::decode(digits, out).ok());
-    url_safe.or(standard)
+    base64::decode(digits.trim_end_matches('='), true).map(Zeroizing::new)
 }
 
 /// Lower-case hex and a newline.

@@ -1,84 +1,84 @@
-//! Checks the chosen back end against known answers before it serves anyone.
+//! Checks the chosen back end against a known answer for every algorithm, before it serves anyone.
 
 mod answers;
-mod long_answers;
+mod checks;
 
-use eccd_ffi::Engine;
-use eccd_proto::{json, v1::Job};
+use eccd_ffi::{Backend, Engine};
+use eccd_proto::v1::job::Request;
 
+use self::answers::Answer;
+use self::checks::Check;
 use crate::access::Anonymous;
 use crate::budget::Budget;
-use crate::error::{Error, Result};
 use crate::job::{self, Context, Prepared};
-use crate::scheduler::{Lanes, Work};
+use crate::kernel::Subject;
+use crate::scheduler::{Lanes, Outcome, Work};
 use crate::settings::Limits;
 
-/// Each lane width has code of its own, and the last call spans several groups.
-const CALL_SIZES: [usize; 5] = [1, 2, 4, 8, 17];
+/// Each lane width has code of its own. The last call fills the widest, and spans several groups.
+const EVERY_WIDTH: &[usize] = &[1, 2, 4, 17];
+const ONCE: &[usize] = &[2];
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "the {backend} back end failed its self-test ({job}, {jobs} at a time); try another with --backend"
+    "the {backend} back end failed its self-test ({job} with {algorithm}, {jobs} at a time); try another with --backend"
 )]
 pub struct Failure {
-    backend: eccd_ffi::Backend,
-    job: String,
+    backend: Backend,
+    algorithm: &'static str,
+    job: &'static str,
     jobs: usize,
 }
 
 pub fn run(engine: Engine) -> Result<(), Failure> {
-    check(engine, answers::KNOWN_ANSWERS, &CALL_SIZES)?;
-    for group in long_answers::LONG_ANSWERS {
-        check(engine, &[group], &[group.len()])?;
+    for answer in answers::all() {
+        check(engine, &answer, &mut |requests| {
+            run_inline(engine, requests)
+        })?;
     }
     Ok(())
 }
 
-fn check(engine: Engine, groups: &[&[(&str, &str)]], sizes: &[usize]) -> Result<(), Failure> {
-    let (limits, caller) = (Limits::default(), Anonymous);
+fn check(
+    engine: Engine,
+    answer: &Answer,
+    run: &mut dyn FnMut(Vec<Request>) -> Vec<Outcome>,
+) -> Result<(), Failure> {
+    let Some(subject) = Subject::named(answer.name) else {
+        return Ok(());
+    };
+    for &jobs in if answer.at_every_width {
+        EVERY_WIDTH
+    } else {
+        ONCE
+    } {
+        let checked = Check { answer, jobs, run }.of(subject);
+        checked.map_err(|job| Failure {
+            backend: engine.backend(),
+            algorithm: answer.name,
+            job,
+            jobs,
+        })?;
+    }
+    Ok(())
+}
+
+fn run_inline(engine: Engine, requests: Vec<Request>) -> Vec<Outcome> {
+    let limits = Limits::default();
     let share = Budget::new(&limits).share();
-    let mut cx = Context::new(&limits, &caller, &share);
-    let mut lanes = Lanes::new(engine, None);
-    for group in groups {
-        for &jobs in sizes {
-            let cases: Vec<_> = group.iter().copied().cycle().take(jobs).collect();
-            if !answers_match(&cases, &mut cx, &mut lanes).unwrap_or(false) {
-                let job = cases[0].0.split('"').nth(1).unwrap_or_default().to_owned();
-                return Err(Failure {
-                    backend: engine.backend(),
-                    job,
-                    jobs,
-                });
-            }
-        }
-    }
-    Ok(())
-}
-
-fn answers_match(cases: &[(&str, &str)], cx: &mut Context<'_>, lanes: &mut Lanes) -> Result<bool> {
-    let works = cases.iter().map(|(job, _)| {
-        let request = json::from_slice::<Job>(job.as_bytes())?.request;
-        match job::prepare(request.ok_or_else(|| Error::missing("job"))?, cx)? {
-            Prepared::Ready(work) => Ok(work),
-            Prepared::Waiting(_) => unreachable!("an anonymous caller reaches no stored key"),
-        }
-    });
-    let mut works = works.collect::<Result<Vec<_>>>()?;
-    Work::run_together(lanes, &mut works.iter_mut().collect::<Vec<_>>());
-    for (work, (_, expected)) in works.into_iter().zip(cases) {
-        let mut answer = Vec::new();
-        work.into_outcome()?.write_bare_json(&mut answer);
-        if answer != expected.as_bytes() {
-            return Ok(false);
-        }
-    }
-    Ok(true)
+    let mut cx = Context::new(&limits, &Anonymous, &share);
+    let prepare = |request| match job::prepare(request, &mut cx)? {
+        Prepared::Ready(work) => Ok(work),
+        Prepared::Waiting(_) => unreachable!("an anonymous caller reaches no stored key"),
+    };
+    let mut works: Vec<crate::error::Result<Work>> = requests.into_iter().map(prepare).collect();
+    let mut ready: Vec<_> = works.iter_mut().flatten().collect();
+    Work::run_together(&mut Lanes::new(engine, None), &mut ready);
+    works.into_iter().map(|work| work?.into_outcome()).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use eccd_ffi::Backend;
-
     use super::*;
 
     #[test]
@@ -89,12 +89,35 @@ mod tests {
     }
 
     #[test]
-    fn a_wrong_answer_in_the_second_lane_stops_the_start() {
-        let [first, second] = answers::KNOWN_ANSWERS[0] else {
-            panic!("two answers")
-        };
-        let wrong = [*first, (second.0, first.1)];
-        let error = check(Engine::default(), &[&wrong], &CALL_SIZES).unwrap_err();
-        assert!(matches!(error, Failure { job, jobs: 2, .. } if job == "hash"));
+    fn everything_has_an_answer() {
+        for subject in Subject::all() {
+            let count = answers::all()
+                .filter(|answer| answer.name == subject.name())
+                .count();
+            assert_eq!(count, 1, "{subject:?}");
+        }
+    }
+
+    #[test]
+    fn a_wrong_answer_or_two_lanes_mixed_up_stop_the_start() {
+        let engine = Engine::default();
+        for mut answer in answers::all().filter(|answer| Subject::named(answer.name).is_some()) {
+            answer.at_every_width = false;
+            let mut mixed_up = |requests| {
+                let mut outcomes = run_inline(engine, requests);
+                outcomes.swap(0, 1);
+                outcomes
+            };
+            assert!(
+                check(engine, &answer, &mut mixed_up).is_err(),
+                "{}",
+                answer.name
+            );
+            *answer.output.last_mut().unwrap() ^= 1;
+            let failure = check(engine, &answer, &mut |requests| {
+                run_inline(engine, requests)
+            });
+            assert_eq!(failure.unwrap_err().algorithm, answer.name);
+        }
     }
 }

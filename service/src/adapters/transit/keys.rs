@@ -22,7 +22,8 @@ const TYPES: [&str; 4] = ["ed25519", "ecdsa-p256", "ecdsa-p384", "ecdsa-p521"];
 
 pub(super) fn key_type(key: &StoredKey) -> Result<KeyType> {
     let algorithm = key.algorithm.name();
-    KeyType::of_algorithm(algorithm)
+    key.algorithm
+        .key_type()
         .filter(|_| TYPES.contains(&algorithm))
         .ok_or_else(|| {
             let message = format!(

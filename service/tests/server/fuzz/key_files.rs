@@ -48,7 +48,7 @@ impl Pair {
 fn read_pair(file: &[u8]) -> Option<Pair> {
     let file = keyfile::read_private(file, Some(PASSPHRASE)).ok()?;
     let key_type = file.key_type().unwrap_or(KeyType::Ed25519);
-    let fits = |algorithm: &Algorithm| KeyType::of_algorithm(algorithm.name()) == Some(key_type);
+    let fits = |algorithm: &Algorithm| algorithm.key_type() == Some(key_type);
     let key = file.load(&Engine::default(), Algorithm::all().find(fits).unwrap());
     let key = key
         .inspect_err(|error| assert_ne!(error.reason, Reason::Internal))
@@ -133,7 +133,7 @@ fn seeds_of(pair: &Pair) -> Vec<Vec<u8>> {
 fn seeds() -> Vec<Vec<u8>> {
     let (engine, mut pairs) = (Engine::default(), Vec::<Pair>::new());
     for algorithm in Algorithm::all() {
-        let key_type = KeyType::of_algorithm(algorithm.name());
+        let key_type = algorithm.key_type();
         let is_new = |key_type: &KeyType| pairs.iter().all(|pair| pair.key_type != *key_type);
         let Some(key_type) = key_type.filter(is_new) else {
             continue;

@@ -1,3 +1,4 @@
+mod lattices;
 mod tools;
 
 use base64ct::{Base64, Base64UrlUnpadded, Encoding};
@@ -19,8 +20,12 @@ fn b64url(bytes: &[u8]) -> String {
 
 fn tlv(tag: u8, parts: &[&[u8]]) -> Vec<u8> {
     let value = parts.concat();
-    assert!(value.len() < 128);
-    [&[tag, value.len() as u8][..], &value].concat()
+    let length = match value.len() {
+        short @ ..128 => vec![short as u8],
+        medium @ ..256 => vec![0x81, medium as u8],
+        long => vec![0x82, (long >> 8) as u8, long as u8],
+    };
+    [&[tag][..], &length, &value].concat()
 }
 
 fn pkcs8(version: u8, trailer: &[&[u8]]) -> Vec<u8> {
@@ -189,7 +194,7 @@ fn brings_numbers_to_their_fixed_width() {
     assert_eq!(point, [&[4, 0][..], &[5; 31], &[0x85; 32]].concat());
     assert_eq!(
         Jwk::new(KeyType::P256, &point).unwrap().x,
-        b64url(&point[1..33])
+        Some(b64url(&point[1..33]))
     );
     assert!(matches!(
         jwk(&[5; 33], &[5; 32]),

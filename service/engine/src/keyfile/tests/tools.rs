@@ -37,7 +37,7 @@ fn check_encrypted(file: &[u8], secret: &[u8]) {
 #[ignore = "needs openssl"]
 fn files_go_both_ways_with_openssl() {
     use KeyType::*;
-    for key_type in [Ed25519, X25519, Ed448, X448, P256, P384, P521] {
+    for key_type in [Ed25519, X25519, Ed448, X448, P256, P384, P521, Secp256k1] {
         let ec = if key_type.is_weierstrass() {
             "EC -pkeyopt ec_paramgen_curve:"
         } else {
@@ -127,8 +127,8 @@ fn explains_what_it_cannot_read() {
         ("ec -param_enc explicit", "named_curve"),
         ("pkey -ec_param_enc explicit", "named_curve"),
         (
-            "ecparam -genkey -name secp256k1",
-            "secp256k1 keys are not supported",
+            "ecparam -genkey -name secp224r1",
+            "OID 1.3.132.0.33 keys are not supported",
         ),
         ("genrsa 512", "RSA keys are not supported"),
     ] {
