@@ -27,6 +27,7 @@ named_enum! {
         P521 = "ecdh-p521" => Spec { raw: sys::ECC_ECDH_P521, private_key: 66, public_key: 133, shared_secret: 66 },
         /// A binary curve. It is in no standard, and its formats are this project's own.
         Gls254 = "ecdh-gls254" => Spec { raw: sys::ECC_ECDH_GLS254, private_key: 32, public_key: 32, shared_secret: 32 },
+        Secp256k1 = "ecdh-secp256k1" => Spec { raw: sys::ECC_ECDH_SECP256K1, private_key: 32, public_key: 65, shared_secret: 32 },
     }
 }
 
@@ -36,7 +37,7 @@ impl DhCurve {
         self.spec().private_key
     }
 
-    /// The length of a public key. On the NIST curves, compressed ones are read too.
+    /// The length of a public key. Compressed SEC 1 points are read too.
     pub const fn public_key_len(self) -> usize {
         self.spec().public_key
     }
@@ -50,8 +51,9 @@ impl DhCurve {
         self.spec().raw
     }
 
-    const fn has_sec1_keys(self) -> bool {
-        matches!(self, Self::P256 | Self::P384 | Self::P521)
+    /// Whether its public keys are SEC 1 points, as on the NIST curves and secp256k1.
+    pub const fn has_sec1_keys(self) -> bool {
+        matches!(self, Self::P256 | Self::P384 | Self::P521 | Self::Secp256k1)
     }
 
     /// Whether `key` has the length of a compressed SEC 1 point.
@@ -214,7 +216,7 @@ impl Engine {
         })
     }
 
-    /// Checks that each NIST key is on its curve, and uncompresses it. Other keys come back as
+    /// Checks that each SEC 1 key is on its curve, and uncompresses it. Other keys come back as
     /// they are: those of GLS254 must be of prime order, and the rest need only the right length.
     pub fn normalize_public_keys(
         &self,
@@ -227,7 +229,7 @@ impl Engine {
     /// Computes each raw shared secret. Pass it through a KDF before using it as a key.
     ///
     /// A low-order peer key fails its job with [`Error::LowOrderPoint`], and one that is not on a
-    /// NIST curve, or not of prime order on GLS254, with [`Error::InvalidPoint`].
+    /// SEC 1 curve, or not of prime order on GLS254, with [`Error::InvalidPoint`].
     pub fn exchange(&self, curve: DhCurve, jobs: &[ExchangeJob<'_>]) -> Batch<SharedSecret> {
         self.batch(|call| call.exchange(curve, jobs.len(), |i| Ok(jobs[i])))
     }

@@ -5,7 +5,7 @@ use der::{Decode, Encode};
 
 use crate::call::{PENDING, raw_jobs, slots};
 use crate::named::named_enum;
-use crate::{Batch, Bytes, DhCurve, Engine, Field, Hash, Result, sys};
+use crate::{Batch, Bytes, DhCurve, Engine, Error, Field, Hash, Result, sys};
 
 const MAX_RAW_LEN: usize = sys::ECC_ECDSA_MAX_SIGNATURE_BYTES as usize;
 
@@ -15,24 +15,61 @@ const MAX_DER_LEN: usize = 3 + 2 * 2 + MAX_RAW_LEN;
 /// An ECDSA signature, in the [`SignatureFormat`] that its job asked for.
 pub type EcdsaSignature = Bytes<MAX_DER_LEN>;
 
+struct Spec {
+    raw: sys::ecc_ecdsa_id,
+    curve: DhCurve,
+    hash: Hash,
+    hashes: &'static [Hash],
+    formats: &'static [SignatureFormat],
+}
+
+const fn nist(raw: sys::ecc_ecdsa_id, curve: DhCurve, hash: Hash) -> Spec {
+    Spec {
+        raw,
+        curve,
+        hash,
+        hashes: Hash::SHA2,
+        formats: &[SignatureFormat::Der, SignatureFormat::Raw],
+    }
+}
+
 named_enum! {
     /// A curve for ECDSA.
-    pub enum Ecdsa("ECDSA algorithm") -> (sys::ecc_ecdsa_id, DhCurve, Hash) {
-        P256 = "ecdsa-p256" => (sys::ECC_ECDSA_P256, DhCurve::P256, Hash::Sha256),
-        P384 = "ecdsa-p384" => (sys::ECC_ECDSA_P384, DhCurve::P384, Hash::Sha384),
-        P521 = "ecdsa-p521" => (sys::ECC_ECDSA_P521, DhCurve::P521, Hash::Sha512),
+    pub enum Ecdsa("ECDSA algorithm") -> Spec {
+        P256 = "ecdsa-p256" => nist(sys::ECC_ECDSA_P256, DhCurve::P256, Hash::Sha256),
+        P384 = "ecdsa-p384" => nist(sys::ECC_ECDSA_P384, DhCurve::P384, Hash::Sha384),
+        P521 = "ecdsa-p521" => nist(sys::ECC_ECDSA_P521, DhCurve::P521, Hash::Sha512),
+        /// With libsecp256k1's signatures: s is in the lower half of its range, and the nonce comes
+        /// from SHA-256 whatever the hash.
+        Secp256k1 = "ecdsa-secp256k1" => Spec {
+            raw: sys::ECC_ECDSA_SECP256K1,
+            curve: DhCurve::Secp256k1,
+            hash: Hash::Sha256,
+            hashes: &[Hash::Sha256, Hash::Sha384, Hash::Sha512, Hash::Keccak256],
+            formats: SignatureFormat::ALL,
+        },
     }
 }
 
 impl Ecdsa {
     /// The curve of its keys, which [`Engine::key_pairs`] and [`Engine::generate_key_pairs`] make.
     pub const fn curve(self) -> DhCurve {
-        self.spec().1
+        self.spec().curve
     }
 
     /// The hash that matches its strength.
     pub const fn hash(self) -> Hash {
-        self.spec().2
+        self.spec().hash
+    }
+
+    /// The hashes that a job may name.
+    pub const fn hashes(self) -> &'static [Hash] {
+        self.spec().hashes
+    }
+
+    /// The formats that a job may name.
+    pub const fn formats(self) -> &'static [SignatureFormat] {
+        self.spec().formats
     }
 
     /// The length of a [`SignatureFormat::Raw`] signature.
@@ -41,25 +78,56 @@ impl Ecdsa {
     }
 
     const fn raw(self) -> sys::ecc_ecdsa_id {
-        self.spec().0
+        self.spec().raw
+    }
+
+    fn check_format(self, format: SignatureFormat) -> Result<()> {
+        match self.formats().contains(&format) {
+            true => Ok(()),
+            false => Err(Error::FormatNotOffered(format, self)),
+        }
     }
 }
 
 named_enum! {
     /// How the two integers of an ECDSA signature are written.
     #[derive(Default)]
-    pub enum SignatureFormat("format") -> bool {
+    pub enum SignatureFormat("format") -> Option<usize> {
         /// An ASN.1 sequence, as in X.509 and OpenSSL:
         #[default]
-        Der = "der" => true,
+        Der = "der" => None,
         /// r, then s, each as wide as a private key, as in JWS:
-        Raw = "raw" => false,
+        Raw = "raw" => Some(0),
+        /// r, s and a byte, 0 or 1, by which the public key can be recovered. Only this format
+        /// refuses an s in the upper half. For secp256k1 alone:
+        Recoverable = "recoverable" => Some(1),
     }
 }
 
 impl SignatureFormat {
-    const fn is_der(self) -> bool {
-        self.spec()
+    /// The length of a signature, or `None` where it varies.
+    pub const fn signature_len(self, curve: Ecdsa) -> Option<usize> {
+        match self.spec() {
+            Some(extra) => Some(curve.raw_signature_len() + extra),
+            None => None,
+        }
+    }
+
+    /// From the core's signature, which has a recovery byte on a curve that offers one.
+    fn write(self, curve: Ecdsa, signature: &[u8]) -> EcdsaSignature {
+        match self.signature_len(curve) {
+            Some(len) => Bytes::copied(&signature[..len]),
+            None => to_der(&signature[..curve.raw_signature_len()]),
+        }
+    }
+
+    /// For the core. A malformed signature becomes an empty one, so that the key is still checked.
+    fn read(self, curve: Ecdsa, signature: &[u8]) -> EcdsaSignature {
+        let read = match self.signature_len(curve) {
+            Some(len) => (signature.len() == len).then(|| Bytes::copied(signature)),
+            None => from_der(curve, signature),
+        };
+        read.unwrap_or(Bytes::zeroed(0))
     }
 }
 
@@ -90,7 +158,7 @@ fn from_der(curve: Ecdsa, der: &[u8]) -> Option<EcdsaSignature> {
 pub struct EcdsaInput<'a> {
     /// The message, or its digest.
     pub message: &'a [u8],
-    /// Hashes the message, and derives the nonce.
+    /// Hashes the message and, on the NIST curves, derives the nonce.
     pub hash: Hash,
     /// Whether `message` is already the digest, which must have the hash's length.
     pub is_digest: bool,
@@ -106,7 +174,10 @@ impl<'a> EcdsaInput<'a> {
         }
     }
 
-    fn raw(self) -> Result<sys::ecc_ecdsa_input> {
+    fn raw(self, curve: Ecdsa) -> Result<sys::ecc_ecdsa_input> {
+        if !curve.hashes().contains(&self.hash) {
+            return Err(Error::HashNotOffered(self.hash, curve));
+        }
         if self.is_digest {
             Field::Digest.exactly(self.hash.digest_len(), self.message)?;
         }
@@ -145,17 +216,19 @@ pub struct EcdsaVerifyJob<'a> {
 raw_jobs!(sys::ecc_ecdsa_sign_job, sys::ecc_ecdsa_verify_job);
 
 impl Engine {
-    /// Signs each input. Signatures are deterministic, and s may lie in either half of its range.
+    /// Signs each input. Signatures are deterministic. On the NIST curves, s may lie in either
+    /// half of its range.
     pub fn ecdsa_sign(&self, curve: Ecdsa, jobs: &[EcdsaSignJob<'_>]) -> Batch<EcdsaSignature> {
         self.batch(|call| {
-            let blank = || EcdsaSignature::zeroed(curve.raw_signature_len());
+            let blank = || EcdsaSignature::zeroed(curve.raw_signature_len() + 1);
             let mut signatures = slots(jobs.len(), blank);
             let key_len = curve.curve().private_key_len();
             let describe = |i: usize, signature: &mut EcdsaSignature| {
+                curve.check_format(jobs[i].format)?;
                 let private_key = Field::PrivateKey.exactly(key_len, jobs[i].private_key)?;
                 Ok(Some(sys::ecc_ecdsa_sign_job {
                     private_key: private_key.into(),
-                    input: jobs[i].input.raw()?,
+                    input: jobs[i].input.raw(curve)?,
                     signature: signature.as_mut_ptr(),
                     status: PENDING,
                 }))
@@ -163,8 +236,8 @@ impl Engine {
             // SAFETY: the inputs are borrowed, and a slot has room for any signature.
             unsafe { call.run(sys::ecc_ecdsa_sign, curve.raw(), &mut signatures, describe) };
             for (job, slot) in jobs.iter().zip(&mut signatures) {
-                if let (true, Ok(signature)) = (job.format.is_der(), slot) {
-                    *signature = to_der(signature);
+                if let Ok(signature) = slot {
+                    *signature = job.format.write(curve, signature);
                 }
             }
             signatures
@@ -172,21 +245,18 @@ impl Engine {
     }
 
     /// Checks each signature. **A wrong or malformed signature is `Ok(false)`**; errors are for
-    /// a bad key or digest.
+    /// a bad key or digest, and for a hash or a format that the curve does not have.
     pub fn ecdsa_verify(&self, curve: Ecdsa, jobs: &[EcdsaVerifyJob<'_>]) -> Batch<bool> {
         self.batch(|call| {
-            // Malformed DER becomes an empty signature, so that the key is still checked.
-            let decode = |job: &EcdsaVerifyJob<'_>| {
-                let decoded = || from_der(curve, job.signature).unwrap_or(Bytes::zeroed(0));
-                job.format.is_der().then(decoded)
-            };
+            let decode = |job: &EcdsaVerifyJob<'_>| job.format.read(curve, job.signature);
             let decoded: Vec<_> = jobs.iter().map(decode).collect();
             let describe = |i: usize| {
                 let job = &jobs[i];
+                curve.check_format(job.format)?;
                 Ok(sys::ecc_ecdsa_verify_job {
                     public_key: curve.curve().public_key(Field::PublicKey, job.public_key)?,
-                    input: job.input.raw()?,
-                    signature: decoded[i].as_deref().unwrap_or(job.signature).into(),
+                    input: job.input.raw(curve)?,
+                    signature: decoded[i][..].into(),
                     status: PENDING,
                 })
             };

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::sys;
+use crate::{Ecdsa, Hash, SignatureFormat, sys};
 
 /// The outcome of one job.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -160,6 +160,10 @@ pub enum Error {
         field: Field,
         algorithm: &'static str,
     },
+    #[error("the hash {0} cannot be used with {1}")]
+    HashNotOffered(Hash, Ecdsa),
+    #[error("the format {0} cannot be used with {1}")]
+    FormatNotOffered(SignatureFormat, Ecdsa),
     #[error("the key is for {actual}, not {expected}")]
     WrongAlgorithm {
         expected: &'static str,

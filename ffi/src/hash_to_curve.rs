@@ -28,6 +28,8 @@ named_enum! {
         P384Nu = "P384_XMD:SHA-384_SSWU_NU_" => (sys::ECC_P384_NU, 49, Some(97)),
         P521Ro = "P521_XMD:SHA-512_SSWU_RO_" => (sys::ECC_P521_RO, 67, Some(133)),
         P521Nu = "P521_XMD:SHA-512_SSWU_NU_" => (sys::ECC_P521_NU, 67, Some(133)),
+        Secp256k1Ro = "secp256k1_XMD:SHA-256_SSWU_RO_" => (sys::ECC_SECP256K1_RO, 33, Some(65)),
+        Secp256k1Nu = "secp256k1_XMD:SHA-256_SSWU_NU_" => (sys::ECC_SECP256K1_NU, 33, Some(65)),
     }
 }
 
@@ -52,7 +54,7 @@ pub struct HashToCurveJob<'a> {
     pub dst: &'a [u8],
     /// Asks for both coordinates (x then y, or u then v, little-endian) in place of the RFC 8032
     /// string or the u-coordinate. The groups of RFC 9496 have no such form, and the NIST
-    /// curves use SEC 1 for both.
+    /// curves and secp256k1 use SEC 1 for both.
     pub uncompressed: bool,
 }
 

@@ -48,6 +48,7 @@ mod ml_dsa;
 mod named;
 mod oprf;
 mod report;
+mod schnorr;
 mod sys;
 mod uniform;
 mod xmss;
@@ -80,6 +81,7 @@ pub use oprf::{
     ProofCheck,
 };
 pub use report::{Report, WidthReport};
+pub use schnorr::{Schnorr, SchnorrKey, SchnorrSignJob, SchnorrSignature, SchnorrVerifyJob};
 pub use uniform::{Codec, EncodeJob, EncodedKeyPair, Encoding, Representative};
 pub use xmss::{Xmss, XmssKey, XmssSignJob, XmssVerifyJob};
 pub use xmss_tree::{XmssNode, XmssNodes, XmssPlace};

@@ -9,6 +9,7 @@ pub const ECC_ECDH_P256: ecc_dh_id = 2;
 pub const ECC_ECDH_P384: ecc_dh_id = 3;
 pub const ECC_ECDH_P521: ecc_dh_id = 4;
 pub const ECC_ECDH_GLS254: ecc_dh_id = 5;
+pub const ECC_ECDH_SECP256K1: ecc_dh_id = 6;
 pub type ecc_dh_id = ::core::ffi::c_uint;
 #[repr(C)]
 #[derive(Copy, Clone)]

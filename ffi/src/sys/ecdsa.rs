@@ -4,6 +4,7 @@ pub const ECC_ECDSA_MAX_SIGNATURE_BYTES: u32 = 132;
 pub const ECC_ECDSA_P256: ecc_ecdsa_id = 0;
 pub const ECC_ECDSA_P384: ecc_ecdsa_id = 1;
 pub const ECC_ECDSA_P521: ecc_ecdsa_id = 2;
+pub const ECC_ECDSA_SECP256K1: ecc_ecdsa_id = 3;
 pub type ecc_ecdsa_id = ::core::ffi::c_uint;
 unsafe extern "C" {
     pub fn ecc_ecdsa_signature_bytes(curve: ecc_ecdsa_id) -> usize;

@@ -17,6 +17,8 @@ pub const ECC_P384_RO: ecc_suite_id = 12;
 pub const ECC_P384_NU: ecc_suite_id = 13;
 pub const ECC_P521_RO: ecc_suite_id = 14;
 pub const ECC_P521_NU: ecc_suite_id = 15;
+pub const ECC_SECP256K1_RO: ecc_suite_id = 16;
+pub const ECC_SECP256K1_NU: ecc_suite_id = 17;
 pub type ecc_suite_id = ::core::ffi::c_uint;
 unsafe extern "C" {
     pub fn ecc_suite_point_bytes(suite: ecc_suite_id, uncompressed: bool) -> usize;

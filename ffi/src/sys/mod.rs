@@ -13,6 +13,7 @@ include!("key_table.rs");
 include!("ladder.rs");
 include!("mldsa.rs");
 include!("oprf.rs");
+include!("schnorr.rs");
 include!("sign.rs");
 include!("uniform.rs");
 include!("xmss.rs");

@@ -87,7 +87,7 @@ fn check_nist<const ID: u16, H: EagerHash<OutputSize: ArraySize>>(curve: &Curve,
         let product = integer(&a.private_key) * integer(&b.private_key) % curve.order();
         x_of(&multiply(&curve.bytes(&product), None)).to_vec()
     };
-    check::<ID, H>((curve.kem, part), party, exchange);
+    check::<ID, H>((curve.kem(), part), party, exchange);
 }
 
 fn x448_party(private_key: Vec<u8>) -> Party {

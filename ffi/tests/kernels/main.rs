@@ -29,6 +29,7 @@ mod oprf;
 mod qdsa;
 #[cfg(target_os = "linux")]
 mod residue;
+mod secp256k1;
 #[cfg(feature = "lab")]
 mod sidh;
 mod uniform;

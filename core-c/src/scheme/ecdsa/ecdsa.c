@@ -24,7 +24,7 @@ static const ecdsa_scheme *scheme_of(ecc_ecdsa_id id) {
         [ECC_ECDSA_P384] = {.curve = &ecc_p384, .hashes = SHA2},
         [ECC_ECDSA_P521] = {.curve = &ecc_p521, .hashes = SHA2},
         [ECC_ECDSA_SECP256K1] = {.curve = &ecc_secp256k1,
-                                 .hashes = SHA2,
+                                 .hashes = SHA2 | ONLY(ECC_KECCAK_256),
                                  .sha256_nonces = true,
                                  .recoverable = true},
     };

@@ -18,6 +18,8 @@ pub(super) const WORKLOADS: &[Workload] = &[
     Workload::new("p384_ecdh", |e, n| exchange(e, n, DhCurve::P384)),
     Workload::new("p521_keygen", |e, n| keygen(e, n, DhCurve::P521)),
     Workload::new("p521_ecdh", |e, n| exchange(e, n, DhCurve::P521)),
+    Workload::new("secp256k1_keygen", |e, n| keygen(e, n, DhCurve::Secp256k1)),
+    Workload::new("secp256k1_ecdh", |e, n| exchange(e, n, DhCurve::Secp256k1)),
     Workload::new("gls254_keygen", |e, n| keygen(e, n, DhCurve::Gls254)),
     Workload::new("gls254_ecdh", |e, n| exchange(e, n, DhCurve::Gls254)),
 ];

@@ -17,6 +17,8 @@ pub(super) const WORKLOADS: &[Workload] = &[
     Workload::new("p384_verify", |e, n| EcdsaSigners::new(e, n, Ecdsa::P384).verify()),
     Workload::new("p521_sign", |e, n| EcdsaSigners::new(e, n, Ecdsa::P521).sign()),
     Workload::new("p521_verify", |e, n| EcdsaSigners::new(e, n, Ecdsa::P521).verify()),
+    Workload::new("secp256k1_sign", |e, n| EcdsaSigners::new(e, n, Ecdsa::Secp256k1).sign()),
+    Workload::new("secp256k1_verify", |e, n| EcdsaSigners::new(e, n, Ecdsa::Secp256k1).verify()),
 ];
 
 struct EcdsaSigners {

@@ -13,6 +13,7 @@ pub(super) const WORKLOADS: &[Workload] = &[
     Workload::new("h2c_p256", |e, n| hash_to_curve(e, n, Suite::P256Ro)),
     Workload::new("h2c_p384", |e, n| hash_to_curve(e, n, Suite::P384Ro)),
     Workload::new("h2c_p521", |e, n| hash_to_curve(e, n, Suite::P521Ro)),
+    Workload::new("h2c_secp256k1", |e, n| hash_to_curve(e, n, Suite::Secp256k1Ro)),
 ];
 
 fn hash_to_curve(engine: Engine, n: usize, suite: Suite) -> Runner {

@@ -9,6 +9,7 @@ mod hash;
 mod hash_to_curve;
 mod hpke;
 mod ml_dsa;
+mod schnorr;
 mod xmss;
 
 use crate::Workload;
@@ -17,6 +18,7 @@ pub(crate) const FAMILIES: &[&[Workload]] = &[
     dh::WORKLOADS,
     eddsa::WORKLOADS,
     ecdsa::WORKLOADS,
+    schnorr::WORKLOADS,
     hpke::WORKLOADS,
     groups::WORKLOADS,
     hash_to_curve::WORKLOADS,

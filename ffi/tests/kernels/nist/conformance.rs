@@ -106,15 +106,15 @@ fn rfc9380_sswu() {
 #[test]
 #[ignore = "needs ECC_VECTORS"]
 fn rfc9180_dhkem() {
-    rfc9180(P256.kem);
-    rfc9180(P521.kem);
+    rfc9180(P256.kem());
+    rfc9180(P521.kem());
 
     let vectors = select("rfc9180/draft_p384_kem.json", |v| {
-        v["kem_id"] == P384.kem.id()
+        v["kem_id"] == P384.kem().id()
     });
     let message = |v: &Value| {
         let seeds = [v.bytes("ikmR"), v.bytes("ikmE")];
-        let pairs = Engine::default().derive_hpke_key_pairs(P384.kem, &seeds);
+        let pairs = Engine::default().derive_hpke_key_pairs(P384.kem(), &seeds);
         let key = |i: usize| pairs[i].as_ref().unwrap().private_key().to_vec();
         assert_eq!(key(0), v.bytes("skRm"));
         Message {
@@ -129,7 +129,7 @@ fn rfc9180_dhkem() {
         check(
             &vectors,
             |v| method.case(message(v)),
-            |engine: &Engine, messages: &[&Message]| method.run(P384.kem, engine, messages),
+            |engine: &Engine, messages: &[&Message]| method.run(P384.kem(), engine, messages),
         );
     }
 }

@@ -41,18 +41,22 @@ fn extreme_keys(curve: &Curve) -> Vec<BigUint> {
     [near_the_ends.concat(), vec![&all_ones + 2_u8, all_ones]].concat()
 }
 
+pub fn check_keygen(curve: &Curve, oracle: &Oracle) {
+    let case = |key: &BigUint| oracle.keygen_case(&curve.bytes(key));
+    let mut odd: Vec<_> = extreme_keys(curve).iter().map(case).collect();
+    let refused = curve.keys_out_of_range();
+    odd.extend(refused.map(|key| Case::err(key, Error::InvalidPrivateKey)));
+    oracle.check_keygen(odd);
+
+    let [_, keys] = keys_that_end_in_a_doubling(curve);
+    let cases: Vec<_> = keys.iter().map(case).collect();
+    check_cases(&cases, run_keygen(curve.dh()));
+}
+
 #[test]
 fn keygen() {
-    for (curve, oracle) in ORACLES {
-        let case = |key: &BigUint| oracle.keygen_case(&curve.bytes(key));
-        let mut odd: Vec<_> = extreme_keys(curve).iter().map(case).collect();
-        let refused = curve.keys_out_of_range();
-        odd.extend(refused.map(|key| Case::err(key, Error::InvalidPrivateKey)));
-        oracle.check_keygen(odd);
-
-        let [_, keys] = keys_that_end_in_a_doubling(curve);
-        let cases: Vec<_> = keys.iter().map(case).collect();
-        check_cases(&cases, run_keygen(curve.dh()));
+    for (curve, oracle) in &ORACLES {
+        check_keygen(curve, oracle);
     }
 }
 
@@ -64,31 +68,36 @@ fn peer_for_small_secret(curve: &Curve, key: &[u8], start: u8) -> (Vec<u8>, Vec<
     (in_form(peer, false), x_of(&product).to_vec())
 }
 
+pub fn check_exchange(curve: &Curve, oracle: &Oracle) {
+    let rng = &mut Rng::with_seed(7);
+    let (key, peer) = (curve.random_key(rng), curve.random_key(rng));
+    let peer = (curve.public_key)(&peer);
+    let case = |key: &BigUint| oracle.exchange_case(&curve.bytes(key), &peer);
+    let mut odd: Vec<_> = extreme_keys(curve).iter().map(case).collect();
+    for bad in curve.keys_out_of_range() {
+        odd.push(Case::err((bad, peer.clone()), Error::InvalidPrivateKey));
+    }
+    for bad in curve.bad_points() {
+        odd.push(Case::err((key.clone(), bad), Error::InvalidPoint));
+    }
+    for start in [0, 9, 200] {
+        let (peer, secret) = peer_for_small_secret(curve, &key, start);
+        // Where a point has x = 0, a secret of all zeros is as good as any.
+        let zero = start == 0 && curve.lift(&BigUint::ZERO).is_some();
+        assert_eq!(integer(&secret) == BigUint::ZERO, zero);
+        odd.push(Case::ok((key.clone(), peer), secret));
+    }
+    oracle.check_exchange(odd);
+
+    let [keys, _] = keys_that_end_in_a_doubling(curve);
+    let cases: Vec<_> = keys.iter().map(case).collect();
+    check_cases(&cases, run_exchange(curve.dh()));
+}
+
 #[test]
 fn exchange() {
-    for (curve, oracle) in ORACLES {
-        let rng = &mut Rng::with_seed(7);
-        let (key, peer) = (curve.random_key(rng), curve.random_key(rng));
-        let peer = (curve.public_key)(&peer);
-        let case = |key: &BigUint| oracle.exchange_case(&curve.bytes(key), &peer);
-        let mut odd: Vec<_> = extreme_keys(curve).iter().map(case).collect();
-        for bad in curve.keys_out_of_range() {
-            odd.push(Case::err((bad, peer.clone()), Error::InvalidPrivateKey));
-        }
-        for bad in curve.bad_points() {
-            odd.push(Case::err((key.clone(), bad), Error::InvalidPoint));
-        }
-        for start in [0, 9, 200] {
-            let (peer, secret) = peer_for_small_secret(curve, &key, start);
-            // On these curves a secret of all zeros is as good as any.
-            assert_eq!(integer(&secret) == BigUint::ZERO, start == 0);
-            odd.push(Case::ok((key.clone(), peer), secret));
-        }
-        oracle.check_exchange(odd);
-
-        let [keys, _] = keys_that_end_in_a_doubling(curve);
-        let cases: Vec<_> = keys.iter().map(case).collect();
-        check_cases(&cases, run_exchange(curve.dh()));
+    for (curve, oracle) in &ORACLES {
+        check_exchange(curve, oracle);
     }
 }
 

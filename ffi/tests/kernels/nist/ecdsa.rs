@@ -26,14 +26,19 @@ fn digest(hash: Hash, message: &[u8]) -> Vec<u8> {
         Hash::Sha256 => Sha256::digest(message).to_vec(),
         Hash::Sha384 => Sha384::digest(message).to_vec(),
         Hash::Sha512 => Sha512::digest(message).to_vec(),
-        _ => unreachable!("not a hash of these curves"),
+        Hash::Keccak256 => sha3::Keccak256::digest(message).to_vec(),
+        _ => unreachable!("not a hash of any curve"),
     }
+}
+
+fn in_turn<T: Copy>(choices: &[T], i: usize) -> T {
+    choices[i % choices.len()]
 }
 
 impl Signed {
     /// Number `i` of a series that takes turns with each hash, format, and form of key and input.
-    fn new(curve: &Curve, rng: &mut Rng, i: usize) -> Self {
-        let (private_key, hash) = (curve.random_key(rng), Hash::ALL[i % 3]);
+    pub fn new(curve: &Curve, rng: &mut Rng, i: usize) -> Self {
+        let (private_key, hash) = (curve.random_key(rng), in_turn(curve.ecdsa.hashes(), i / 2));
         let is_digest = i % 5 == 1;
         Self {
             public_key: in_form((curve.public_key)(&private_key), i % 7 != 3),
@@ -44,26 +49,23 @@ impl Signed {
             },
             hash,
             is_digest,
-            format: SignatureFormat::ALL[i % 2],
+            format: in_turn(curve.ecdsa.formats(), i),
             signature: Vec::new(),
         }
         .signed(curve)
     }
 
-    fn signed(mut self, curve: &Curve) -> Self {
+    pub fn signed(mut self, curve: &Curve) -> Self {
         let digest = match self.is_digest {
             true => self.message.clone(),
             false => digest(self.hash, &self.message),
         };
-        let [raw, der] = (curve.sign)(&self.private_key, self.hash, &digest);
-        self.signature = match self.format {
-            SignatureFormat::Raw => raw,
-            SignatureFormat::Der => der,
-        };
+        let mut signatures = (curve.sign)(&self.private_key, self.hash, &digest);
+        self.signature = signatures.swap_remove(self.format as usize);
         self
     }
 
-    fn with(&self, change: impl FnOnce(&mut Self)) -> Self {
+    pub fn with(&self, change: impl FnOnce(&mut Self)) -> Self {
         let mut changed = self.clone();
         change(&mut changed);
         changed
@@ -94,6 +96,29 @@ impl Signed {
                 error,
             )
         })
+    }
+
+    /// With each hash and each format that the curve lacks.
+    fn not_offered(&self, curve: Ecdsa) -> impl Iterator<Item = Case<Self>> {
+        let hashes = Hash::ALL
+            .iter()
+            .filter(move |h| !curve.hashes().contains(h));
+        let formats = SignatureFormat::ALL
+            .iter()
+            .filter(move |f| !curve.formats().contains(f));
+        let with_hash = move |&hash| {
+            Case::err(
+                self.with(|s| s.hash = hash),
+                Error::HashNotOffered(hash, curve),
+            )
+        };
+        let with_format = move |&format| {
+            Case::err(
+                self.with(|s| s.format = format),
+                Error::FormatNotOffered(format, curve),
+            )
+        };
+        hashes.map(with_hash).chain(formats.map(with_format))
     }
 
     /// Digests of zero, and past the order where they can be.
@@ -143,6 +168,7 @@ fn odd_signing(curve: &Curve, good: &Signed) -> Vec<Case<Signed>> {
         odd.push(with_key(curve.bytes(&key)).signed(curve).signing());
     }
     odd.extend(good.extreme_digests(curve).map(Signed::signing));
+    odd.extend(good.not_offered(curve.ecdsa));
     odd
 }
 
@@ -150,6 +176,7 @@ fn odd_verifying(curve: &Curve, der: &Signed) -> Vec<Case<Signed>> {
     let raw = der.with(|s| s.format = SignatureFormat::Raw).signed(curve);
     let mut odd: Vec<_> = raw.bad_digests().collect();
     odd.extend(raw.extreme_digests(curve).map(|s| s.verdict(true)));
+    odd.extend(raw.not_offered(curve.ecdsa));
 
     // A bad key is an error, even beside a malformed signature.
     let points = curve.bad_points().into_iter();
@@ -182,20 +209,22 @@ fn odd_verifying(curve: &Curve, der: &Signed) -> Vec<Case<Signed>> {
     odd
 }
 
+pub fn check_sign_and_verify(curve: &Curve) {
+    let good = Signed::new(curve, &mut Rng::with_seed(9), 0);
+    let mut made = Vec::new();
+    let make = |rng: &mut Rng, i| {
+        let signed = Signed::new(curve, rng, i);
+        made.push(signed.clone());
+        signed.signing()
+    };
+    check_lanes(make, &odd_signing(curve, &good), run_sign(curve.ecdsa));
+    let reuse = |_: &mut Rng, _| made.pop().unwrap().verdict(true);
+    check_lanes(reuse, &odd_verifying(curve, &good), run_verify(curve.ecdsa));
+}
+
 #[test]
 fn sign_and_verify() {
-    for curve in CURVES {
-        let good = Signed::new(curve, &mut Rng::with_seed(9), 0);
-        let mut made = Vec::new();
-        let make = |rng: &mut Rng, i| {
-            let signed = Signed::new(curve, rng, i);
-            made.push(signed.clone());
-            signed.signing()
-        };
-        check_lanes(make, &odd_signing(curve, &good), run_sign(curve.ecdsa));
-        let reuse = |_: &mut Rng, _| made.pop().unwrap().verdict(true);
-        check_lanes(reuse, &odd_verifying(curve, &good), run_verify(curve.ecdsa));
-    }
+    CURVES.into_iter().for_each(check_sign_and_verify);
 }
 
 /// With the key of RFC 6979, A.2.5, this message's first candidate is not below the order.
@@ -215,7 +244,7 @@ fn a_nonce_out_of_range_is_drawn_again() {
 }
 
 /// The signature (r, s) of the digest e.
-fn crafted(curve: &Curve, public_key: Vec<u8>, e: u8, r: &BigUint, s: &BigUint) -> Signed {
+pub fn crafted(curve: &Curve, public_key: Vec<u8>, e: u8, r: &BigUint, s: &BigUint) -> Signed {
     Signed {
         private_key: Vec::new(),
         public_key,
@@ -229,49 +258,51 @@ fn crafted(curve: &Curve, public_key: Vec<u8>, e: u8, r: &BigUint, s: &BigUint) 
 
 /// Verification computes u1 G + u2 Q, with u1 = e / s and u2 = r / s. Choosing the key last lets
 /// either be any scalar, and makes the two terms equal or opposite.
+pub fn check_chosen_scalars(curve: &Curve) {
+    let order = &curve.order();
+    let over = |top: &BigUint, bottom: &BigUint| top * bottom.modinv(order).unwrap() % order;
+    let public_key = |key: &BigUint| (curve.public_key)(&curve.bytes(key));
+    let (one, k) = (
+        BigUint::from(1_u8),
+        curve.random_scalar(&mut Rng::with_seed(11)),
+    );
+    let r = integer(x_of(&public_key(&k))) % order;
+    // The key with which the sum is `total` G, for the digest 1.
+    let summing_to = |total: &BigUint, s: &BigUint| {
+        let key = over(&(total * s + order - 1_u8), &r);
+        crafted(curve, public_key(&key), 1, &r, s)
+    };
+
+    let equal_terms = over(&BigUint::from(2_u8), &k);
+    let mut cases = vec![
+        summing_to(&k, &equal_terms).verdict(true),
+        summing_to(&BigUint::ZERO, &equal_terms).verdict(false),
+    ];
+    let near_the_ends = [1_u8, 2, 6, 34].map(|i| [BigUint::from(i), order - i]);
+    for u in near_the_ends.concat() {
+        cases.extend([&one, &r].map(|top| summing_to(&k, &over(top, &u)).verdict(true)));
+    }
+
+    // With e = 0 and s = r the sum is the key itself, whose x is compared modulo the order.
+    let with_x = |point: &Vec<u8>, r: BigUint| crafted(curve, point.clone(), 0, &r, &r);
+    let (low, high) = (
+        curve.first_point_from(&one),
+        curve.first_point_from(&(order + 1_u8)),
+    );
+    let (low_x, high_x) = (integer(x_of(&low)), integer(x_of(&high)));
+    cases.extend([
+        with_x(&low, low_x.clone()).verdict(true),
+        with_x(&low, &low_x + order).verdict(false),
+        with_x(&low, &low_x + curve.prime() - order).verdict(false),
+        with_x(&high, &high_x - order).verdict(true),
+        with_x(&high, high_x).verdict(false),
+    ]);
+    check_cases(&cases, run_verify(curve.ecdsa));
+}
+
 #[test]
 fn verification_with_chosen_scalars() {
-    for curve in CURVES {
-        let order = &curve.order();
-        let over = |top: &BigUint, bottom: &BigUint| top * bottom.modinv(order).unwrap() % order;
-        let public_key = |key: &BigUint| (curve.public_key)(&curve.bytes(key));
-        let (one, k) = (
-            BigUint::from(1_u8),
-            curve.random_scalar(&mut Rng::with_seed(11)),
-        );
-        let r = integer(x_of(&public_key(&k))) % order;
-        // The key with which the sum is `total` G, for the digest 1.
-        let summing_to = |total: &BigUint, s: &BigUint| {
-            let key = over(&(total * s + order - 1_u8), &r);
-            crafted(curve, public_key(&key), 1, &r, s)
-        };
-
-        let equal_terms = over(&BigUint::from(2_u8), &k);
-        let mut cases = vec![
-            summing_to(&k, &equal_terms).verdict(true),
-            summing_to(&BigUint::ZERO, &equal_terms).verdict(false),
-        ];
-        let near_the_ends = [1_u8, 2, 6, 34].map(|i| [BigUint::from(i), order - i]);
-        for u in near_the_ends.concat() {
-            cases.extend([&one, &r].map(|top| summing_to(&k, &over(top, &u)).verdict(true)));
-        }
-
-        // With e = 0 and s = r the sum is the key itself, whose x is compared modulo the order.
-        let with_x = |point: &Vec<u8>, r: BigUint| crafted(curve, point.clone(), 0, &r, &r);
-        let (low, high) = (
-            curve.first_point_from(&one),
-            curve.first_point_from(&(order + 1_u8)),
-        );
-        let (low_x, high_x) = (integer(x_of(&low)), integer(x_of(&high)));
-        cases.extend([
-            with_x(&low, low_x.clone()).verdict(true),
-            with_x(&low, &low_x + order).verdict(false),
-            with_x(&low, &low_x + curve.prime() - order).verdict(false),
-            with_x(&high, &high_x - order).verdict(true),
-            with_x(&high, high_x).verdict(false),
-        ]);
-        check_cases(&cases, run_verify(curve.ecdsa));
-    }
+    CURVES.into_iter().for_each(check_chosen_scalars);
 }
 
 /// On P-256, x = 5 is on the curve: with it as the key, (5, 5) signs the digest 0.

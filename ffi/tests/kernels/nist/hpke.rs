@@ -44,11 +44,11 @@ fn dhkem() {
         let rng = &mut Rng::with_seed(12);
         let messages = [0, 21, 42, 63].map(|i| {
             let draft = draft(rng, i);
-            complete(curve.kem, rng, draft)
+            complete(curve.kem(), rng, draft)
         });
         for method in Method::ALL {
             check_cases(&cases(curve, method, &messages), |engine, messages| {
-                method.run(curve.kem, engine, messages)
+                method.run(curve.kem(), engine, messages)
             });
         }
     }

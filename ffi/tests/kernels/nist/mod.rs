@@ -2,8 +2,8 @@
 
 pub mod aws_lc;
 mod conformance;
-mod ecdh;
-mod ecdsa;
+pub mod ecdh;
+pub mod ecdsa;
 mod hpke;
 pub mod oracle;
 mod squared;

@@ -16,15 +16,14 @@ type Bytes = Vec<u8>;
 pub struct Curve {
     pub name: &'static str,
     pub ecdsa: Ecdsa,
-    pub kem: Kem,
     /// RO, then NU.
     pub suites: [Suite; 2],
-    order: fn() -> Bytes,
+    pub order: fn() -> Bytes,
     pub public_key: fn(&[u8]) -> Bytes,
     /// `None` for a point that is not on the curve.
     pub multiply: fn(&[u8], &[u8]) -> Option<Bytes>,
-    /// Of a digest: the raw signature, and its DER.
-    pub sign: fn(&[u8], Hash, &[u8]) -> [Bytes; 2],
+    /// Of a digest: the signature in each of the curve's formats.
+    pub sign: fn(&[u8], Hash, &[u8]) -> Vec<Bytes>,
     pub hash_to_curve: fn(&[u8], &[u8], bool) -> Bytes,
 }
 
@@ -43,7 +42,6 @@ macro_rules! curve {
         Curve {
             name: $name,
             ecdsa: Ecdsa::$ours,
-            kem: Kem::$ours,
             suites: [Suite::$ro, Suite::$nu],
             order: || $theirs::ORDER.to_be_bytes().to_vec(),
             public_key: |key| encode(ProjectivePoint::GENERATOR * scalar(key)),
@@ -59,7 +57,7 @@ macro_rules! curve {
                     _ => unreachable!("not a hash of these curves"),
                 };
                 let (signature, _) = sign(&NonZeroScalar::new(scalar(key)).unwrap(), digest, &[]);
-                [signature.to_vec(), signature.to_der().as_bytes().to_vec()]
+                vec![signature.to_der().as_bytes().to_vec(), signature.to_vec()]
             },
             hash_to_curve: |message, dst, random_oracle| {
                 let point = match random_oracle {
@@ -97,6 +95,10 @@ pub fn x_of(point: &[u8]) -> &[u8] {
 impl Curve {
     pub const fn dh(&self) -> DhCurve {
         self.ecdsa.curve()
+    }
+
+    pub fn kem(&self) -> Kem {
+        self.dh().name().replace("ecdh", "hpke").parse().unwrap()
     }
 
     pub const fn width(&self) -> usize {

@@ -5,6 +5,7 @@ mod curve448;
 mod hpke;
 mod ml_dsa;
 mod nist;
+mod secp256k1;
 mod sha2;
 mod xmss;
 
@@ -17,6 +18,7 @@ const FAMILIES: &[Family] = &[
     curve448::FAMILY,
     nist::FAMILY,
     ml_dsa::FAMILY,
+    secp256k1::FAMILY,
     sha2::FAMILY,
     xmss::FAMILY,
 ];
