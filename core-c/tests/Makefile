@@ -3,7 +3,7 @@
 #   make -j2 [all | release | msan | valgrind | twin | bounds | sanitize | tidy | clang | timing
 #             | products] [ARGS='--only X25519']
 #
-# `all` leaves out the last three, and runs the short forms of the checks in the two files
+# `all` leaves out the last three, and runs the short forms of the checks in the files
 # that are included at the end. RELEASE_LIB=path checks a library that was built elsewhere.
 
 include ../flags.mk
@@ -34,7 +34,7 @@ bounds_MAKE := TWIN=1
 
 .PHONY: all release msan valgrind twin bounds sanitize tidy clang timing products always
 .SECONDARY:
-all: twin valgrind msan sanitize bounds release arithmetic emulated-quick tidy
+all: twin valgrind msan sanitize bounds release arithmetic exhaustive emulated-quick tidy
 
 $(OUT)/%/libecc.a: always
 	@$(MAKE) -s --no-print-directory -C .. BUILD=$(@D) CC='$($*_CC)' CFLAGS='$($*_FLAGS) -Werror' $($*_MAKE)
@@ -156,4 +156,4 @@ tidy-lab:
 tidy-twin:
 	$(call TIDY,$(filter %/curve25519_lanes.c,$(CORE))) $(FLAGS_avx512ifma) -DECC_TWIN
 
-include arithmetic/rules.mk other_cpus.mk
+include arithmetic/rules.mk exhaustive/rules.mk other_cpus.mk
