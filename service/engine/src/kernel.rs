@@ -95,6 +95,8 @@ fn suite_label(suite: Suite) -> &'static str {
         Suite::P384Nu => "h2c_p384_nu",
         Suite::P521Ro => "h2c_p521",
         Suite::P521Nu => "h2c_p521_nu",
+        Suite::Secp256k1Ro => "h2c_secp256k1",
+        Suite::Secp256k1Nu => "h2c_secp256k1_nu",
     }
 }
 

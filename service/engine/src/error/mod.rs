@@ -72,7 +72,9 @@ impl From<eccd_ffi::Error> for Error {
         let reason = match error {
             Length { .. } | TooShort { .. } | TooLong { .. } | Empty(_) => Reason::InvalidLength,
             Missing { .. } => Reason::MissingField,
-            Unused { .. } | NoAuthenticatedMode(_) => Reason::UnusedField,
+            Unused { .. } | NoAuthenticatedMode(_) | HashNotOffered(..) | FormatNotOffered(..) => {
+                Reason::UnusedField
+            }
             WrongAlgorithm { .. } => Reason::WrongPurpose,
             InvalidPrivateKey => Reason::InvalidPrivateKey,
             InvalidPoint | InvalidElement(_) | Identity => Reason::InvalidPoint,
