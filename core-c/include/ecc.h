@@ -25,6 +25,7 @@
 #include "ecc/key_table.h"
 #include "ecc/ladder.h"
 #include "ecc/mldsa.h"
+#include "ecc/mlkem.h"
 #include "ecc/oprf.h"
 #include "ecc/schnorr.h"
 #include "ecc/sign.h"

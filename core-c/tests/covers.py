@@ -29,6 +29,10 @@ NOT_OFFERED |= {
     for step in ("table", "verify_fixed")
     for scheme in ("ECC_QDSA25519", "ECC_QDSA25519_STRICT")
 }
+NOT_OFFERED |= {
+    ("ecc_mlkem_import", f"ECC_MLKEM{hybrid}")
+    for hybrid in ("768_X25519", "768_P256", "1024_P384")
+}
 
 
 def main() -> int:

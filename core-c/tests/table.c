@@ -10,6 +10,7 @@
 #include "workloads/key_table.h"
 #include "workloads/ladder.h"
 #include "workloads/mldsa.h"
+#include "workloads/mlkem.h"
 #include "workloads/oprf.h"
 #include "workloads/schnorr.h"
 #include "workloads/uniform.h"
@@ -25,6 +26,7 @@ const table_row TABLE[] = {
     KEY_TABLE_ROWS,
     LADDER_ROWS,
     MLDSA_ROWS,
+    MLKEM_ROWS,
     OPRF_ROWS,
     SCHNORR_ROWS,
     UNIFORM_ROWS,

@@ -132,10 +132,10 @@ def states(name: str, meaning: str, fills: list[int | None]) -> str:
     return text + "};\n"
 
 
-def write(name: str, include: str, tables: list[str]) -> None:
+def write(name: str, include: str, tables: list[str], generator: str = "hash") -> None:
     guard = f"ECC_GENERATED_{name.upper()}_H"
     sections = [
-        "/* Written by tools/hash_constants.py. Do not edit. */",
+        f"/* Written by tools/{generator}_constants.py. Do not edit. */",
         "/* clang-format off */",
         f"#ifndef {guard}\n#define {guard}\n",
         f"#include {include}\n",

@@ -197,8 +197,10 @@ pub enum Error {
     OpenFailed,
     #[error("{0} has no authenticated mode; leave out the sender's key")]
     NoAuthenticatedMode(&'static str),
-    #[error("public_key does not begin with a valid ML-KEM-768 key")]
+    #[error("public_key is not a valid ML-KEM key: it has a coefficient of 3329 or more")]
     InvalidMlKemKey,
+    #[error("the decapsulation key holds a public key that is invalid or lacks the hash beside it")]
+    InvalidDecapsulationKey,
     #[error("public_key does not begin with the OID of {0}")]
     WrongOid(&'static str),
     #[error("an index or a node lies outside the key's trees, or outside the nodes given")]
@@ -226,6 +228,7 @@ impl Error {
             sys::ECC_INVALID_PRIVATE_KEY => Self::InvalidPrivateKey,
             sys::ECC_INVALID_POINT => Self::InvalidPoint,
             sys::ECC_LOW_ORDER_POINT => Self::LowOrderPoint,
+            sys::ECC_INVALID_PUBLIC_KEY => Self::InvalidMlKemKey,
             sys::ECC_IDENTITY => Self::Identity,
             sys::ECC_INVALID_BLIND => Self::InvalidBlind,
             sys::ECC_INVALID_BLINDED_ELEMENT => Self::InvalidElement(Field::BlindedElements),

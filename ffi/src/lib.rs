@@ -66,7 +66,7 @@ pub use hash::{Digest, Hash};
 pub use hash_to_curve::{HashToCurveJob, Point, Suite};
 pub use hpke::{
     Aead, DecapJob, Enc, EncapJob, Encapsulated, Export, HpkeOptions, Kdf, Kem, KemKeyPair,
-    OpenJob, Opened, SealJob, Sealed,
+    MlKemDecapJob, OpenJob, Opened, SealJob, Sealed,
 };
 pub use key::{Key, PrivateKey, PublicKey};
 pub use key_table::{KeyTable, TableKind};

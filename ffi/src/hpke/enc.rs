@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use crate::PublicKey;
 
-/// An encapsulated key: inline for the DHKEMs, on the heap for X-Wing. Derefs to `[u8]`.
+/// An encapsulated key: inline for the DHKEMs, on the heap for ML-KEM. Derefs to `[u8]`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Enc(Form);
 
@@ -19,8 +19,8 @@ impl Enc {
         Self(Form::Point(PublicKey::zeroed(len)))
     }
 
-    pub(super) fn long(bytes: Vec<u8>) -> Self {
-        Self(Form::Long(bytes.into()))
+    pub(super) fn blank_long(len: usize) -> Self {
+        Self(Form::Long(vec![0; len].into()))
     }
 
     pub(super) fn as_mut_ptr(&mut self) -> *mut u8 {

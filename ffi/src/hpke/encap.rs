@@ -1,6 +1,7 @@
-//! Encap and Decap. What is X-Wing's alone is in `x_wing`.
+//! Encap and Decap. Those of ML-KEM and its hybrids are in `ml_kem`.
 
 use super::Enc;
+use super::kem::Family;
 use super::key_pair::raw_pair;
 use crate::call::{Call, Kernel, PENDING, raw_jobs, slots};
 use crate::key::RawKeys;
@@ -31,7 +32,7 @@ pub struct Encapsulated {
 /// A job of [`Engine::hpke_decap`], and the keys of an [`OpenJob`](crate::OpenJob).
 #[derive(Clone, Copy)]
 pub struct DecapJob<'a> {
-    /// The recipient's key.
+    /// The recipient's key. With ML-KEM, one from [`Engine::expand_hpke_keys`] is the fastest.
     pub key: Key<'a, KemKeyPair>,
     /// The encapsulated key.
     pub enc: &'a [u8],
@@ -65,11 +66,10 @@ struct ContextKeys {
 impl ContextKeys {
     fn new<'a>(
         call: &Call,
-        kem: Kem,
+        curve: DhCurve,
         field: Field,
         keys: impl Iterator<Item = Option<&'a [u8]>>,
     ) -> Self {
-        let curve = kem.curve();
         let compressed = keys.map(|key| key.filter(|key| curve.is_compressed(key)).map(Key::Raw));
         let uncompressed = RawKeys::load(compressed, |keys| {
             call.uncounted().normalize_public_keys(curve, keys)
@@ -103,15 +103,16 @@ impl Call {
             jobs.len(),
             "each job needs an ephemeral key"
         );
-        if kem == Kem::XWing {
-            return self.x_wing_encap(ephemeral_keys, jobs);
-        }
+        let curve = match kem.family() {
+            Family::Dh(curve) => curve,
+            Family::MlKem(set) => return self.ml_kem_encap(kem, set, ephemeral_keys, jobs),
+        };
         let senders = RawKeys::load(jobs.iter().map(|job| job.ok()?.sender), |raw| {
             self.uncounted()
                 .kem_key_pairs(kem, Field::SenderPrivateKey, raw)
         });
         let recipients = jobs.iter().map(|job| Some(job.ok()?.public_key));
-        let recipients = ContextKeys::new(self, kem, Field::PublicKey, recipients);
+        let recipients = ContextKeys::new(self, curve, Field::PublicKey, recipients);
         let mut outputs = slots(jobs.len(), || Encapsulated {
             enc: Enc::blank_point(kem.enc_len()),
             shared_secret: SharedSecret::zeroed(kem.shared_secret_len()),
@@ -138,9 +139,7 @@ impl Call {
             let keys = (tables, |i: usize| Ok(jobs[i]?.public_key));
             // SAFETY: the keys are borrowed, a slot has room for any KEM's outputs, and the tables
             // are this KEM's.
-            unsafe {
-                self.run_with_tables(kernels, kem.curve().raw(), &mut outputs, keys, describe)
-            };
+            unsafe { self.run_with_tables(kernels, curve.raw(), &mut outputs, keys, describe) };
         }
         outputs
     }
@@ -151,14 +150,15 @@ impl Call {
         kem: Kem,
         jobs: &[Result<DecapJob<'_>>],
     ) -> Vec<Result<SharedSecret>> {
-        if kem == Kem::XWing {
-            return self.x_wing_decap(jobs);
-        }
+        let curve = match kem.family() {
+            Family::Dh(curve) => curve,
+            Family::MlKem(set) => return self.ml_kem_decap(kem, set, jobs),
+        };
         let recipients = RawKeys::load(jobs.iter().map(|job| Some(job.ok()?.key)), |raw| {
             self.uncounted().kem_key_pairs(kem, Field::PrivateKey, raw)
         });
         let senders = jobs.iter().map(|job| job.ok()?.sender_public_key);
-        let senders = ContextKeys::new(self, kem, Field::SenderPublicKey, senders);
+        let senders = ContextKeys::new(self, curve, Field::SenderPublicKey, senders);
         let mut secrets = slots(jobs.len(), || SharedSecret::zeroed(kem.shared_secret_len()));
         for (authenticated, kernel) in DECAP {
             let describe = |i: usize, secret: &mut SharedSecret| {
@@ -182,7 +182,7 @@ impl Call {
                 }))
             };
             // SAFETY: the inputs are borrowed, and a slot has room for any KEM's secret.
-            unsafe { self.run(kernel, kem.curve().raw(), &mut secrets, describe) };
+            unsafe { self.run(kernel, curve.raw(), &mut secrets, describe) };
         }
         secrets
     }

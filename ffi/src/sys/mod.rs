@@ -12,6 +12,7 @@ include!("hpke.rs");
 include!("key_table.rs");
 include!("ladder.rs");
 include!("mldsa.rs");
+include!("mlkem.rs");
 include!("oprf.rs");
 include!("schnorr.rs");
 include!("sign.rs");

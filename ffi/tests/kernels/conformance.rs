@@ -206,7 +206,8 @@ pub fn hpke_message(v: &Value) -> Message {
         sender: v
             .optional_bytes("skSm")
             .map(|key| Party::new(key, v.bytes("pkSm"))),
-        ephemeral_key: v.bytes("skEm"),
+        // ML-KEM takes its randomness as it is.
+        ephemeral_key: v.optional_bytes("skEm").unwrap_or_else(|| v.bytes("ikmE")),
         kdf: Some(
             *Kdf::ALL
                 .iter()

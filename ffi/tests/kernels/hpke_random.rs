@@ -9,8 +9,7 @@ use crate::hpke_message::{Method, any_draft, check_random_messages};
 fn check<K: ::hpke::Kem>(kem: Kem) {
     check_random_messages(kem, &Method::ALL, |rng| {
         let mut draft = any_draft(rng);
-        // X-Wing has no authenticated mode.
-        draft.sender.take_if(|_| kem == Kem::XWing);
+        draft.sender.take_if(|_| !kem.has_authenticated_mode());
         complete::<K>(kem, rng, draft)
     });
 }

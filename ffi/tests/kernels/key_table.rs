@@ -143,7 +143,7 @@ fn check_encap(kem: Kem, odd_keys: Vec<Vec<u8>>, odd_scalars: Vec<Vec<u8>>) {
     };
     let rng = &mut Rng::with_seed(17);
     let private_keys = [(); 11].map(|()| private_key(rng));
-    let pairs = Engine::default().key_pairs(kem.curve(), &private_keys);
+    let pairs = Engine::default().key_pairs(kem.curve().unwrap(), &private_keys);
     let recipients = Vec::from_iter(pairs.into_iter().map(|pair| pair.unwrap().public_key));
     let job = |rng: &mut Rng, i: usize| Encap {
         ephemeral_key: private_key(rng),
@@ -236,7 +236,7 @@ fn x448_encap() {
 fn what_is_sealed_with_a_table_opens() {
     let (engine, kem) = (Engine::default(), Kem::X25519);
     let pair = engine
-        .key_pairs(kem.curve(), &[[5; 32]])
+        .key_pairs(kem.curve().unwrap(), &[[5; 32]])
         .into_single()
         .unwrap();
     let table = engine.key_table(kem, &pair.public_key).unwrap();

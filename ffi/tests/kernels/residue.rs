@@ -94,8 +94,15 @@ fn x_wing_leaves_no_secret_on_the_stack() {
         enc: &sent.enc,
         sender_public_key: None,
     };
-    let stack = stack_after(&|| drop(engine.hpke_decap(kem, &[job])));
+    let stacks = [
+        stack_after(&|| drop(engine.hpke_decap(kem, &[job]))),
+        stack_after(&|| drop(engine.expand_hpke_keys(kem, &[&key]))),
+    ];
     for secret in [&seed[..], &expanded, &sent.shared_secret] {
-        assert!(!holds(&stack, secret), "{}", hex::encode(secret));
+        assert!(
+            !stacks.iter().any(|stack| holds(stack, secret)),
+            "{}",
+            hex::encode(secret)
+        );
     }
 }

@@ -1,4 +1,4 @@
-//! HPKE.
+//! HPKE, and ML-KEM as its KEM. Recipients' keys are expanded.
 
 use eccd_ffi::{
     Batch, DecapJob, EncapJob, Engine, HpkeOptions, Kem, KemKeyPair, KeyTable, OpenJob, SealJob,
@@ -17,9 +17,30 @@ pub(super) const WORKLOADS: &[Workload] = &[
     Workload::new("hpke_open", |e, n| Hpke::base(e, n, Kem::X25519).open()),
     Workload::new("hpke_auth_seal", |e, n| Hpke::auth(e, n, Kem::X25519).seal()),
     Workload::new("hpke_auth_open", |e, n| Hpke::auth(e, n, Kem::X25519).open()),
-    Workload::new("hpke_x_wing_seal", |e, n| Hpke::base(e, n, Kem::XWing).seal()).at(&[1, 8]),
-    Workload::new("hpke_x_wing_open", |e, n| Hpke::base(e, n, Kem::XWing).open()).at(&[1, 8]),
+    Workload::new("hpke_x_wing_seal", |e, n| Hpke::base(e, n, Kem::XWing).seal()),
+    Workload::new("hpke_x_wing_open", |e, n| Hpke::base(e, n, Kem::XWing).open()),
+    Workload::new("mlkem512_keygen", |e, n| keygen(e, n, Kem::MlKem512)),
+    Workload::new("mlkem512_encap", |e, n| Hpke::base(e, n, Kem::MlKem512).encap()),
+    Workload::new("mlkem512_decap", |e, n| Hpke::base(e, n, Kem::MlKem512).decap()),
+    Workload::new("mlkem768_keygen", |e, n| keygen(e, n, Kem::MlKem768)),
+    Workload::new("mlkem768_encap", |e, n| Hpke::base(e, n, Kem::MlKem768).encap()),
+    Workload::new("mlkem768_decap", |e, n| Hpke::base(e, n, Kem::MlKem768).decap()),
+    Workload::new("mlkem768_decap_stored", |e, n| Hpke::base(e, n, Kem::MlKem768).with_one_recipient().decap()),
+    Workload::new("mlkem1024_keygen", |e, n| keygen(e, n, Kem::MlKem1024)),
+    Workload::new("mlkem1024_encap", |e, n| Hpke::base(e, n, Kem::MlKem1024).encap()),
+    Workload::new("mlkem1024_decap", |e, n| Hpke::base(e, n, Kem::MlKem1024).decap()),
+    Workload::new("mlkem768_p256_seal", |e, n| Hpke::base(e, n, Kem::MlKem768P256).seal()),
+    Workload::new("mlkem768_p256_open", |e, n| Hpke::base(e, n, Kem::MlKem768P256).open()),
 ];
+
+/// From a seed to its public key.
+fn keygen(engine: Engine, n: usize, kem: Kem) -> Runner {
+    let seeds = each(n, |i| private_key(i, kem.private_key_len()));
+    runner(
+        move || engine.hpke_key_pairs(kem, &seeds),
+        |_, pair| pair.public_key().to_vec(),
+    )
+}
 
 struct Hpke {
     engine: Engine,
@@ -35,7 +56,8 @@ struct Hpke {
 impl Hpke {
     fn base(engine: Engine, n: usize, kem: Kem) -> Self {
         let keys = each(n, |i| private_key(i, kem.private_key_len()));
-        let recipients = values(engine.hpke_key_pairs(kem, &keys));
+        let pairs = values(engine.hpke_key_pairs(kem, &keys));
+        let recipients = values(engine.expand_hpke_keys(kem, &Vec::from_iter(&pairs)));
         Self {
             engine,
             kem,
@@ -65,6 +87,13 @@ impl Hpke {
         }
     }
 
+    fn with_one_recipient(self) -> Self {
+        Self {
+            recipients: vec![self.recipients[0].clone(); self.recipients.len()],
+            ..self
+        }
+    }
+
     fn options() -> HpkeOptions<'static> {
         HpkeOptions {
             info: INFO,
@@ -76,6 +105,14 @@ impl Hpke {
         EncapJob {
             public_key: self.recipients[i].public_key(),
             sender: self.senders.get(i).map(Into::into),
+        }
+    }
+
+    fn decap_job<'a>(&'a self, i: usize, enc: &'a [u8]) -> DecapJob<'a> {
+        DecapJob {
+            key: (&self.recipients[i]).into(),
+            enc,
+            sender_public_key: self.senders.get(i).map(KemKeyPair::public_key),
         }
     }
 
@@ -105,6 +142,21 @@ impl Hpke {
         )
     }
 
+    /// Shows what `encap` shows: `enc`, then the secret.
+    fn decap(self) -> Runner {
+        let jobs = each(self.messages.len(), |i| self.encap_job(i));
+        let sent = values(self.engine.hpke_encap(self.kem, &jobs));
+        let shown = sent.clone();
+        let run = move || {
+            let job = |i: usize| self.decap_job(i, &sent[i].enc);
+            self.engine.hpke_decap(self.kem, &each(sent.len(), job))
+        };
+        runner(run, move |i, secret| {
+            assert_eq!(*secret, shown[i].shared_secret);
+            [&shown[i].enc[..], secret].concat()
+        })
+    }
+
     fn seal(self) -> Runner {
         runner(move || self.seal_all(), Self::on_the_wire)
     }
@@ -114,11 +166,7 @@ impl Hpke {
         let shown = sealed.clone();
         let run = move || {
             let job = |i: usize| OpenJob {
-                keys: DecapJob {
-                    key: (&self.recipients[i]).into(),
-                    enc: &sealed[i].enc,
-                    sender_public_key: self.senders.get(i).map(KemKeyPair::public_key),
-                },
+                keys: self.decap_job(i, &sealed[i].enc),
                 ciphertext: &sealed[i].ciphertext,
                 options: Self::options(),
             };

@@ -1,9 +1,10 @@
-// Go's side of the X-Wing test. Each line in is hexadecimal fields, and so is each line out.
+// Go's side of the post-quantum HPKE test. Each line in is hexadecimal fields, and so is each line out.
 package main
 
 import (
 	"bufio"
 	"crypto/hpke"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"os"
@@ -24,7 +25,7 @@ func main() {
 			fields = append(fields, must(hex.DecodeString(field)))
 		}
 		seed, ids, info, aad, enc, ciphertext := fields[0], fields[1], fields[2], fields[3], fields[4], fields[5]
-		key := must(hpke.MLKEM768X25519().DeriveKeyPair(seed))
+		key := must(must(hpke.NewKEM(binary.BigEndian.Uint16(ids[2:]))).DeriveKeyPair(seed))
 		kdf, aead := must(hpke.NewKDF(uint16(ids[0]))), must(hpke.NewAEAD(uint16(ids[1])))
 
 		// Opens the message, then seals it again.
