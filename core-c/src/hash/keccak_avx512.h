@@ -1,9 +1,9 @@
-/* Keccak-f[1600] with the whole state in registers: 90 operations a round and no memory traffic.
+/* Keccak-f[1600] with the whole state in registers: 95 operations a round and no memory traffic.
  * Compilers spill under this pressure, so the registers are assigned by hand. keccak_rounds.h is
  * the twin.
  *
- * Word x + 5y is in register x + 5y. Registers 25 to 29 hold the parities of the columns, and 30
- * and 31 are scratch. In the macros, `r` is the kind of register: zmm, or ymm for four states. */
+ * Word x + 5y is in register x + 5y. The other seven are scratch. In the macros, `r` is the kind
+ * of register: zmm, or ymm for four states. */
 #ifndef ECC_HASH_KECCAK_AVX512_H
 #define ECC_HASH_KECCAK_AVX512_H
 
@@ -16,37 +16,52 @@
 #define ROTATE(r, to, from, bits) "vprolq $" #bits "," REG(r, from) "," REG(r, to) "\n"
 #define LOGIC(r, table, a, b, c) "vpternlogq $" #table "," REG(r, c) "," REG(r, b) "," REG(r, a) "\n"
 #define XOR3(r, a, b, c) LOGIC(r, 0x96, a, b, c)
+#define XOR(r, to, from) "vpxorq " REG(r, from) "," REG(r, to) "," REG(r, to) "\n"
 
-#define PARITY(r, to, a, b, c, d, e) COPY(r, to, a) XOR3(r, to, b, c) XOR3(r, to, d, e)
+/* Leaves what theta adds to the columns in registers 30, 31, 28, 29 and 25. */
+#define THETA(r)                                                                                   \
+    COPY(r, 25, 0) XOR3(r, 25, 5, 10) COPY(r, 26, 1) XOR3(r, 26, 6, 11)                            \
+    COPY(r, 27, 2) XOR3(r, 27, 7, 12) COPY(r, 28, 3) XOR3(r, 28, 8, 13)                            \
+    COPY(r, 29, 4) XOR3(r, 29, 9, 14)                                                              \
+    XOR3(r, 25, 15, 20) XOR3(r, 26, 16, 21) XOR3(r, 27, 17, 22) XOR3(r, 28, 18, 23)                \
+    XOR3(r, 29, 19, 24)                                                                            \
+    ROTATE(r, 30, 26, 1) XOR(r, 30, 29) ROTATE(r, 31, 27, 1) XOR(r, 31, 25)                        \
+    ROTATE(r, 25, 25, 1) XOR(r, 25, 28) ROTATE(r, 28, 28, 1) XOR(r, 28, 26)                        \
+    ROTATE(r, 29, 29, 1) XOR(r, 29, 27)
 
-#define THETA(r, left, right, a, b, c, d, e) ROTATE(r, 30, right, 1)                               \
-    XOR3(r, a, left, 30) XOR3(r, b, left, 30) XOR3(r, c, left, 30) XOR3(r, d, left, 30)            \
-    XOR3(r, e, left, 30)
+#define RHO(r, word, bits) ROTATE(r, word, word, bits)
 
-#define CHI(r, a, b, c, d, e) COPY(r, 30, a) COPY(r, 31, b)                                        \
+#define CHI(r, a, b, c, d, e) COPY(r, 26, a) COPY(r, 27, b)                                        \
     LOGIC(r, 0xd2, a, b, c) LOGIC(r, 0xd2, b, c, d) LOGIC(r, 0xd2, c, d, e)                        \
-    LOGIC(r, 0xd2, d, e, 30) LOGIC(r, 0xd2, e, 30, 31)
+    LOGIC(r, 0xd2, d, e, 26) LOGIC(r, 0xd2, e, 26, 27)
 
-/* pi is one cycle through all words but the first. Each rotation of rho writes to the register that
- * the one before has read, so pi costs one copy. */
-#define RHO_PI(r) COPY(r, 31, 1)                                                                   \
-    ROTATE(r, 1, 6, 44) ROTATE(r, 6, 9, 20) ROTATE(r, 9, 22, 61) ROTATE(r, 22, 14, 39)             \
-    ROTATE(r, 14, 20, 18) ROTATE(r, 20, 2, 62) ROTATE(r, 2, 12, 43) ROTATE(r, 12, 13, 25)          \
-    ROTATE(r, 13, 19, 8) ROTATE(r, 19, 23, 56) ROTATE(r, 23, 15, 41) ROTATE(r, 15, 4, 27)          \
-    ROTATE(r, 4, 24, 14) ROTATE(r, 24, 21, 2) ROTATE(r, 21, 8, 55) ROTATE(r, 8, 16, 45)            \
-    ROTATE(r, 16, 5, 36) ROTATE(r, 5, 3, 28) ROTATE(r, 3, 18, 21) ROTATE(r, 18, 17, 15)            \
-    ROTATE(r, 17, 11, 10) ROTATE(r, 11, 7, 6) ROTATE(r, 7, 10, 3) ROTATE(r, 10, 31, 1)
+/* One cycle through all words but the first. The CPU renames registers, and executes nothing. */
+#define PI(r) COPY(r, 26, 1)                                                                       \
+    COPY(r, 1, 6) COPY(r, 6, 9) COPY(r, 9, 22) COPY(r, 22, 14) COPY(r, 14, 20) COPY(r, 20, 2)      \
+    COPY(r, 2, 12) COPY(r, 12, 13) COPY(r, 13, 19) COPY(r, 19, 23) COPY(r, 23, 15) COPY(r, 15, 4)  \
+    COPY(r, 4, 24) COPY(r, 24, 21) COPY(r, 21, 8) COPY(r, 8, 16) COPY(r, 16, 5) COPY(r, 5, 3)      \
+    COPY(r, 3, 18) COPY(r, 18, 17) COPY(r, 17, 11) COPY(r, 11, 7) COPY(r, 7, 10) COPY(r, 10, 26)
 
-#define ROUND(r, lanes)                                                                            \
-    PARITY(r, 25, 0, 5, 10, 15, 20) PARITY(r, 26, 1, 6, 11, 16, 21)                                \
-    PARITY(r, 27, 2, 7, 12, 17, 22) PARITY(r, 28, 3, 8, 13, 18, 23)                                \
-    PARITY(r, 29, 4, 9, 14, 19, 24)                                                                \
-    THETA(r, 29, 26, 0, 5, 10, 15, 20) THETA(r, 25, 27, 1, 6, 11, 16, 21)                          \
-    THETA(r, 26, 28, 2, 7, 12, 17, 22) THETA(r, 27, 29, 3, 8, 13, 18, 23)                          \
-    THETA(r, 28, 25, 4, 9, 14, 19, 24)                                                             \
-    RHO_PI(r)                                                                                      \
-    CHI(r, 0, 1, 2, 3, 4) CHI(r, 5, 6, 7, 8, 9) CHI(r, 10, 11, 12, 13, 14)                         \
-    CHI(r, 15, 16, 17, 18, 19) CHI(r, 20, 21, 22, 23, 24)                                          \
+/* The words that pi will put in one row go through theta and rho together, and through chi while
+ * the next row's rotate: only half the pipes can rotate. On Zen 5 a round takes 31 cycles so, and 41
+ * with each step done for the whole state. */
+#define ROUND(r, lanes) THETA(r)                                                                   \
+    XOR(r, 0, 30) XOR(r, 6, 31) XOR(r, 12, 28) XOR(r, 18, 29) XOR(r, 24, 25)                       \
+    RHO(r, 6, 44) RHO(r, 12, 43) RHO(r, 18, 21) RHO(r, 24, 14)                                     \
+    XOR(r, 3, 29) XOR(r, 9, 25) XOR(r, 10, 30) XOR(r, 16, 31) XOR(r, 22, 28)                       \
+    RHO(r, 3, 28) RHO(r, 9, 20) RHO(r, 10, 3) RHO(r, 16, 45) RHO(r, 22, 61)                        \
+    CHI(r, 0, 6, 12, 18, 24)                                                                       \
+    XOR(r, 1, 31) XOR(r, 7, 28) XOR(r, 13, 29) XOR(r, 19, 25) XOR(r, 20, 30)                       \
+    RHO(r, 1, 1) RHO(r, 7, 6) RHO(r, 13, 25) RHO(r, 19, 8) RHO(r, 20, 18)                          \
+    CHI(r, 3, 9, 10, 16, 22)                                                                       \
+    XOR(r, 4, 25) XOR(r, 5, 30) XOR(r, 11, 31) XOR(r, 17, 28) XOR(r, 23, 29)                       \
+    RHO(r, 4, 27) RHO(r, 5, 36) RHO(r, 11, 10) RHO(r, 17, 15) RHO(r, 23, 56)                       \
+    CHI(r, 1, 7, 13, 19, 20)                                                                       \
+    XOR(r, 2, 28) XOR(r, 8, 29) XOR(r, 14, 25) XOR(r, 15, 30) XOR(r, 21, 31)                       \
+    RHO(r, 2, 62) RHO(r, 8, 55) RHO(r, 14, 39) RHO(r, 15, 41) RHO(r, 21, 2)                        \
+    CHI(r, 4, 5, 11, 17, 23)                                                                       \
+    CHI(r, 2, 8, 14, 15, 21)                                                                       \
+    PI(r)                                                                                          \
     "vpxorq (%[constant])%{1to" #lanes "%}," REG(r, 0) "," REG(r, 0) "\n"
 
 #define EACH_WORD(instruction)                                                                     \
