@@ -44,7 +44,8 @@ static uint32_t detect(void) {
     if (has_all(state, XCR0_ZMM) && has_all(ebx, bit_AVX512F | bit_AVX512VL)) {
         features |= CPU_AVX512;
     }
-    if (has_all(features, CPU_MULX | CPU_AVX2 | CPU_AVX512) && has_all(ecx, bit_AVX512VBMI) &&
+    if (has_all(features, CPU_MULX | CPU_AVX2 | CPU_AVX512) &&
+        has_all(ecx, bit_AVX512VBMI | bit_AVX512VBMI2) &&
         has_all(ebx, bit_AVX512BW | bit_AVX512DQ | bit_AVX512IFMA)) {
         features |= CPU_AVX512IFMA;
     }

@@ -9,7 +9,7 @@ typedef enum {
     CPU_AVX = 1 << 1,        /* the ymm registers exist */
     CPU_AVX2 = 1 << 2,       /* with BMI1 and BMI2 */
     CPU_AVX512 = 1 << 3,     /* F and VL: zmm16 to zmm31 and the mask registers exist */
-    CPU_AVX512IFMA = 1 << 4, /* with all of the above, BW, DQ and VBMI */
+    CPU_AVX512IFMA = 1 << 4, /* with all of the above, BW, DQ, VBMI and VBMI2 */
     CPU_SHA = 1 << 5,
     CPU_PCLMUL = 1 << 6,
     CPU_VPCLMUL = 1 << 7, /* with PCLMULQDQ, on every register width that the CPU has */

@@ -1,4 +1,5 @@
-/* Thirty-two 16-bit lanes on AVX-512 BW and VBMI. Every mask here is a constant or public. */
+/* Thirty-two 16-bit lanes on AVX-512 BW, VBMI and VBMI2. Every mask here is a constant or public.
+ */
 #ifndef ECC_SIMD_I16_AVX512_H
 #define ECC_SIMD_I16_AVX512_H
 
@@ -67,18 +68,13 @@ INLINE void i16_store_fields(uint8_t *to, i16v a, int bits) {
     _mm512_mask_storeu_epi8(to, i16_field_mask(bits), I16_NATIVE(permutexvar_epi8, order, fours));
 }
 
-/* In two halves of 32-bit lanes, since the back end does not ask for VBMI2. */
+/* The one use of VBMI2. It merges into its own source, since on AMD's CPUs the zeroing form waits
+ * for its destination. */
 INLINE size_t i16_keep_below_vartime(int16_t *to, i16v a, int bound) {
-    size_t count = 0;
-    FOR_RANGE (half, 2) {
-        const __m512i wide = _mm512_cvtepi16_epi32(half ? _mm512_extracti64x4_epi64((__m512i)a, 1)
-                                                        : _mm512_castsi512_si256((__m512i)a));
-        const __mmask16 below = _mm512_cmplt_epi32_mask(wide, _mm512_set1_epi32(bound));
-        const __m512i kept = _mm512_mask_compress_epi32(wide, below, wide);
-        _mm256_storeu_si256((__m256i *)(to + count), _mm512_cvtepi32_epi16(kept));
-        count += (size_t)__builtin_popcount(below);
-    }
-    return count;
+    const __mmask32 below = I16_NATIVE(cmplt_epi16_mask, a, i16_splat(bound));
+    __asm__("vpcompressw %0, %0%{%1%}" : "+v"(a) : "Yk"(below));
+    i16_store(to, a);
+    return (size_t)__builtin_popcount(below);
 }
 
 #endif

@@ -25,33 +25,35 @@ INLINE i16v compress(i16v x, int bits) {
     return i16_and(i16_sub(estimate, minus_one_if_up), (1 << bits) - 1);
 }
 
-INLINE void compress_at(uint8_t *to, const poly *p, int bits) {
-    for (int v = 0; v < POLY_VECTORS; v++) {
-        i16_store_fields(to + (v * i16_field_bytes(bits)), compress(p->at[v], bits), bits);
+INLINE void compress_at(uint8_t *to, const poly *p, unsigned count, int bits) {
+    FOR_EACH_VECTOR(p, count, v) {
+        i16_store_fields(to, compress(p->at[v], bits), bits);
+        to += i16_field_bytes(bits);
     }
 }
 
-NOINLINE void compress_poly(uint8_t *to, const poly *p, unsigned bits) {
-    AT_WIDTH_OF(bits, compress_at, to, p);
+NOINLINE void compress_polys(uint8_t *to, const poly *p, unsigned count, unsigned bits) {
+    AT_WIDTH_OF(bits, compress_at, to, p, count);
 }
 
-INLINE void decompress_at(poly *p, const uint8_t *from, int bits) {
-    for (int v = 0; v < POLY_VECTORS; v++) {
-        const i16v fields = i16_load_fields(from + (v * i16_field_bytes(bits)), bits);
+INLINE void decompress_at(poly *p, const uint8_t *from, unsigned count, int bits) {
+    FOR_EACH_VECTOR(p, count, v) {
+        const i16v fields = i16_load_fields(from, bits);
         p->at[v] = i16_mul_rounded(i16_shl(fields, 15 - bits), i16_splat(MLKEM_Q));
+        from += i16_field_bytes(bits);
     }
 }
 
 /* Below q. */
-NOINLINE void decompress_poly(poly *p, const uint8_t *from, unsigned bits) {
-    AT_WIDTH_OF(bits, decompress_at, p, from);
+NOINLINE void decompress_polys(poly *p, const uint8_t *from, unsigned count, unsigned bits) {
+    AT_WIDTH_OF(bits, decompress_at, p, from, count);
 }
 
 /* ByteEncode12, of coefficients of any size. */
-NOINLINE void encode_poly(uint8_t *to, const poly *p) {
-    for (int v = 0; v < POLY_VECTORS; v++) {
-        const i16v canonical = i16_add_if_negative(reduce(p->at[v]), MLKEM_Q);
-        i16_store_fields(to + (v * i16_field_bytes(12)), canonical, 12);
+NOINLINE void encode_polys(uint8_t *to, const poly *p, unsigned count) {
+    FOR_EACH_VECTOR(p, count, v) {
+        i16_store_fields(to, i16_add_if_negative(reduce(p->at[v]), MLKEM_Q), 12);
+        to += i16_field_bytes(12);
     }
 }
 

@@ -134,8 +134,7 @@ static void import(const mlkem_params *params, const mlkem_group *group) {
             row a;
             matrix_next_row(&matrix, &a, k);
             for (unsigned j = 0; j < k; j++) {
-                memcpy(group->secrets[job] + at.matrix + entry_offset(k, i, j), a.entries[j],
-                       MLKEM_POLY_BYTES(16));
+                copy_entry(group->secrets[job] + at.matrix + entry_offset(k, i, j), a.entries[j]);
             }
         }
     }

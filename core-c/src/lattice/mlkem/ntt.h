@@ -78,44 +78,41 @@ INLINE void ntt_layer(octet *part, int layer, bool inverse) {
     }
 }
 
-/* From at most q to at most 16,800. */
-NOINLINE void ntt(poly *p) {
-    octet part;
+/* Half of a transform, on `count` polynomials. A layer has only four independent butterflies, and
+ * the CPU overlaps the next octet's with them far better than the other half's, which depend on
+ * them. */
+INLINE void ntt_half(poly *p, unsigned count, bool wide, bool inverse) {
+    const int layers = wide ? 3 : 4;
+    const int lowest = wide ? WIDE_SPACING_BITS : 1;
     for (int pass = 0; pass < PASSES; pass++) {
-        octet_load(&part, p, pass * I16_LANES, WIDE_SPACING_BITS);
-        FOR_RANGE (i, 3) {
-            ntt_layer(&part, 7 - i, false);
+        for (unsigned n = 0; n < count; n++) {
+            octet part;
+            octet_load(&part, &p[n], pass * (wide ? 1 : 8) * I16_LANES,
+                       wide ? WIDE_SPACING_BITS : I16_LANE_BITS);
+            if (!wide && inverse) {
+                octet_shuffle(&part, true);
+            }
+            FOR_RANGE (i, layers) {
+                ntt_layer(&part, lowest + (inverse ? i : layers - 1 - i), inverse);
+            }
+            if (!wide && !inverse) {
+                octet_shuffle(&part, false);
+            }
+            octet_store(&p[n], &part);
         }
-        octet_store(p, &part);
-    }
-    for (int pass = 0; pass < PASSES; pass++) {
-        octet_load(&part, p, pass * 8 * I16_LANES, I16_LANE_BITS);
-        FOR_RANGE (i, 4) {
-            ntt_layer(&part, 4 - i, false);
-        }
-        octet_shuffle(&part, false);
-        octet_store(p, &part);
     }
 }
 
+/* From at most q to at most 16,800. */
+NOINLINE void ntt(poly *p, unsigned count) {
+    ntt_half(p, count, true, false);
+    ntt_half(p, count, false, false);
+}
+
 /* Without the division by 128. From what `dot` gives to at most 4,300. */
-NOINLINE void inverse_ntt(poly *p) {
-    octet part;
-    for (int pass = 0; pass < PASSES; pass++) {
-        octet_load(&part, p, pass * 8 * I16_LANES, I16_LANE_BITS);
-        octet_shuffle(&part, true);
-        FOR_RANGE (i, 4) {
-            ntt_layer(&part, 1 + i, true);
-        }
-        octet_store(p, &part);
-    }
-    for (int pass = 0; pass < PASSES; pass++) {
-        octet_load(&part, p, pass * I16_LANES, WIDE_SPACING_BITS);
-        FOR_RANGE (i, 3) {
-            ntt_layer(&part, 5 + i, true);
-        }
-        octet_store(p, &part);
-    }
+NOINLINE void inverse_ntt(poly *p, unsigned count) {
+    ntt_half(p, count, false, true);
+    ntt_half(p, count, true, true);
 }
 
 #endif

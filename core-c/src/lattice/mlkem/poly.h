@@ -13,6 +13,11 @@ typedef struct {
     i16v at[POLY_VECTORS];
 } poly;
 
+/* Moves the pointer `p` over `count` polynomials, and `v` over the vectors of each. */
+#define FOR_EACH_VECTOR(p, count, v)                                                               \
+    for (const poly *const end = (p) + (count); (p) < end; (p)++)                                  \
+        for (int(v) = 0; (v) < POLY_VECTORS; (v)++)
+
 /* A constant times R, and that over q modulo R. */
 typedef struct {
     i16v scaled;
@@ -47,12 +52,16 @@ typedef struct {
 
 /* `scale` is MLKEM_RADIX, which cancels the reduction of a product, or MLKEM_RADIX_OVER_128, which
  * also does the division that ends the inverse NTT. The result is at most 2,100. */
-NOINLINE void make_multiplier(multiplier *out, const poly *b, const int16_t (*scale)[2]) {
+NOINLINE void make_multipliers(multiplier *out, const poly *b, unsigned count,
+                               const int16_t (*scale)[2]) {
     const factor constant = FACTOR(scale);
-    _Pragma("GCC unroll 4") for (int v = 0; v < POLY_VECTORS; v++) {
-        const i16v scaled = times(b->at[v], constant);
-        out->even.at[v] = times(scaled, FACTOR_AT(MLKEM_GAMMAS, v * I16_LANES, I16_LANES));
-        out->odd.at[v] = i16_swap_in_pairs(scaled);
+    for (int v = 0; v < POLY_VECTORS; v++) {
+        const factor gammas = FACTOR_AT(MLKEM_GAMMAS, v * I16_LANES, I16_LANES);
+        for (unsigned i = 0; i < count; i++) {
+            const i16v scaled = times(b[i].at[v], constant);
+            out[i].even.at[v] = times(scaled, gammas);
+            out[i].odd.at[v] = i16_swap_in_pairs(scaled);
+        }
     }
 }
 
