@@ -5,8 +5,8 @@
 DECLARE_VARIANTS(mlkem_ops, mlkem)
 
 /* The operations that sample the matrix, and the one that does not. */
-#define SAMPLING_STACK_BYTES (34 * KIB)
-#define DECAP_STACK_BYTES (18 * KIB)
+#define SAMPLING_STACK_BYTES (40 * KIB)
+#define DECAP_STACK_BYTES (24 * KIB)
 
 size_t ecc_mlkem_stack_bytes(const mlkem_params *params, mlkem_operation operation,
                              unsigned lanes) {
