@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Writes src/generated/mldsa.h: ML-DSA's roots of unity, rounding and layouts of bit fields."""
 
 from collections.abc import Sequence

@@ -60,7 +60,15 @@ INLINE i32v i32_unzip(i32v a, i32v b, int odd) {
 }
 
 INLINE __m512i i32_pick_bytes(__m512i a, const uint8_t *order) {
+#ifdef ECC_CHECK_MSAN /* which does not move its marks with the bytes */
+    uint8_t picked[64];
+    for (size_t i = 0; i < sizeof picked; i++) {
+        picked[i] = ((const uint8_t *)&a)[order[i]];
+    }
+    return _mm512_loadu_si512(picked);
+#else
     return _mm512_permutexvar_epi8(_mm512_load_si512(order), a);
+#endif
 }
 
 INLINE i32v i32_load_fields(const uint8_t *from, const i32_fields *fields) {
