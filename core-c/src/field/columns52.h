@@ -52,6 +52,28 @@ INLINE void add_all_products(vec column[COLUMNS], const fe_loose *a, const fe_lo
     }
 }
 
+/* The same with less latency. Limbs leave a carry from the lowest up, so the products are taken in
+ * that order. The three longest columns sum their high halves apart: one more addition, half the
+ * wait. */
+INLINE void add_all_products_soon(vec column[COLUMNS], const fe_loose *a, const fe_loose *b) {
+    vec apart[COLUMNS];
+    clear_columns(apart);
+    FOR_LIMBS (last) {
+        FOR_RANGE (pair, COLUMNS - 1) {
+            const int i = pair & 1 ? last : pair / 2;
+            const int j = pair & 1 ? pair / 2 : last;
+            if (pair <= 2 * last) {
+                vec *high = i + j >= 3 && i + j <= 5 ? apart : column;
+                column[i + j] = vec_madd52_low(column[i + j], a->limb[i], b->limb[j]);
+                high[i + j + 1] = vec_madd52_high(high[i + j + 1], a->limb[i], b->limb[j]);
+            }
+        }
+    }
+    FOR_RANGE (k, COLUMNS) {
+        column[k] = vec_add(column[k], apart[k]);
+    }
+}
+
 /* Doubles what the columns hold, but for the first and the last. */
 INLINE void add_square(vec column[COLUMNS], const fe_loose *a) {
     FOR_LIMBS (j) {

@@ -46,12 +46,13 @@ INLINE void jacobian_double_once(bool paired, fe_loose *x, fe_loose *y, fe_loose
     fe_loose yy;
     fe_loose slope; /* 3 x^2 + a z^4 */
     fe_loose xyy;
+    fe_loose yz;
     fe_loose s;
     fe_loose t;
     if (CURVE_A == 0) {
         loose_sqr_pair(paired, &slope, x, &yy, y);
         settle_product_factor(&yy);
-        loose_mul(&xyy, x, &yy);
+        loose_mul_pair(paired, &yz, y, z, &xyy, x, &yy);
     } else {
         fe_loose zz;
         loose_sqr_pair(paired, &zz, z, &yy, y);
@@ -69,9 +70,13 @@ INLINE void jacobian_double_once(bool paired, fe_loose *x, fe_loose *y, fe_loose
     loose_scale(&t, &xyy, 2);
     loose_sub(&t, &t, x);
     settle_factor(&t); /* below 7.8 */
-    loose_mul_pair(paired, &s, y, z, &t, &slope, &t);
-    loose_scale(&s, &s, 1);
-    limbs_settle(z, &s); /* below 2.7 */
+    if (CURVE_A == 0) {
+        loose_mul(&t, &slope, &t);
+    } else {
+        loose_mul_pair(paired, &yz, y, z, &t, &slope, &t);
+    }
+    loose_scale(&yz, &yz, 1);
+    limbs_settle(z, &yz); /* below 2.7 */
     carry_less_eight_times(y, &t, &yy);
 }
 

@@ -48,28 +48,10 @@ INLINE void sum_products(fe_loose *r, const fe_loose *a, const fe_loose *b, bool
     fold_columns(r, column);
 }
 
-/* Limbs leave a carry from the lowest up, so the products are taken in that order. The three
- * longest columns sum their high halves apart: one more addition, half the wait. */
 INLINE void limbs_mul_alone(fe_loose *r, const fe_loose *a, const fe_loose *b) {
     vec column[COLUMNS];
-    vec apart[COLUMNS];
-    FOR_RANGE (k, COLUMNS) {
-        column[k] = apart[k] = vec_zero();
-    }
-    FOR_LIMBS (last) {
-        FOR_RANGE (pair, COLUMNS - 1) {
-            const int i = pair & 1 ? last : pair / 2;
-            const int j = pair & 1 ? pair / 2 : last;
-            if (pair <= 2 * last) {
-                vec *high = i + j >= 3 && i + j <= 5 ? apart : column;
-                column[i + j] = vec_madd52_low(column[i + j], a->limb[i], b->limb[j]);
-                high[i + j + 1] = vec_madd52_high(high[i + j + 1], a->limb[i], b->limb[j]);
-            }
-        }
-    }
-    FOR_RANGE (k, COLUMNS) {
-        column[k] = vec_add(column[k], apart[k]);
-    }
+    clear_columns(column);
+    add_all_products_soon(column, a, b);
     fold_columns(r, column);
 }
 

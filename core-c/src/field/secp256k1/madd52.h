@@ -22,26 +22,31 @@ INLINE void settle_factor(fe_loose *a) {
 
 #define settle_product_factor settle_factor
 
-/* The last column is short, as the top limbs are, and needs no carry. It is folded first, since
- * its high half lands in the upper columns again. What the one below it carries out is a bit or
- * two, whose fold has no high half. */
+/* A doubling waits for three products in a row, so this is written for latency: no carry runs
+ * through the upper columns. Each is folded alone, as its low 52 bits and the few above them. The
+ * last is short, as the top limbs are, and goes first, since its high half lands in the upper
+ * columns again. Inlined products run faster when gcc does not mix them. */
 INLINE void fold_columns(fe_loose *r, vec column[COLUMNS]) {
     const vec wrap = vec_splat((uint64_t)WRAP_DIGITS[0]);
-    add_product(&column[TOP_LIMB], column[COLUMNS - 1], wrap);
-    vec carry = vec_zero();
-    FOR_RANGE (k, TOP_LIMB) {
-        const vec high = vec_add(column[FE_LIMBS + k], carry);
-        carry = vec_shr(high, 52);
+    const vec top = column[TOP];
+    column[TOP] = vec_zero();
+    add_product(&column[TOP], column[COLUMNS - 1], wrap);
+    FOR_RANGE (step, TOP) {
+        const int k = TOP - 1 - step;
+        const vec high = column[FE_LIMBS + k];
         add_product(&column[k], vec_as_factor(high), wrap);
-        r->limb[k] = column[k];
+        column[k + 1] = vec_madd52_whole(column[k + 1], vec_shr(high, 52), wrap);
     }
-    r->limb[TOP_LIMB] = vec_madd52_whole(column[TOP_LIMB], carry, wrap);
+    FOR_LIMBS (k) {
+        r->limb[k] = k == TOP ? vec_add(column[k], top) : column[k];
+    }
+    KEEP_ORDER();
 }
 
 INLINE void loose_mul(fe_loose *r, const fe_loose *a, const fe_loose *b) {
     vec column[COLUMNS];
     clear_columns(column);
-    add_all_products(column, a, b);
+    add_all_products_soon(column, a, b);
     fold_columns(r, column);
 }
 
