@@ -30,7 +30,12 @@ INLINE void settle_factor(fe_loose *a) {
 #define settle_product_factor(a) ((void)(a))
 
 INLINE vec_wide add_multiple(vec_wide sum, vec a, int64_t digit) {
-    return digit == 0 ? sum : wide_add(sum, wide_mul(a, vec_splat((uint64_t)digit)));
+    if (digit == 0) {
+        return sum;
+    }
+    const bool is_shift = (digit & (digit - 1)) == 0;
+    return wide_add(sum, is_shift ? wide_from(vec_scale(a, __builtin_ctzll((uint64_t)digit)))
+                                  : wide_mul(a, vec_splat((uint64_t)digit)));
 }
 
 /* A square takes each pair of distinct limbs once, with b = 2 a. */
@@ -53,7 +58,8 @@ INLINE vec_wide add_upper(vec_wide sum, const vec *upper, int k) {
 
 /* One chain of carries runs from the column below the top limb to the last, and on from the first.
  * So those two columns are small by the time that the upper half is folded into them, and the top
- * limb's excess is known before the low columns need it. */
+ * limb's excess is known before the low columns need it. gcc spills less when it does not mix the
+ * columns. */
 INLINE void multiply(fe_loose *r, const fe_loose *a, const fe_loose *b, bool square) {
     enum { FIRST = TOP_LIMB - 1, LAST = (2 * FE_LIMBS) - 1 };
     vec limb[LAST + 1];
@@ -63,6 +69,7 @@ INLINE void multiply(fe_loose *r, const fe_loose *a, const fe_loose *b, bool squ
         const vec_wide sum = wide_add(product_column(a, b, square, FIRST + step), wide_from(carry));
         limb[FIRST + step] = vec_low_bits(wide_low(sum), FE_RADIX);
         carry = wide_shr(sum, FE_RADIX);
+        KEEP_ORDER();
     }
     limb[LAST] = carry;
     upper[0] = wide_low(add_multiple(wide_from(upper[0]), carry, WRAP_DIGITS[1]));
@@ -75,6 +82,7 @@ INLINE void multiply(fe_loose *r, const fe_loose *a, const fe_loose *b, bool squ
         sum = wide_add(sum, wide_from(carry));
         limb[k] = vec_low_bits(wide_low(sum), FE_RADIX);
         carry = wide_shr(sum, FE_RADIX);
+        KEEP_ORDER();
     }
     limb[TOP_LIMB] = vec_add(vec_low_bits(wide_low(top), TOP_LIMB_BITS), carry);
     FOR_LIMBS (i) {
