@@ -22,7 +22,9 @@ NOT_OFFERED: set[tuple[str, str]] = {
 NOT_OFFERED |= {
     (f"ecc_dhkem_{step}", curve)
     for step in ("table", "encap_fixed", "auth_encap_fixed")
-    for curve in [f"ECC_ECDH_{name}" for name in ("GLS254", "SECP256K1", "P256", "P384", "P521")]
+    for curve in [
+        f"ECC_ECDH_{name}" for name in ("GLS254", "SECP256K1", "P256", "P384", "P521")
+    ]
 }
 NOT_OFFERED |= {
     (f"ecc_eddsa_{step}", scheme)

@@ -9,12 +9,15 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools"))
 import emit
 from weierstrass import Curve, endomorphism
 
-# Each order is below its prime, so that some x-coordinates are past it.
+# Each order is below its prime, so that some x-coordinates are past it. On many curves no
+# multiplication ends by adding equal points; on the larger two, both kinds do.
 CURVES = {
     "law-a3": Curve(p=239, a=-3, b=1, order=223, base_x=2, base_y_is_odd=False),
     "law-a0": Curve(p=283, a=0, b=3, order=277, base_x=1, base_y_is_odd=False),
-    "multiples-a3": Curve(15107, a=-3, b=1, order=14923, base_x=2, base_y_is_odd=False),
-    "multiples-a0": Curve(15259, a=0, b=2, order=15013, base_x=3, base_y_is_odd=False),
+    "multiples-a3": Curve(
+        14207, a=-3, b=16, order=14009, base_x=2, base_y_is_odd=False
+    ),
+    "multiples-a0": Curve(15319, a=0, b=6, order=15121, base_x=1, base_y_is_odd=False),
 }
 
 # Three windows, as the other curve has: a first, an inner and a last one.

@@ -2,6 +2,20 @@
  * signature. That reaches what nobody can on a real curve, such as an r of zero. */
 #include "model.h"
 
+/* The complete additions so far whose first lane had equal points. */
+static long doublings;
+
+static void counted_add(bool paired, point *p, const point *q) {
+    fe left[2];
+    fe right[2];
+    fe_mul_pair(false, &left[0], &p->x, &q->z, &right[0], &q->x, &p->z);
+    fe_mul_pair(false, &left[1], &p->y, &q->z, &right[1], &q->y, &p->z);
+    const vmask equal = vmask_and(fe_equal(&left[0], &right[0]), fe_equal(&left[1], &right[1]));
+    doublings += vmask_bits(equal) & ~vmask_bits(fe_is_zero(&p->z)) & 1;
+    point_add(paired, p, q);
+}
+
+#define point_add counted_add
 #include "curve/weierstrass/schnorr.h"
 
 _Static_assert(VEC_LANES == 2 && FE_BYTES == 2, "a job is paired or has one neighbour");
@@ -22,19 +36,26 @@ static long integer_at(const uint8_t *bytes) {
     return (bytes[0] << 8) | bytes[1];
 }
 
+static long fixed_doublings;
+static long variable_doublings;
+
 /* The first lane has k, and an unpaired second one another scalar. */
 static void check_products(bool paired, long k) {
     const group jobs = {0, paired ? 1 : 2, paired};
     const long other = paired ? k : N - 1 - k;
     const scalar scalars[2] = {{{k}}, {{other}}};
     point p;
+    doublings = 0;
     point_multiply_base(&p, jobs, scalars);
+    fixed_doublings += doublings;
     expect(is_multiple(&p, 0, k) && is_multiple(&p, 1, other), "the fixed base", k, paired);
     /* The order is prime, so a scalar meets the same exceptions on every point but the identity. */
     const long bases[] = {0, 1 + (k * 97 % (N - 1))};
     for (size_t i = 0; i < COUNT_OF(bases); i++) {
         p = model_point(bases[i], k);
+        doublings = 0;
         point_multiply(&p, jobs, scalars);
+        variable_doublings += bases[i] != 0 ? doublings : 0;
         expect(is_multiple(&p, 0, k * bases[i]) && is_multiple(&p, 1, other * bases[i]),
                "a variable base", k, bases[i]);
     }
@@ -124,6 +145,8 @@ int main(void) {
         check_products(false, k);
         check_products(true, k);
     }
+    expect(fixed_doublings > 0 && variable_doublings > 0, "meeting equal points", fixed_doublings,
+           variable_doublings);
     for (long k = 0; k < 1 << FE_BITS; k++) {
         const chunk_shape shape = {.lanes = 1 + (k & 1), .n = 1};
         if (k > 0 && k < N) {
