@@ -79,6 +79,20 @@ static void clear(const void *scheme, void *untyped) {
     }
 }
 
+/* A lone job's square roots wait on the multiplier's latency, which is shorter on MULX than on
+ * IFMA. Two maps in one vector still win on the larger fields; on 256 bits, two that interleave in
+ * scalar code do. A twin is there to check the vectors. */
+static bool maps_faster_on_mulx(const hash_suite *self, chunk_shape shape) {
+#if defined(VARIANTS_X86_64) && !defined(ECC_TWIN)
+    return shape.lanes == 1 && shape.engine->variant == VARIANT_avx512ifma &&
+           (self->elements == 1 || self->element_bytes <= 48);
+#else
+    (void)self;
+    (void)shape;
+    return false;
+#endif
+}
+
 static void run(const void *scheme, chunk_shape shape, void *const *jobs) {
     const hash_suite *self = scheme;
     ecc_bytes messages[CHUNK_JOBS];
@@ -96,6 +110,11 @@ static void run(const void *scheme, chunk_shape shape, void *const *jobs) {
     ecc_expand_message(shape.engine, self->hash, shape.n, messages, 1, dsts, uniform,
                        self->element_bytes * self->elements);
     const map_chunk chunk = {self->elements, uniform, compressed, uncompressed};
+    ecc_engine scalar_engine;
+    if (maps_faster_on_mulx(self, shape)) {
+        ecc_engine_init(&scalar_engine, ECC_BACKEND_PORTABLE, 1);
+        shape.engine = &scalar_engine;
+    }
     self->map(self, shape, &chunk);
 }
 
