@@ -1,4 +1,4 @@
-//! With the `bindgen` feature, rewrites `src/sys` from the headers of the core and the lab:
+//! With the `bindgen` feature, rewrites `src/sys` from the headers of the core:
 //!
 //!     cargo check -p eccd-ffi --features bindgen
 
@@ -22,16 +22,11 @@ mod bindings {
 #![allow(dead_code, non_camel_case_types)]
 
 ";
-    const INDEX_TAIL: &str = "\n#[cfg(feature = \"lab\")]\ninclude!(\"lab.rs\");\n";
 
-    /// The declarations of `<name>.h` in `directory` alone.
-    fn translate(
-        include: &Path,
-        directory: &Path,
-        name: &str,
-    ) -> Result<String, bindgen::BindgenError> {
+    /// The declarations of `<name>.h` alone.
+    fn translate(include: &Path, name: &str) -> Result<String, bindgen::BindgenError> {
         let bindings = bindgen::builder()
-            .header(directory.join(format!("{name}.h")).to_string_lossy())
+            .header(include.join(format!("{name}.h")).to_string_lossy())
             .clang_arg(format!("-I{}", include.display()))
             .allowlist_file(format!(".*/{name}\\.h"))
             .allowlist_recursively(false)
@@ -51,24 +46,18 @@ mod bindings {
     pub fn regenerate() -> Result<(), Box<dyn Error>> {
         let include = PathBuf::from(env::var("DEP_ECC_INCLUDE")?);
         println!("cargo::rerun-if-changed={}", include.display());
-        let lab_include = PathBuf::from(env::var("DEP_ECC_LAB_INCLUDE")?);
-        println!("cargo::rerun-if-changed={}", lab_include.display());
         println!("cargo::rerun-if-changed={OUTPUT}");
 
         let mut files = BTreeMap::new();
         for header in fs::read_dir(include.join("ecc"))? {
             let header = header?.file_name();
             if let Some(name) = header.to_string_lossy().strip_suffix(".h") {
-                let text = translate(&include, &include, &format!("ecc/{name}"))?;
+                let text = translate(&include, &format!("ecc/{name}"))?;
                 files.insert(format!("{name}.rs"), text);
             }
         }
         let includes = files.keys().map(|file| format!("include!({file:?});\n"));
-        let index = INDEX_HEAD.to_owned() + &includes.collect::<String>() + INDEX_TAIL;
-        files.insert(
-            "lab.rs".to_owned(),
-            translate(&include, &lab_include, "ecc_lab")?,
-        );
+        let index = INDEX_HEAD.to_owned() + &includes.collect::<String>();
         files.insert("mod.rs".to_owned(), index);
 
         for old in fs::read_dir(OUTPUT)? {

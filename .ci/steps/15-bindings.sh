@@ -1,10 +1,11 @@
-# The committed bindgen output matches the core's headers.
+# The committed bindgen output matches the headers of the core and the lab.
 committed=$(mktemp -d)
 trap 'rm -rf "$committed"' EXIT
-cp -r ffi/src/sys/. "$committed"
+cp -r ffi/src/sys core-c/lab/rust/sys.rs "$committed"
 source .ci/without-core.sh
 cargo check "${without_core[@]}" --locked -p eccd-ffi --features bindgen
-if ! diff -ru "$committed" ffi/src/sys; then
-    echo "ffi/src/sys was stale; commit the files that have just been regenerated" >&2
+cargo check "${only_without_core[@]}" --locked -p eccd-lab --features bindgen
+if ! diff -ru "$committed/sys" ffi/src/sys || ! diff -u "$committed/sys.rs" core-c/lab/rust/sys.rs; then
+    echo "the bindings were stale; commit the files that have just been regenerated" >&2
     exit 1
 fi

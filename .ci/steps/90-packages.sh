@@ -82,7 +82,7 @@ PROTOC=/bin/false cargo build --offline --workspace --bin eccd --bin eccctl --ex
 mkdir bin
 cp "$checkout"/target/debug/{eccd,eccctl} bin
 
-# Built together, the two programs share a library with the lab turned on. Only the tool may hold it.
+# Only the tool may hold the lab, even where the two programs are built together.
 lab_symbols() { nm "$1" | grep -cE ' ecc_(\w+_)?lab_' || true; }
 if (($(lab_symbols bin/eccctl) == 0 || $(lab_symbols bin/eccd) > 0)); then
     echo "the lab's symbols must be in eccctl and not in eccd" >&2

@@ -23,11 +23,6 @@
 
 // Nothing in Rust names this crate, but it holds the C library.
 use eccd_core as _;
-#[cfg(feature = "lab")]
-use eccd_lab as _;
-
-#[cfg(feature = "lab")]
-pub mod lab;
 
 mod batch;
 mod bytes;

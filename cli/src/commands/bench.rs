@@ -3,6 +3,7 @@ use std::time::Duration;
 use clap::Args;
 use eccd_bench::{JOB_COUNTS, Workload};
 use eccd_engine::kernel::Subject;
+use eccd_lab::workloads;
 use indicatif::HumanCount;
 
 use crate::args::Globals;
@@ -30,22 +31,20 @@ fn workloads_of(subject: Subject) -> impl Iterator<Item = &'static Workload> {
 impl Bench {
     fn workloads(&self) -> Result<Vec<&'static Workload>> {
         if self.kernels.is_empty() {
-            return Ok(Workload::all().collect());
+            return Ok(workloads().collect());
         }
         let mut chosen = Vec::new();
         for kernel in &self.kernels {
             let (start, before) = (kernel.to_ascii_lowercase(), chosen.len());
-            match Workload::named(kernel) {
+            match workloads().find(|known| known.name == start) {
                 Some(workload) => chosen.push(workload),
-                None => {
-                    chosen.extend(Workload::all().filter(|known| known.name.starts_with(&start)))
-                }
+                None => chosen.extend(workloads().filter(|known| known.name.starts_with(&start))),
             }
             if let (true, Some(subject)) = (chosen.len() == before, Subject::named(kernel)) {
                 chosen.extend(workloads_of(subject));
             }
             if chosen.len() == before {
-                let names: Vec<_> = Workload::all().map(|known| known.name).collect();
+                let names: Vec<_> = workloads().map(|known| known.name).collect();
                 return Err(Failure::usage(format!("there is no kernel named {kernel}"))
                     .hint(format!("the kernels are {}", names.join(", "))));
             }

@@ -86,4 +86,31 @@ void ecc_lab_sidh_public_key(ecc_lab_sidh_start start, ecc_lab_sidh_party party,
 void ecc_lab_sidh_shared(ecc_lab_sidh_party party, ecc_lab_sidh_ladder ladder,
                          const uint8_t *secret, const uint8_t *peer_public_key, uint8_t *shared);
 
+/* Verification of SQIsign 3.0, which is not a standard. The length of a key gives its level: 83,
+ * 129 or 169 bytes for 1, 3 or 5. */
+
+#define ECC_LAB_SQISIGN_STACK_BYTES 1048576
+
+typedef struct {
+    ecc_bytes public_key;
+    ecc_bytes message;
+    ecc_bytes signature;
+    bool valid; /* the result */
+} ecc_lab_sqisign_job;
+
+/* Jobs of one level share a vector. Takes any bytes, and a bounded time for each job. */
+void ecc_lab_sqisign_verify(const ecc_engine *engine, ecc_lab_sqisign_job *jobs, size_t n);
+
+/* A valid signature to check or to time, as the lab cannot sign. */
+typedef struct {
+    uint32_t level;
+    bool ordinary; /* or else the key has A = 0, or a hint that asks for a search */
+    ecc_bytes message;
+    ecc_bytes public_key;
+    ecc_bytes signature;
+} ecc_lab_sqisign_sample;
+
+/* Null past the last. Each level's come together, the ordinary ones first. */
+const ecc_lab_sqisign_sample *ecc_lab_sqisign_sample_at(size_t index);
+
 #endif

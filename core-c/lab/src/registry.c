@@ -9,6 +9,7 @@
     X(tandem) \
     X(fixed_base) \
     X(sidh751) \
+    X(sqisign) \
     X(sha256_streams) \
     /* end */
 /* clang-format on */

@@ -23,7 +23,7 @@ use std::time::Duration;
 
 use eccd_ffi::Engine;
 
-pub use timer::{Runner, race, race_calls};
+pub use timer::{Runner, race};
 
 /// The batch sizes at which a kernel is measured, unless it is too slow for them.
 pub const JOB_COUNTS: &[usize] = &[1, 2, 4, 8, 64];

@@ -67,29 +67,18 @@ fn take_turn(mut run: impl FnMut(), least_runs: u32, mut best: f64) -> f64 {
     best
 }
 
-fn in_turns<T>(entrants: &mut [T], budget: Duration, turn: fn(&mut T, f64) -> f64) -> Vec<f64> {
-    let total = budget.saturating_mul(entrants.len() as u32);
+/// The least nanoseconds that each runner took for one run, in about `budget` each. They take
+/// turns, so that a change of clock speed or of load touches all alike.
+pub fn race(runners: &mut [Runner], budget: Duration) -> Vec<f64> {
+    let total = budget.saturating_mul(runners.len() as u32);
     let started = Instant::now();
-    let mut best = vec![f64::INFINITY; entrants.len()];
+    let mut best = vec![f64::INFINITY; runners.len()];
     loop {
-        for (entrant, best) in entrants.iter_mut().zip(&mut best) {
-            *best = turn(entrant, *best);
+        for (runner, best) in runners.iter_mut().zip(&mut best) {
+            *best = take_turn(|| runner.jobs.run(), runner.least_runs, *best);
         }
         if started.elapsed() >= total {
             return best;
         }
     }
-}
-
-/// The least nanoseconds that each runner took for one run, in about `budget` each. They take
-/// turns, so that a change of clock speed or of load touches all alike.
-pub fn race(runners: &mut [Runner], budget: Duration) -> Vec<f64> {
-    in_turns(runners, budget, |runner, best| {
-        take_turn(|| runner.jobs.run(), runner.least_runs, best)
-    })
-}
-
-/// [`race`] for plain functions.
-pub fn race_calls(calls: &mut [&mut dyn FnMut()], budget: Duration) -> Vec<f64> {
-    in_turns(calls, budget, |call, best| take_turn(call, 1, best))
 }

@@ -18,6 +18,3 @@ include!("schnorr.rs");
 include!("sign.rs");
 include!("uniform.rs");
 include!("xmss.rs");
-
-#[cfg(feature = "lab")]
-include!("lab.rs");

@@ -6,7 +6,6 @@ mod crrl_field;
 mod curve448;
 mod dh;
 mod dhkem_random;
-mod e521;
 mod ed25519_edges;
 mod eddsa;
 mod fuzz;
@@ -31,8 +30,6 @@ mod qdsa;
 #[cfg(target_os = "linux")]
 mod residue;
 mod secp256k1;
-#[cfg(feature = "lab")]
-mod sidh;
 mod uniform;
 mod vectors;
 mod xmss;

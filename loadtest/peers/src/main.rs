@@ -69,7 +69,7 @@ impl Args {
         self.names(target.kernel)
             && self.backend.is_none_or(|backend| backend == target.backend)
             && self.jobs.is_none_or(|jobs| jobs == target.jobs)
-            && (self.peers_only || Workload::named(target.kernel).is_some())
+            && (self.peers_only || eccd_lab::workloads().any(|each| each.name == target.kernel))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use eccd_bench::{Runner, Workload, race};
+use eccd_bench::{Runner, race};
 use eccd_ffi::{Backend, Engine};
 
 use crate::families;
@@ -36,7 +36,8 @@ struct Entrant {
 
 fn ours(kernel: &'static str, target: &Target) -> Option<Entrant> {
     let engine = Engine::new(target.backend, Engine::MAX_LANES).ok()?;
-    let runner = Workload::named(kernel)?.prepare(engine, target.jobs);
+    let workload = eccd_lab::workloads().find(|each| each.name == kernel)?;
+    let runner = workload.prepare(engine, target.jobs);
     Some(Entrant {
         library: OURS,
         kernel,

@@ -7,49 +7,12 @@
 #define ELEMENT_BYTES (2 * FP_BYTES)
 #define MOST_PENDING 16 /* the strategies keep fewer points */
 
-/* What evaluating an isogeny needs of the point (x, z) that generates its kernel. */
-typedef struct {
-    xz_point mixed;
-    fe four_zz; /* for degree 4 */
-} isogeny;
-
 typedef struct {
     int isogenies;
     void (*multiply)(xz_point *r, const xz_point *p, const xz_curve *curve); /* by the degree */
     void (*from_kernel)(isogeny *map, xz_curve *image, const xz_point *generator);
     void (*evaluate)(xz_point *p, const isogeny *map);
 } isogeny_family;
-
-static void quadruple(xz_point *r, const xz_point *p, const xz_curve *curve) {
-    xz_double(r, p, curve);
-    xz_double(r, r, curve);
-}
-
-/* (A' - 2) / 4 = u^4 - 1. The bases keep (0, 0) out of every kernel. */
-static void four_isogeny(isogeny *map, xz_curve *image, const xz_point *generator) {
-    map->mixed = xz_mixed(generator);
-    fe_sqr(&image->top, &generator->x);
-    fe_sqr(&image->top, &image->top);
-    fe_sqr(&image->bottom, &generator->z);
-    fe_add(&map->four_zz, &image->bottom, &image->bottom);
-    fe_add(&map->four_zz, &map->four_zz, &map->four_zz);
-    fe_sqr(&image->bottom, &image->bottom);
-    fe_sub(&image->top, &image->top, &image->bottom);
-}
-
-/* (a : b) becomes (a (a + t) : b (b - t)), with t = 4 z_K^2 (x^2 - z^2). */
-static void through_four_isogeny(xz_point *p, const isogeny *map) {
-    const xz_point mixed = xz_mixed(p);
-    fe t;
-    fe factor;
-    fe_mul(&t, &mixed.x, &mixed.z);
-    fe_mul(&t, &t, &map->four_zz);
-    xz_sum_times_difference(p, p, &map->mixed);
-    fe_add(&factor, &p->x, &t);
-    fe_mul(&p->x, &p->x, &factor);
-    fe_sub(&factor, &p->z, &t);
-    fe_mul(&p->z, &p->z, &factor);
-}
 
 /* (A' - 2) / 4 = (1 - 3u)^3 (1 + u) / (16 u) */
 static void three_isogeny(isogeny *map, xz_curve *image, const xz_point *generator) {

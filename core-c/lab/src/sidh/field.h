@@ -48,22 +48,8 @@ void ecc_lab_fp2_store(uint8_t *bytes, const fe *a);
 #define loose_add ecc_lab_fp2_add
 #define loose_sub ecc_lab_fp2_sub
 #define limbs_mul ecc_lab_fp2_mul
-#define limbs_mul_alone ecc_lab_fp2_mul
 #define limbs_sqr ecc_lab_fp2_sqr
 #define fe_small ecc_lab_fp2_small
-
-INLINE void loose_copy(fe_loose *r, const fe_loose *a) {
-    *r = *a;
-}
-
-INLINE void loose_ready(fe_loose *r, const fe_loose *a, int weight) {
-    (void)weight;
-    *r = *a;
-}
-
-INLINE void loose_negate(fe_loose *r, const fe_loose *a) {
-    loose_sub(r, &(const fe_loose){0}, a);
-}
 
 NOINLINE void loose_select(fe_loose *r, vmask mask, const fe_loose *if_set,
                            const fe_loose *if_clear) {
@@ -74,32 +60,6 @@ NOINLINE void loose_select(fe_loose *r, vmask mask, const fe_loose *if_set,
     }
 }
 
-INLINE void loose_permute(fe_loose *r, const fe_loose *a, const fe_loose *b, lane_order order) {
-    *r = order == 0 ? *a : *b;
-}
-
-INLINE void fe_carry(fe *r, const fe_loose *a) {
-    r->ready = *a;
-}
-
-INLINE void fe_add(fe *r, const fe *a, const fe *b) {
-    loose_add(&r->ready, &a->ready, &b->ready);
-}
-
-INLINE void fe_sub(fe *r, const fe *a, const fe *b) {
-    loose_sub(&r->ready, &a->ready, &b->ready);
-}
-
-INLINE void fe_mul(fe *r, const fe *a, const fe *b) {
-    limbs_mul(&r->ready, &a->ready, &b->ready);
-}
-
-INLINE void fe_sqr(fe *r, const fe *a) {
-    limbs_sqr(&r->ready, &a->ready);
-}
-
-INLINE void fe_select(fe *r, vmask mask, const fe *if_set, const fe *if_clear) {
-    loose_select(&r->ready, mask, &if_set->ready, &if_clear->ready);
-}
+#include "isogeny/fe_names.h"
 
 #endif

@@ -45,34 +45,6 @@ const torsion_basis *ecc_lab_sidh_basis(ecc_lab_sidh_start start, ecc_lab_sidh_p
     return &bases[start][party];
 }
 
-/* De Feo, Jao and Plût go from the top bit down with m Q, (m + 1) Q and P + m Q. The first two are
- * a Montgomery ladder, and the third takes whichever of them is doubled. */
-static void old_ladder(xz_point *r, const torsion_basis *basis, const vec *k) {
-    const fe *p = &basis->u[0];
-    const fe *q = &basis->u[1];
-    fe one;
-    quad constants;
-    fe_small(&one, 1);
-    quad_pack(1, &constants, &basis->a24, &basis->a24, q, q);
-    ladder_state state = {.x.vector = {[0] = one.ready, [2] = q->ready},
-                          .z.vector = {[1] = one.ready}};
-    quad_raise(1, &state.x);
-    vmask previous = vmask_from_bits(0);
-    xz_from_affine(r, p);
-    for (int bit = basis->bits - 1; bit >= 0; bit--) {
-        const vmask swap = swap_before(k, bit, &previous);
-        xz_point doubled;
-        fe difference;
-        loose_select(&doubled.x.ready, swap, &state.x.vector[2], &state.x.vector[0]);
-        loose_select(&doubled.z.ready, swap, &state.z.vector[1], &state.z.vector[0]);
-        doubled = xz_mixed(&doubled);
-        xz_sum_times_difference(r, r, &doubled);
-        fe_select(&difference, previous, &basis->u[2], p);
-        fe_mul(&r->z, &r->z, &difference);
-        ladder_step(1, &state, &constants, swap);
-    }
-}
-
 static void load_multiplier(fe *multiplier, const void *table, int bit) {
     *multiplier = ((const fe *)table)[bit];
 }
@@ -82,7 +54,7 @@ void ecc_lab_sidh_kernel(xz_point *r, ecc_lab_sidh_ladder ladder, const torsion_
     vec k[SIDH_SECRET_WORDS];
     memcpy(k, secret, ECC_LAB_SIDH_SECRET_BYTES);
     if (ladder == ECC_LAB_SIDH_OLD_LADDER) {
-        old_ladder(r, basis, k);
+        old_ladder(r, basis->u, &basis->a24, k, basis->bits);
         return;
     }
     three_points points;

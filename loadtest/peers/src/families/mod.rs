@@ -7,6 +7,7 @@ mod ml_dsa;
 mod nist;
 mod secp256k1;
 mod sha2;
+mod sqisign;
 mod xmss;
 
 use crate::library::{Prepare, Referee};
@@ -21,6 +22,7 @@ const FAMILIES: &[Family] = &[
     secp256k1::FAMILY,
     sha2::FAMILY,
     xmss::FAMILY,
+    sqisign::FAMILY,
 ];
 
 struct Family {

@@ -2,7 +2,7 @@
 
 use crate::vectors::{self, Fields};
 
-const CONSTANTS: &str = include_str!("../../../core-c/lab/src/generated/e521.h");
+const CONSTANTS: &str = include_str!("../../src/generated/e521.h");
 
 /// The hexadecimal digits of the constant whose words, least first, follow `name`.
 fn digits_of(name: &str) -> String {

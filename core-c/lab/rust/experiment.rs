@@ -1,15 +1,12 @@
-//! Experiments that repeat the measurements of the papers behind eccd, for `eccctl lab`.
-//!
-//! They are for study: nothing in this module is fit to protect anything.
-
-mod host;
-pub mod sidh;
+//! An experiment, and what comes of it.
 
 use std::time::Duration;
 use std::{panic, thread};
 
-use crate::{Engine, sys};
-use host::{Host, text};
+use eccd_ffi::Engine;
+
+use crate::host::{Host, text};
+use crate::sys;
 
 /// An entry of a [`Table`].
 #[derive(Clone, Debug, PartialEq)]
@@ -47,12 +44,9 @@ pub enum Outcome {
     Skipped(String),
 }
 
-/// Gives the nanoseconds that each call takes, sampling each for about the given time.
-pub type Timer = fn(&mut [&mut dyn FnMut()], Duration) -> Vec<f64>;
-
 /// An experiment of the lab.
 #[derive(Clone, Copy)]
-pub struct Experiment(&'static sys::ecc_lab_experiment);
+pub struct Experiment(pub(crate) &'static sys::ecc_lab_experiment);
 
 // SAFETY: it points to constant strings and to functions, which any thread may call.
 unsafe impl Send for Experiment {}
@@ -93,15 +87,15 @@ impl Experiment {
     }
 
     /// Checks the results, and if they are right samples each measurement for about `budget`.
-    pub fn measure(self, engine: Engine, timer: Timer, budget: Duration) -> Outcome {
-        self.run(engine, Some((timer, budget)))
+    pub fn measure(self, engine: Engine, budget: Duration) -> Outcome {
+        self.run(engine, Some(budget))
     }
 
-    fn run(self, engine: Engine, timing: Option<(Timer, Duration)>) -> Outcome {
+    fn run(self, engine: Engine, budget: Option<Duration>) -> Outcome {
         thread::Builder::new()
             .stack_size(sys::ECC_LAB_STACK_BYTES as usize)
             // SAFETY: the experiment is the lab's own, and the thread has the stack that it asks.
-            .spawn(move || unsafe { Host::run(self, engine, timing) })
+            .spawn(move || unsafe { Host::run(self, engine, budget) })
             .expect("a thread can be started")
             .join()
             .unwrap_or_else(|cause| panic::resume_unwind(cause))

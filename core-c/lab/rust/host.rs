@@ -4,12 +4,14 @@ use std::ffi::{CStr, c_char, c_void};
 use std::time::{Duration, Instant};
 use std::{slice, thread};
 
-use super::{Cell, Experiment, Outcome, Table, Timer};
-use crate::{Engine, sys};
+use eccd_bench::Runner;
+use eccd_ffi::Engine;
+
+use crate::{Cell, Experiment, Outcome, Table, raw_engine, sys};
 
 #[derive(Default)]
-pub(super) struct Host {
-    timing: Option<(Timer, Duration)>,
+pub(crate) struct Host {
+    budget: Duration,
     checks: usize,
     failures: Vec<String>,
     skipped: Option<String>,
@@ -17,24 +19,24 @@ pub(super) struct Host {
 }
 
 impl Host {
-    /// Measures only with `timing`.
+    /// Measures only with a `budget`.
     ///
     /// # Safety
     ///
     /// The experiment must keep to `ecc_lab.h`, and have `ECC_LAB_STACK_BYTES` of stack.
-    pub(super) unsafe fn run(
+    pub(crate) unsafe fn run(
         Experiment(experiment): Experiment,
         engine: Engine,
-        timing: Option<(Timer, Duration)>,
+        budget: Option<Duration>,
     ) -> Outcome {
         let mut host = Self {
-            timing,
+            budget: budget.unwrap_or_default(),
             ..Self::default()
         };
-        let cycles_per_nano = timing.map_or(f64::NAN, |_| cycles_per_nano());
+        let cycles_per_nano = budget.map_or(f64::NAN, |_| cycles_per_nano());
         let call =
             |host: &mut Self, step: Option<unsafe extern "C" fn(*const sys::ecc_lab_host)>| {
-                let mut engine = engine.raw();
+                let mut engine = raw_engine(engine);
                 let raw = sys::ecc_lab_host {
                     engine: &mut engine,
                     cycles_per_nano,
@@ -50,7 +52,7 @@ impl Host {
                 unsafe { step.expect("an experiment has both steps")(&raw) };
             };
         call(&mut host, experiment.check);
-        if timing.is_some() && host.checks > 0 && host.failures.is_empty() && host.skipped.is_none()
+        if budget.is_some() && host.checks > 0 && host.failures.is_empty() && host.skipped.is_none()
         {
             call(&mut host, experiment.measure);
         }
@@ -98,7 +100,7 @@ fn cycles_per_nano() -> f64 {
 /// # Safety
 ///
 /// `text` must end in a zero byte.
-pub(super) unsafe fn text(text: *const c_char) -> String {
+pub(crate) unsafe fn text(text: *const c_char) -> String {
     // SAFETY: the caller vouches for it.
     unsafe { CStr::from_ptr(text) }.to_string_lossy().into()
 }
@@ -127,25 +129,18 @@ unsafe extern "C" fn race(
     n: usize,
 ) {
     // SAFETY: as above.
-    let (timing, trials) = unsafe {
+    let (budget, trials) = unsafe {
         (
-            (*context.cast::<Host>()).timing,
+            (*context.cast::<Host>()).budget,
             slice::from_raw_parts(trials, n),
         )
     };
-    let call = |&sys::ecc_lab_trial { run, state }: &_| {
+    let runner = |&sys::ecc_lab_trial { run, state }: &_| {
         let run = run.expect("a trial has a function");
-        // SAFETY: the state is the function's own, and the closure ends before this call does.
-        move || unsafe { run(state) }
+        // SAFETY: the state is the function's own, and the runner ends before this call does.
+        Runner::new(move || unsafe { run(state) }, |()| Vec::new())
     };
-    let mut calls: Vec<_> = trials.iter().map(call).collect();
-    let mut calls: Vec<_> = calls
-        .iter_mut()
-        .map(|call| call as &mut dyn FnMut())
-        .collect();
-    let (timer, budget) = timing.expect("only a measurement races");
-    let times = timer(&mut calls, budget);
-    assert_eq!(times.len(), n, "the timer's results");
+    let times = eccd_bench::race(&mut trials.iter().map(runner).collect::<Vec<_>>(), budget);
     // SAFETY: as above, and there is a time for each trial.
     unsafe { nanos.copy_from_nonoverlapping(times.as_ptr(), n) };
 }
@@ -225,7 +220,7 @@ mod tests {
         })));
         format!(
             "{:?}",
-            experiment.measure(Engine::default(), |_, _| Vec::new(), Duration::ZERO)
+            experiment.measure(Engine::default(), Duration::ZERO)
         )
     }
 

@@ -1,9 +1,8 @@
 //! The lab's SIDH-751, which has been broken since 2022, against published answers.
 
-use eccd_ffi::lab::sidh::{self, Ladder, Party, Secret, Start};
+use eccd_lab::sidh::{self, Ladder, Party, Secret, Start};
 use serde_json::Value;
 
-use crate::harness::array;
 use crate::vectors::{Fields, select};
 
 /// Each party, with the names of its secret, its key and its peer's key.
@@ -15,7 +14,7 @@ const PARTIES: [(Party, &str, &str, &str); 2] = [
 fn secret(vector: &Value, name: &str) -> Secret {
     let mut bytes = vector.bytes(name);
     bytes.resize(size_of::<Secret>(), 0);
-    array(&bytes)
+    bytes.try_into().unwrap()
 }
 
 #[test]
@@ -38,7 +37,8 @@ fn every_ladder_gives_the_published_keys_and_secrets() {
                     continue;
                 };
                 for ladder in [Ladder::Old, Ladder::New] {
-                    let shared = sidh::shared(party, ladder, &secret, &array(&vector.bytes(peer)));
+                    let peer = vector.bytes(peer).try_into().unwrap();
+                    let shared = sidh::shared(party, ladder, &secret, &peer);
                     assert!(shared[..] == j, "{name} {party:?} {ladder:?}");
                 }
             }

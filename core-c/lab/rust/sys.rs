@@ -4,6 +4,36 @@ pub const ECC_LAB_STACK_BYTES: u32 = 4194304;
 pub const ECC_LAB_SIDH_SECRET_BYTES: u32 = 48;
 pub const ECC_LAB_SIDH_PUBLIC_KEY_BYTES: u32 = 564;
 pub const ECC_LAB_SIDH_SHARED_BYTES: u32 = 188;
+pub const ECC_LAB_SQISIGN_STACK_BYTES: u32 = 1048576;
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct ecc_bytes {
+    pub data: *const u8,
+    pub len: usize,
+}
+pub const ECC_BACKEND_PORTABLE: ecc_backend = 0;
+pub const ECC_BACKEND_AVX2: ecc_backend = 1;
+pub const ECC_BACKEND_AVX512IFMA: ecc_backend = 2;
+pub const ECC_BACKEND_NEON: ecc_backend = 3;
+pub type ecc_backend = ::core::ffi::c_uint;
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct ecc_width_report {
+    pub calls: u64,
+    pub jobs: u64,
+    pub time: u64,
+}
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct ecc_engine {
+    pub variant: u32,
+    pub max_lanes: u32,
+    pub clock: ::core::option::Option<unsafe extern "C" fn() -> u64>,
+    pub report: [ecc_width_report; 5usize],
+}
+unsafe extern "C" {
+    pub fn ecc_engine_init(engine: *mut ecc_engine, backend: ecc_backend, max_lanes: u32) -> bool;
+}
 #[repr(C)]
 #[derive(Copy, Clone)]
 pub struct ecc_lab_trial {
@@ -102,4 +132,31 @@ unsafe extern "C" {
         peer_public_key: *const u8,
         shared: *mut u8,
     );
+}
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct ecc_lab_sqisign_job {
+    pub public_key: ecc_bytes,
+    pub message: ecc_bytes,
+    pub signature: ecc_bytes,
+    pub valid: bool,
+}
+unsafe extern "C" {
+    pub fn ecc_lab_sqisign_verify(
+        engine: *const ecc_engine,
+        jobs: *mut ecc_lab_sqisign_job,
+        n: usize,
+    );
+}
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct ecc_lab_sqisign_sample {
+    pub level: u32,
+    pub ordinary: bool,
+    pub message: ecc_bytes,
+    pub public_key: ecc_bytes,
+    pub signature: ecc_bytes,
+}
+unsafe extern "C" {
+    pub fn ecc_lab_sqisign_sample_at(index: usize) -> *const ecc_lab_sqisign_sample;
 }

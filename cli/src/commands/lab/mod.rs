@@ -1,8 +1,10 @@
+mod sqisign;
+
 use std::time::Duration;
 
-use clap::Args;
+use clap::{Args, Subcommand};
 use console::style;
-use eccd_ffi::lab::{Cell, Experiment, Outcome, Table};
+use eccd_lab::{Cell, Experiment, Outcome, Table};
 use serde_json::{Value, json};
 
 use crate::args::Globals;
@@ -10,8 +12,18 @@ use crate::failure::{Exit, Failure, Result};
 use crate::output::{print, print_line};
 use crate::table;
 
+#[derive(Subcommand)]
+enum Tool {
+    /// Verify SQIsign 3.0 signatures; prints `valid` or `invalid` for each
+    SqisignVerify(sqisign::Verify),
+}
+
 #[derive(Args)]
+#[command(disable_help_subcommand = true)]
 pub struct Lab {
+    #[command(subcommand)]
+    tool: Option<Tool>,
+
     /// Experiments to run [default: list them]
     #[arg(value_name = "NAME", group = "chosen")]
     names: Vec<String>,
@@ -45,6 +57,12 @@ impl Lab {
     }
 
     pub fn run(self, globals: &Globals) -> Result<()> {
+        if let Some(Tool::SqisignVerify(verify)) = self.tool {
+            return match self.all || !self.names.is_empty() {
+                true => Err(Failure::usage("sqisign-verify runs no experiment")),
+                false => verify.run(globals),
+            };
+        }
         let (experiments, engine) = (self.experiments()?, globals.engine()?);
         if experiments.is_empty() {
             return list(globals);
@@ -59,7 +77,7 @@ impl Lab {
         for experiment in experiments {
             let outcome = match self.check {
                 true => experiment.check(engine),
-                false => experiment.measure(engine, eccd_bench::race_calls, self.time),
+                false => experiment.measure(engine, self.time),
             };
             if globals.json {
                 let mut line = outcome_json(experiment, &outcome);
