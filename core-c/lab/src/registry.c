@@ -6,8 +6,10 @@
     X(coordinates) \
     X(goldilocks) \
     X(elligator) \
+    X(gls254) \
     X(tandem) \
     X(fixed_base) \
+    X(qdsa) \
     X(sidh751) \
     X(sqisign) \
     X(sha256_streams) \

@@ -33,9 +33,8 @@ void ecc_edwards_verify_vartime(const eddsa_scheme *scheme, chunk_shape shape,
     ops_of(scheme->curve, shape)->edwards_verify_vartime(shape, chunk);
 }
 
-static void run_secret_kernel(ecc_engine *engine, const kernel *entry, ecc_eddsa_id curve,
+static void run_secret_kernel(ecc_engine *engine, const kernel *entry, const eddsa_scheme *scheme,
                               void *jobs, size_t n) {
-    const eddsa_scheme *scheme = scheme_of(curve);
     const size_t stack_bytes = scheme ? scheme->curve->stack_bytes + EDDSA_STACK_BYTES : 0;
     ecc_kernel_run(engine, entry, scheme, stack_bytes, jobs, n);
 }
@@ -188,7 +187,7 @@ void ecc_eddsa_keygen(ecc_engine *engine, ecc_eddsa_id curve, ecc_eddsa_keygen_j
                       size_t n) {
     static const kernel KEYGEN = {KERNEL_JOB(ecc_eddsa_keygen_job), keygen_check, keygen_run,
                                   keygen_clear};
-    run_secret_kernel(engine, &KEYGEN, curve, jobs, n);
+    run_secret_kernel(engine, &KEYGEN, scheme_of(curve), jobs, n);
 }
 
 static ecc_status sign_check(const void *scheme, const void *untyped) {
@@ -232,9 +231,14 @@ static void sign_run(const void *untyped_scheme, chunk_shape shape, void *const 
     }
 }
 
-void ecc_eddsa_sign(ecc_engine *engine, ecc_eddsa_id curve, ecc_eddsa_sign_job *jobs, size_t n) {
+void ecc_eddsa_sign_as(ecc_engine *engine, const eddsa_scheme *scheme, ecc_eddsa_sign_job *jobs,
+                       size_t n) {
     static const kernel SIGN = {KERNEL_JOB(ecc_eddsa_sign_job), sign_check, sign_run, sign_clear};
-    run_secret_kernel(engine, &SIGN, curve, jobs, n);
+    run_secret_kernel(engine, &SIGN, scheme, jobs, n);
+}
+
+void ecc_eddsa_sign(ecc_engine *engine, ecc_eddsa_id curve, ecc_eddsa_sign_job *jobs, size_t n) {
+    ecc_eddsa_sign_as(engine, scheme_of(curve), jobs, n);
 }
 
 static ecc_status verify_check(const void *untyped_scheme, const void *untyped) {

@@ -3,6 +3,7 @@
 #define ECC_SCHEME_EDDSA_EDDSA_H
 
 #include "curve/ops/curve.h"
+#include "ecc/sign.h"
 #include "hash/many.h"
 
 typedef struct eddsa_scheme eddsa_scheme;
@@ -42,6 +43,10 @@ verify_function ecc_edwards_verify_vartime;
 
 void ecc_ed25519_reduce(scalar *out, const uint8_t *digest);
 void ecc_ed25519_mul_add(scalar *out, const scalar *a, const scalar *b, const scalar *c);
+
+/* ecc_eddsa_sign for any instance. The lab has some of its own. */
+void ecc_eddsa_sign_as(ecc_engine *engine, const eddsa_scheme *scheme, ecc_eddsa_sign_job *jobs,
+                       size_t n);
 
 extern const eddsa_scheme ecc_ed25519;
 extern const eddsa_scheme ecc_ed448;

@@ -1,43 +1,22 @@
 /* Public keys of X25519 and X448 in four ways. The three-point ladder computes h (S + (k / h) B),
  * for a point S of order 4 that the cofactor h removes: no step can then meet the identity. */
-#include "curve/ops/curve.h"
+#include "fixed_base/keys.h"
+
 #include "generated/fixed_base.h"
-#include "lab.h"
 #include "scheme/ladder/ladder.h"
 
-#define MOST_KEYS 8
-#define MOST_BYTES ECC_MAX_MONTGOMERY_BYTES
-#define METHODS 4
-
-typedef struct {
-    const char *name;
-    ecc_montgomery_id id;
-    ecc_dh_id dh;
-    const rfc7748_curve *curve;
-    double paper_ladder; /* thousands of cycles */
-    double paper_key;
-} base_curve;
-
 static const base_curve CURVES[] = {
-    {"X25519", ECC_MONTGOMERY_25519, ECC_X25519, &ecc_curve25519, 99.4, 34.5},
-    {"X448", ECC_MONTGOMERY_448, ECC_X448, &ecc_curve448, 364.2, 107.7},
+    [ECC_MONTGOMERY_25519] = {"X25519", ECC_MONTGOMERY_25519, ECC_X25519, &ecc_curve25519, 99.4,
+                              34.5},
+    [ECC_MONTGOMERY_448] = {"X448", ECC_MONTGOMERY_448, ECC_X448, &ecc_curve448, 364.2, 107.7},
 };
-
-typedef struct {
-    ecc_engine *engine;
-    const base_curve *on;
-    size_t n;
-    uint8_t private_keys[MOST_KEYS][MOST_BYTES];
-    uint8_t public_keys[MOST_KEYS][MOST_BYTES];
-    ecc_bytes table;
-    uint8_t table_room[((8 * MOST_BYTES) + 1) * MOST_BYTES];
-} key_batch;
 
 static ecc_bytes sized(const key_batch *batch, const void *bytes) {
     return (ecc_bytes){bytes, batch->on->curve->field_bytes};
 }
 
-static void set_up(key_batch *batch, ecc_engine *engine, const base_curve *on) {
+void ecc_lab_key_batch(key_batch *batch, ecc_engine *engine, ecc_montgomery_id id) {
+    const base_curve *on = &CURVES[id];
     *batch = (key_batch){.engine = engine, .on = on, .n = MOST_KEYS};
     ecc_lab_fill(batch->private_keys[0], sizeof batch->private_keys, on->id);
     ecc_ladder_table_job job = {.q = sized(batch, &BASE_POINT[on->id]), .table = batch->table_room};
@@ -102,8 +81,8 @@ static void by_edwards_table(void *state) {
     ecc_dh_keygen(batch->engine, batch->on->dh, jobs, batch->n);
 }
 
-static void (*const WAYS[METHODS])(void *state) = {by_montgomery_ladder, by_three_point_ladder,
-                                                   by_precomputed_ladder, by_edwards_table};
+void (*const ecc_lab_key_ways[METHODS])(void *state) = {by_montgomery_ladder, by_three_point_ladder,
+                                                        by_precomputed_ladder, by_edwards_table};
 
 static const size_t KEY_COUNTS[] = {1, MOST_KEYS};
 
@@ -111,14 +90,14 @@ static void check(const ecc_lab_host *host) {
     for (size_t c = 0; c < COUNT_OF(CURVES); c++) {
         key_batch batch;
         uint8_t expected[MOST_KEYS][MOST_BYTES];
-        set_up(&batch, host->engine, &CURVES[c]);
+        ecc_lab_key_batch(&batch, host->engine, CURVES[c].id);
         by_edwards_table(&batch);
         memcpy(expected, batch.public_keys, sizeof expected);
         for (size_t count = 0; count < COUNT_OF(KEY_COUNTS); count++) {
             batch.n = KEY_COUNTS[count];
             for (size_t way = 0; way + 1 < METHODS; way++) {
                 memset(batch.public_keys, 0, sizeof batch.public_keys);
-                WAYS[way](&batch);
+                ecc_lab_key_ways[way](&batch);
                 lab_check(host, memcmp(batch.public_keys, expected, batch.n * MOST_BYTES) == 0,
                           "every ladder gives the public keys that the Edwards table gives");
             }
@@ -131,13 +110,13 @@ static void measure(const ecc_lab_host *host) {
               "three-point", "precomputed", "Edwards table", "paper, ladder", "paper, key");
     for (size_t c = 0; c < COUNT_OF(CURVES); c++) {
         key_batch batch;
-        set_up(&batch, host->engine, &CURVES[c]);
+        ecc_lab_key_batch(&batch, host->engine, CURVES[c].id);
         for (size_t count = 0; count < COUNT_OF(KEY_COUNTS); count++) {
             ecc_lab_trial trials[METHODS];
             double nanos[METHODS];
             batch.n = KEY_COUNTS[count];
             for (size_t way = 0; way < METHODS; way++) {
-                trials[way] = (ecc_lab_trial){WAYS[way], &batch};
+                trials[way] = (ecc_lab_trial){ecc_lab_key_ways[way], &batch};
             }
             lab_race(host, trials, nanos, METHODS);
             const double n = (double)batch.n;

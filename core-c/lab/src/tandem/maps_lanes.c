@@ -1,4 +1,4 @@
-#include "tandem/sequence.h"
+#include "tandem/maps.h"
 
 #include "curve/curve25519/elligator25519.h"
 
@@ -15,4 +15,4 @@ static void map_in_sequence(chunk_shape shape, const map_chunk *chunk) {
     edwards_store_chunk(chunk->compressed, shape, &points);
 }
 
-const sequence_ops VARIANT_SYMBOL(lab_sequence) = {map_in_sequence};
+const tandem_maps VARIANT_SYMBOL(lab_tandem) = {map_in_sequence, map_to_edwards};
