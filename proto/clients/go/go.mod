@@ -1,0 +1,3 @@
+module eccd
+
+go 1.25

@@ -1,0 +1,144 @@
+package eccd
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	connectTime = 10 * time.Second
+	// Connections are replaced this often, so that a busy client finds new replicas.
+	connectionAge      = time.Minute
+	maxIdleConnections = 16
+	maxAnswerBytes     = 256 << 20
+)
+
+var proxyCodes = map[int]string{429: "RESOURCE_EXHAUSTED", 502: "UNAVAILABLE", 503: "UNAVAILABLE", 504: "DEADLINE_EXCEEDED"}
+
+// A transport speaks HTTP/1.1. It follows no redirect and uses no proxy.
+type transport struct {
+	url       string
+	bearer    string
+	pool      *http.Transport
+	renewedAt atomic.Int64
+}
+
+func newTransport(address string, options Options) (*transport, *Error) {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" ||
+		u.User != nil || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" {
+		return nil, badOptions("the URL must be http://HOST:PORT or https://HOST:PORT")
+	}
+	if u.Scheme == "http" && options.TLS != nil {
+		return nil, badOptions("TLS options need an https:// URL")
+	}
+	isLoopback := strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback()
+	if u.Scheme == "http" && !isLoopback && !options.AllowPlaintext {
+		return nil, badOptions(u.Hostname() + " is not loopback, and http:// would send tokens, keys and " +
+			"messages there in plain text; use https://, or AllowPlaintext")
+	}
+	token := strings.TrimSpace(options.Token)
+	if strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return nil, badOptions("the token must be one line of ASCII")
+	}
+	config := options.TLS.Clone()
+	if config != nil {
+		config.NextProtos = nil
+	}
+	t := &transport{url: u.Scheme + "://" + u.Host, bearer: token, pool: &http.Transport{
+		DialContext:         (&net.Dialer{Timeout: connectTime}).DialContext,
+		TLSClientConfig:     config,
+		TLSHandshakeTimeout: connectTime,
+		MaxIdleConnsPerHost: maxIdleConnections,
+		IdleConnTimeout:     connectionAge,
+		DisableCompression:  true,
+	}}
+	return t, nil
+}
+
+// request sends it once, and decodes the answer. The route is such as "GET /v1/info".
+func (t *transport) request(ctx context.Context, route string, body []byte, answer any) *Error {
+	if now := time.Now().Unix() / int64(connectionAge/time.Second); t.renewedAt.Swap(now) != now {
+		t.pool.CloseIdleConnections()
+	}
+	var isConnected atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { isConnected.Store(true) }}
+	verb, path, _ := strings.Cut(route, " ")
+	request, err := http.NewRequestWithContext(httptrace.WithClientTrace(ctx, trace), verb, t.url+path, bytes.NewReader(body))
+	if err != nil {
+		return badField("the request has no valid path")
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if t.bearer != "" {
+		request.Header.Set("Authorization", "Bearer "+t.bearer)
+	}
+	deadline, _ := ctx.Deadline()
+	request.Header.Set("Grpc-Timeout", fmt.Sprintf("%dm", min(max(time.Until(deadline).Milliseconds(), 0)+1, 1e8-1)))
+
+	var text bytes.Buffer
+	response, err := t.pool.RoundTrip(request)
+	if err == nil {
+		text.Grow(int(min(response.ContentLength, 1<<20)) + bytes.MinRead)
+		_, err = text.ReadFrom(io.LimitReader(response.Body, maxAnswerBytes))
+		response.Body.Close()
+	}
+	var failure *Error
+	switch {
+	case err != nil:
+		failure = connectionError(ctx, err)
+		failure.isUnsent = !isConnected.Load()
+	case response.StatusCode != http.StatusOK:
+		failure = refusal(response, text.Bytes())
+	case json.Unmarshal(text.Bytes(), answer) != nil:
+		failure = badAnswer()
+	default:
+		return nil
+	}
+	failure.jitter = rand.Float64()
+	return failure
+}
+
+func connectionError(ctx context.Context, err error) *Error {
+	var (
+		network     *net.OpError
+		certificate *tls.CertificateVerificationError
+		notTLS      tls.RecordHeaderError
+	)
+	isNetwork := errors.As(err, &network)
+	switch {
+	case ctx.Err() != nil:
+		return ended(ctx)
+	case errors.As(err, &certificate), errors.As(err, &notTLS), isNetwork && network.Op == "remote error":
+		return newError("FAILED_PRECONDITION", "TLS_FAILED", err.Error())
+	case isNetwork:
+		return newError("UNAVAILABLE", "CONNECTION_FAILED", network.Error())
+	}
+	// The other errors of net/http may quote what was received.
+	return newError("UNAVAILABLE", "CONNECTION_FAILED", "the connection ended without a whole answer")
+}
+
+func refusal(response *http.Response, body []byte) *Error {
+	var answer struct{ Error *Error }
+	if json.Unmarshal(body, &answer) != nil || answer.Error == nil || answer.Error.Code == "" {
+		status := response.StatusCode
+		answer.Error = newError(cmp.Or(proxyCodes[status], "UNKNOWN"), "", fmt.Sprint("HTTP status ", status))
+	}
+	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 32)
+	answer.Error.retryAfter = time.Duration(seconds) * time.Second
+	return answer.Error
+}

@@ -1,0 +1,173 @@
+// Merges the calls that wait while other requests are in flight. There is no timer.
+
+import { encode, type Members, type Method, type Outcome } from "./codec.js";
+import { Failure, isAboutSize } from "./errors.js";
+import { type Patience, wait } from "./retry.js";
+import { type Columns, halves, type Session, signingKey } from "./session.js";
+
+/** Fewer like calls than this share a Batch with others. */
+const MIN_BULK_ROWS = 16;
+
+/** A copy of a request, which its caller may now change. */
+export interface Job {
+  job: Method;
+  fields: Members;
+  /** Jobs of one shape differ only in their cells. Those with "" go by Batch. */
+  shape: string;
+  size: number;
+}
+
+/** One try of a job. */
+interface Call {
+  job: Job;
+  deadline: number;
+  inDoubt: boolean;
+  hasLeft: boolean;
+  settle: (outcome: Outcome) => void;
+}
+
+export function copyJob(job: Method, request: object): Job {
+  const fields = encode(job.request, request);
+  let [shared, cells, size, hasListOfBytes] = [job.wire, "", 64, false];
+  for (const { wire, isCell, kind, repeated } of job.request) {
+    const value = fields[wire];
+    if (value === undefined) continue;
+    if (isCell) {
+      cells += ` ${wire}`;
+      size += (value as string).length + 3;
+    } else {
+      shared += ` ${wire}${JSON.stringify(value)}`;
+      // Such a list may be secret, and seldom comes twice.
+      hasListOfBytes ||= repeated === true && kind === "bytes";
+    }
+  }
+  return { job, fields, shape: cells && !hasListOfBytes ? shared + cells : "", size: size + shared.length };
+}
+
+function latestDeadline(calls: Call[]): number {
+  return Math.max(...calls.map((call) => call.deadline));
+}
+
+export class Merger {
+  /** The oldest shape first. */
+  readonly #waiting = new Map<string, Set<Call>>();
+  #inFlight = 0;
+  #isGathering = false;
+
+  constructor(readonly session: Session) {}
+
+  async run(job: Job, patience: Patience, inDoubt: boolean): Promise<Outcome> {
+    const call: Call = { job, deadline: patience.deadline, inDoubt, hasLeft: false, settle: () => {} };
+    const outcome = await wait<Members>(patience, (settle) => {
+      call.settle = settle;
+      this.#waiting.set(job.shape, (this.#waiting.get(job.shape) ?? new Set<Call>()).add(call));
+      this.#wake();
+    });
+    if (outcome instanceof Failure) {
+      call.hasLeft = true;
+      this.#remove(call);
+    }
+    return outcome;
+  }
+
+  #remove(call: Call): void {
+    const like = this.#waiting.get(call.job.shape);
+    if (like?.delete(call) && !like.size) this.#waiting.delete(call.job.shape);
+  }
+
+  #wake(): void {
+    if (this.#isGathering || !this.#waiting.size || this.#inFlight >= this.session.maxInFlight) return;
+    this.#isGathering = true;
+    // Lets the callbacks of this turn of the event loop add their calls.
+    setImmediate(() => {
+      this.#isGathering = false;
+      while (this.#waiting.size && this.#inFlight < this.session.maxInFlight) void this.#work(this.#take());
+    });
+  }
+
+  async #work(calls: Call[]): Promise<void> {
+    this.#inFlight++;
+    try {
+      await this.#send(await this.#repeatable(calls));
+    } catch (fault) {
+      // No caller may be left waiting.
+      for (const call of calls) call.settle(new Failure("INTERNAL", "INTERNAL", (fault as Error).name));
+    }
+    this.#inFlight--;
+    this.#wake();
+  }
+
+  /** The oldest shape alone if it has enough calls, or else a mix of the rare ones. */
+  #take(): Call[] {
+    const calls: Call[] = [];
+    let room = this.session.limits.size;
+    for (const [shape, like] of this.#waiting) {
+      const [isBulk, before] = [shape !== "" && like.size >= MIN_BULK_ROWS, calls.length];
+      if (isBulk && before) continue;
+      for (const call of like) {
+        room -= call.job.size;
+        if ((calls.length && room < 0) || calls.length === this.session.limits.jobs) {
+          if (calls.length > before && this.#waiting.delete(shape)) this.#waiting.set(shape, like);
+          return calls;
+        }
+        like.delete(call);
+        calls.push(call);
+      }
+      this.#waiting.delete(shape);
+      if (isBulk) break;
+    }
+    return calls;
+  }
+
+  /** Leaves out, and answers, the signatures that must not be asked for again. */
+  async #repeatable(calls: Call[]): Promise<Call[]> {
+    const obstacles = new Map<string, Failure | undefined>();
+    const cleared = [];
+    for (const call of calls) {
+      const key = call.inDoubt && signingKey(call.job.job, call.job.fields);
+      if (key && !obstacles.has(key))
+        obstacles.set(key, await this.session.obstacle(key, latestDeadline(calls)));
+      const obstacle = key && obstacles.get(key);
+      if (obstacle) call.settle(obstacle);
+      else cleared.push(call);
+    }
+    return cleared;
+  }
+
+  async #send(wanted: Call[]): Promise<void> {
+    const calls = wanted.filter((call) => !call.hasLeft);
+    if (!calls.length) return;
+    const jobs = calls.map((call) => call.job);
+    const outcomes = await this.#request(jobs, latestDeadline(calls));
+    const crowded: Call[] = [];
+    calls.forEach((call, i) => {
+      const outcome = outcomes instanceof Failure ? outcomes : (outcomes[i] as Outcome);
+      if (calls.length > 1 && isAboutSize(outcome)) crowded.push(call);
+      else call.settle(outcome);
+    });
+    for (const half of halves(crowded)) await this.#send(half);
+  }
+
+  async #request(jobs: Job[], deadline: number): Promise<Outcome[] | Failure> {
+    if (jobs.length === 1) return this.session.batch(jobs, deadline);
+    const failure = await this.session.learnLimits(deadline);
+    if (failure) return failure;
+    if (jobs.length > this.session.limits.jobs) {
+      return new Failure("OUT_OF_RANGE", "TOO_MANY_JOBS", "the request must be split");
+    }
+    const { job, fields, shape } = jobs[0] as Job;
+    if (!shape || jobs.some((other) => other.shape !== shape)) return this.session.batch(jobs, deadline);
+    const shared = { ...fields };
+    const cells = job.request.filter((field) => field.isCell && field.wire in fields);
+    const columns: Columns = new Map(
+      cells.map(({ wire }) => [wire, jobs.map((j) => j.fields[wire] as string)]),
+    );
+    for (const [name, values] of columns) {
+      // The server prepares a shared key once. Secrets are never compared.
+      const isCandidate = name.endsWith("public_key") && columns.size > 1;
+      if (isCandidate && values.every((value) => value === fields[name])) columns.delete(name);
+      else delete shared[name];
+    }
+    return this.session.bulk(job, shared, columns, deadline);
+  }
+}

@@ -1,0 +1,130 @@
+// The requests that merged calls, lists and other calls are made of.
+
+import {
+  decode,
+  decodeBatch,
+  decodeBulk,
+  type Json,
+  type Members,
+  type Method,
+  type Outcome,
+} from "./codec.js";
+import { Failure, isAboutSize, isRetryable, NOT_REPEATABLE } from "./errors.js";
+import type { InfoResponse, Key } from "./messages.js";
+import { calls } from "./methods.js";
+import type { CallOptions } from "./options.js";
+import type { Patience } from "./retry.js";
+import type { Transport } from "./transport.js";
+
+/** A lone job up to this size leaves without asking for the server's limits. */
+const SMALL_BYTES = 32 << 10;
+/** What one request is filled to, and what it can never pass. */
+const OUR_LIMITS = { jobs: 1024, size: 1 << 20, maxSize: Number.POSITIVE_INFINITY };
+/** A timer takes no more. It is eleven days. */
+const LONGEST_TIMEOUT_MS = 1e9;
+
+/** Encoded values under their field's name in the schema. */
+export type Columns = Map<string, string[]>;
+
+/** The stored key, if the job might spend one of its XMSS leaves. */
+export function signingKey(job: Method, fields: Members): string | undefined {
+  return job.wire === "sign" ? (fields.key as string | undefined) : undefined;
+}
+
+export class Session {
+  limits = OUR_LIMITS;
+  #knowsLimits = false;
+
+  constructor(
+    readonly transport: Transport,
+    readonly timeout: number,
+    readonly retries: number,
+    readonly maxInFlight: number,
+  ) {}
+
+  patience(options: CallOptions | undefined): Patience {
+    const deadline = performance.now() + Math.min(options?.timeout ?? this.timeout, LONGEST_TIMEOUT_MS);
+    return { deadline, retries: this.retries, signal: options?.signal };
+  }
+
+  /** Puts the fields that the route names into it, and the others into the body or the query. */
+  async call<T>(method: Method, fields: Members, deadline: number): Promise<T | Failure> {
+    let route = method.route;
+    const rest = { ...fields };
+    for (const [slot, name = ""] of method.route.matchAll(/{(\w+)}/g)) {
+      if (!rest[name]) return new Failure("INVALID_ARGUMENT", "MISSING_FIELD", `give \`${name}\``);
+      route = route.replace(slot, encodeURIComponent(String(rest[name])));
+      delete rest[name];
+    }
+    const body = route.startsWith("POST ") ? JSON.stringify(rest) : "";
+    const query = body ? "" : String(new URLSearchParams(rest as Record<string, string>));
+    if (query) route += `?${query}`;
+    return this.transport.request(route, body, deadline, (answer) => decode(method.response, answer) as T);
+  }
+
+  async learnLimits(deadline: number): Promise<Failure | undefined> {
+    if (this.#knowsLimits) return;
+    const info = await this.call<InfoResponse>(calls.info, {}, deadline);
+    if (info instanceof Failure) return info.unsent();
+    if (info.limits) {
+      // A caller's half of the server's queue must hold several requests.
+      const { maxBatchJobs, maxQueuedJobs, maxBodyBytes, maxQueuedBytes } = info.limits;
+      this.limits = {
+        jobs: Math.max(1, Math.min(OUR_LIMITS.jobs, maxBatchJobs, maxQueuedJobs >>> 3)),
+        size: Math.min(OUR_LIMITS.size, maxBodyBytes, maxQueuedBytes >>> 5),
+        maxSize: maxBodyBytes,
+      };
+    }
+    this.#knowsLimits = true;
+  }
+
+  /** Before signing again: undefined only if the server says that the key is not XMSS. */
+  async obstacle(name: string, deadline: number): Promise<Failure | undefined> {
+    const key = await this.call<Key>(calls.getKey, { name }, deadline);
+    if (key instanceof Failure) return isRetryable(key) ? key.unsent() : NOT_REPEATABLE;
+    return !key.algorithm || key.algorithm.startsWith("xmss") ? NOT_REPEATABLE : undefined;
+  }
+
+  batch(jobs: { job: Method; fields: Members }[], deadline: number): Promise<Outcome[] | Failure> {
+    const request = { jobs: jobs.map(({ job, fields }) => ({ [job.wire]: fields })) };
+    const methods = jobs.map(({ job }) => job);
+    return this.#post("POST /v1/batch", request, deadline, (answer) => decodeBatch(methods, answer));
+  }
+
+  bulk(job: Method, shared: Members, columns: Columns, deadline: number): Promise<Outcome[] | Failure> {
+    let rows = 0;
+    const listed = Array.from(columns, ([field, values]) => {
+      rows = values.length;
+      const isText = job.request.some(({ wire, kind }) => wire === field && kind === "string");
+      return isText ? { field, texts: values } : { field, values };
+    });
+    const request = { job: { [job.wire]: shared }, columns: listed };
+    return this.#post("POST /v1/bulk", request, deadline, (answer) => decodeBulk(job, rows, answer));
+  }
+
+  async #post<T>(route: string, request: object, deadline: number, decode: (answer: Json) => T) {
+    const body = JSON.stringify(request);
+    const outcome =
+      (await this.#tooLarge(Buffer.byteLength(body), deadline)) ??
+      (await this.transport.request(route, body, deadline, decode));
+    // The server may have been started again with other limits.
+    if (isAboutSize(outcome) || (outcome instanceof Failure && outcome.reason === "CONNECTION_FAILED")) {
+      this.#knowsLimits = false;
+    }
+    return outcome;
+  }
+
+  /** The server may hang up on such a body before its refusal can be read. */
+  async #tooLarge(size: number, deadline: number): Promise<Failure | undefined> {
+    if (size <= SMALL_BYTES) return;
+    const failure = await this.learnLimits(deadline);
+    if (failure || size <= this.limits.maxSize) return failure;
+    const message = `the server takes requests of at most ${this.limits.maxSize} bytes`;
+    return new Failure("OUT_OF_RANGE", "BODY_TOO_LARGE", message);
+  }
+}
+
+/** The first half is empty if there is only one. */
+export function halves<T>(items: T[]): T[][] {
+  return [items.slice(0, items.length >> 1), items.slice(items.length >> 1)];
+}

@@ -1,0 +1,134 @@
+"""The requests that merged calls, lists and other calls are made of."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import quote, urlencode
+
+from . import _codec as codec
+from ._codec import Method
+from ._errors import Error, NotRepeatable, is_about_size, unsent
+from ._methods import GET_KEY, INFO
+from ._retry import Tries
+from ._transport import Transport
+
+T = TypeVar("T")
+
+# A lone job up to this size leaves without asking for the server's limits.
+SMALL_BYTES = 32 << 10
+
+
+class Limits(NamedTuple):
+    """What one request is filled to, and what it can never pass."""
+
+    jobs: int = 1024
+    size: int = 1 << 20
+    max_size: int = 0
+
+
+def signing_key(job: Method[Any], fields: dict[str, Any]) -> str | None:
+    """The stored key, if the job might spend one of its XMSS leaves."""
+    return fields.get("key") if job.name == "sign" else None
+
+
+class Session:
+    def __init__(
+        self, transport: Transport, timeout: float, retries: int, max_in_flight: int
+    ) -> None:
+        self.transport, self.timeout = transport, timeout
+        self.retries, self.max_in_flight = retries, max_in_flight
+        self.limits = Limits()
+        self._knows_limits = False
+
+    def deadline(self, timeout: float | None) -> float:
+        seconds = self.timeout if timeout is None else timeout
+        # Sockets and locks refuse an infinite wait. This is eleven days.
+        return time.monotonic() + min(seconds, 1e6)
+
+    def call(
+        self, method: Method[T], fields: Any, deadline: float, stop: threading.Event
+    ) -> T:
+        """Makes a call that is no job. Only one that reads is ever sent twice."""
+        tries = Tries(self.retries, deadline, method.route.startswith("GET "))
+        return tries.run(partial(self._call_once, method, fields, deadline), stop)
+
+    def _call_once(self, method: Method[T], fields: Any, deadline: float) -> T:
+        route, fields = method.route, codec.encode(method.request, fields)
+        for name in codec.fields_of(method.request):
+            if f"{{{name}}}" in route:
+                if not (value := fields.pop(name, None)):
+                    raise Error("INVALID_ARGUMENT", "MISSING_FIELD", f"give `{name}`")
+                route = route.replace(f"{{{name}}}", quote(str(value), safe=""))
+        body = codec.dumps(fields) if route.startswith("POST ") else None
+        if fields and not body:
+            query = {
+                k: str(v).lower() if type(v) is bool else v for k, v in fields.items()
+            }
+            route += f"?{urlencode(query)}"
+        decode: Callable[[Any], T] = partial(codec.decode, method.response)
+        return self.transport.request(route, body, deadline, decode)
+
+    def learn_limits(self, deadline: float) -> Limits:
+        if not self._knows_limits:
+            try:
+                theirs = self._call_once(INFO, {}, deadline).limits
+            except Error as error:
+                raise unsent(error) from None
+            if theirs:
+                # A caller's half of the server's queue must hold several requests.
+                ours = Limits()
+                jobs = min(theirs.max_batch_jobs, theirs.max_queued_jobs // 8)
+                size = min(theirs.max_body_bytes, theirs.max_queued_bytes // 32)
+                self.limits = Limits(
+                    max(1, min(ours.jobs, jobs)),
+                    min(ours.size, size),
+                    theirs.max_body_bytes,
+                )
+            self._knows_limits = True
+        return self.limits
+
+    def obstacle(self, key: str, deadline: float) -> Error | None:
+        """Before signing again: None only if the server says that the key is not XMSS."""
+        never = NotRepeatable("ABORTED", "", "the job must not run twice")
+        try:
+            algorithm = self._call_once(GET_KEY, {"name": key}, deadline).algorithm
+        except Error as error:
+            return unsent(error) if error.retryable else never
+        return never if not algorithm or algorithm.startswith("xmss") else None
+
+    def batch(
+        self, jobs: list[tuple[Method[Any], dict[str, Any]]], deadline: float
+    ) -> list[Any]:
+        body = codec.dumps({"jobs": [{job.name: fields} for job, fields in jobs]})
+        decode = partial(codec.decode_batch, [job for job, _ in jobs])
+        return self._post("POST /v1/batch", body, deadline, decode)
+
+    def bulk(
+        self,
+        job: Method[Any],
+        shared: dict[str, Any],
+        columns: dict[str, list[Any]],
+        deadline: float,
+    ) -> codec.Table:
+        body = codec.encode_bulk(job, shared, columns)
+        decode = partial(codec.decode_bulk, job, len(next(iter(columns.values()))))
+        return self._post("POST /v1/bulk", body, deadline, decode)
+
+    def _post(
+        self, route: str, body: bytes, deadline: float, decode: Callable[[Any], T]
+    ) -> T:
+        try:
+            # The server may hang up on such a body before its refusal can be read.
+            if len(body) > SMALL_BYTES:
+                limit = self.learn_limits(deadline).max_size
+                if 0 < limit < len(body):
+                    message = f"the server takes requests of at most {limit} bytes"
+                    raise Error("OUT_OF_RANGE", "BODY_TOO_LARGE", message)
+            return self.transport.request(route, body, deadline, decode)
+        except Error as error:
+            # The server may have been started again with other limits.
+            if is_about_size(error) or error.reason == "CONNECTION_FAILED":
+                self._knows_limits = False
+            raise
