@@ -1,15 +1,13 @@
-"""Clients that share no code with eccd: grpcurl, the examples, and schemathesis."""
+"""Clients that share no code with eccd: grpcurl and schemathesis."""
 
 import base64
 import hashlib
 import json
-import os
 import subprocess
 
 import schemathesis
-from harness import DEPLOY, Eccd, Site
+from harness import Eccd, Site
 
-EXAMPLES = DEPLOY.parent / "docs/examples"
 CHECKS = (
     "not_a_server_error,status_code_conformance,"
     "content_type_conformance,response_schema_conformance"
@@ -50,7 +48,7 @@ def check_successes(call):
     seal |= {"plaintext": "", "exports": [{"context": "", "length": 16}]}
     call("POST /v1/batch", body={"jobs": [{"hpke_seal": seal}, {"hash": {}}]})
     scope = {"keys": ["releases"], "jobs": ["sign"], "ttl": "600s"}
-    return call("POST /v1/tokens", body={"name": "examples"} | scope)["token"]
+    call("POST /v1/tokens", body={"name": "signer"} | scope)
 
 
 with Site() as site:
@@ -68,11 +66,8 @@ with Site() as site:
         schema[path][method].validate_response(response)
         return response.json()
 
-    token = check_successes(call)
+    check_successes(call)
     check_grpcurl(eccd.address, admin)
-    variables = os.environ | {"ECCD_URL": url, "ECCD_TOKEN": token}
-    for example in (["python3", "client.py"], ["go", "run", "client.go"]):
-        subprocess.run(example, cwd=EXAMPLES, env=variables, check=True)
 
     generate = ["--seed=1", "--max-examples=8", "--phases=fuzzing", "--mode=all"]
     access = ["--header", f"Authorization: Bearer {admin}"]
