@@ -105,6 +105,7 @@ fn field_info(field: FieldDescriptor) -> Code {
         (Kind::String, false) => "Text",
         _ => "Other",
     };
+    let column = field.kind() == Kind::Bytes || flag(&field, "column") == Some(true);
     let (name, number, optional) = (field.name(), field.number(), field.supports_presence());
     let Marks {
         secret,
@@ -113,7 +114,7 @@ fn field_info(field: FieldDescriptor) -> Code {
     } = marks(&field)?;
     Ok(format!(
         "    FieldInfo {{ name: {name:?}, number: {number}, shape: Shape::{shape}, optional: {optional}, \
-         secret: {secret}, required_in_json: {required}, always_in_json: {always} }},\n"
+         secret: {secret}, column: {column}, required_in_json: {required}, always_in_json: {always} }},\n"
     ))
 }
 

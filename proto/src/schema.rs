@@ -18,6 +18,8 @@ pub struct FieldInfo {
     /// Whether its absence differs from its default.
     pub optional: bool,
     pub secret: bool,
+    /// Whether a bulk request may give it as a column.
+    pub column: bool,
     pub required_in_json: bool,
     /// Whether it is written even with its default value.
     pub always_in_json: bool,

@@ -108,7 +108,12 @@ impl<'a> BatchSplitter<'a> {
         }
     }
 
-    fn next_job(&mut self) -> Result<Option<Range<usize>>, Error> {
+    /// `known` is told where the job starts. It may give its end, if it has checked the syntax.
+    #[inline]
+    pub fn next_job(
+        &mut self,
+        known: impl FnOnce(usize) -> Option<usize>,
+    ) -> Result<Option<Range<usize>>, Error> {
         let state = std::mem::replace(&mut self.state, State::Done);
         match state {
             State::Start => self.open()?,
@@ -123,7 +128,10 @@ impl<'a> BatchSplitter<'a> {
         }
         self.skip_space();
         let start = self.at;
-        self.value::<IgnoredAny>()?;
+        match known(start) {
+            Some(end) => self.at = end,
+            None => _ = self.value::<IgnoredAny>()?,
+        }
         self.state = State::AfterJob;
         Ok(Some(start..self.at))
     }
@@ -133,6 +141,6 @@ impl Iterator for BatchSplitter<'_> {
     type Item = Result<Range<usize>, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_job().transpose()
+        self.next_job(|_| None).transpose()
     }
 }

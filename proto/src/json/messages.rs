@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use serde_json::value::RawValue;
 
 use super::error::{invalid_field, missing_field};
-use super::value::{Field, Member, Names, Reader, Shown, Value, close};
+use super::value::{Field, Member, Names, Readable, Reader, Shown, Value, close};
 use super::{Fault, Message};
 use crate::v1::*;
 
@@ -44,14 +44,21 @@ macro_rules! entry_points {
 }
 
 /// Tracks which of an object's fields have been read.
-struct Seen {
+pub struct Seen {
     names: &'static [&'static str],
     given: u64,
 }
 
 impl Seen {
+    pub const fn new(names: &'static [&'static str]) -> Self {
+        Self { names, given: 0 }
+    }
+
     #[inline]
-    fn next<'de, A: MapAccess<'de>>(&mut self, object: &mut A) -> Result<Option<usize>, A::Error> {
+    pub fn next<'de, A: MapAccess<'de>>(
+        &mut self,
+        object: &mut A,
+    ) -> Result<Option<usize>, A::Error> {
         let Some(index) = object.next_key_seed(Names(self.names))? else {
             return Ok(None);
         };
@@ -71,13 +78,13 @@ macro_rules! message {
 
         // The allowances are for messages with no field.
         #[allow(unused_mut, unused_variables, dead_code, non_camel_case_types)]
-        impl Value for $message {
+        impl Readable for $message {
             const EXPECTED: &'static str = "an object";
 
             fn read_object<'de, A: MapAccess<'de>>(mut object: A, _: Field) -> Result<Self, A::Error> {
                 enum Index { $($member,)* }
                 let mut message = Self::default();
-                let mut seen = Seen { names: &[$($name),*], given: 0 };
+                let mut seen = Seen::new(&[$($name),*]);
                 while let Some(index) = seen.next(&mut object)? {
                     $(if index == Index::$member as usize {
                         let field = Field { name: $name, secret: $secret };
@@ -93,7 +100,10 @@ macro_rules! message {
                 })*
                 Ok(message)
             }
+        }
 
+        #[allow(unused_mut, unused_variables)]
+        impl Value for $message {
             fn write(&self, _: Field, out: &mut Vec<u8>) {
                 out.push(b'{');
                 $(if let Some(value) = Member::get(&self.$member, $always) {
@@ -119,14 +129,14 @@ macro_rules! oneof {
     ($message:ident.$member:ident: $module:ident::$choice:ident { $($variant:ident $name:literal,)* }) => {
         entry_points!($message);
 
-        impl Value for $message {
+        impl Readable for $message {
             const EXPECTED: &'static str = "an object with one field, which names the job";
 
             fn read_object<'de, A: MapAccess<'de>>(mut object: A, _: Field) -> Result<Self, A::Error> {
                 enum Index { $($variant,)* }
                 const NAMES: &[&str] = &[$($name),*];
                 let mut choice = None;
-                let mut seen = Seen { names: NAMES, given: 0 };
+                let mut seen = Seen::new(NAMES);
                 while let Some(index) = seen.next(&mut object)? {
                     $(if index == Index::$variant as usize {
                         let value = object.next_value_seed(Reader::new(Field::public($name)))?;
@@ -144,7 +154,9 @@ macro_rules! oneof {
                 }
                 Ok(Self { $member: choice })
             }
+        }
 
+        impl Value for $message {
             fn write(&self, _: Field, out: &mut Vec<u8>) {
                 match &self.$member {
                     $(Some($module::$choice::$variant(value)) => {

@@ -9,6 +9,7 @@
 
 pub mod base64;
 mod batch;
+pub mod bulk;
 mod error;
 mod messages;
 mod scalars;
@@ -18,6 +19,8 @@ use encoding_rs::{Encoding, UTF_8};
 
 pub use batch::BatchSplitter;
 pub use error::{Error, Fault};
+pub use scalars::{write_bytes, write_text};
+pub use value::is_name_of;
 
 /// A message of the schema.
 pub trait Message: Default + serde::Serialize + serde::de::DeserializeOwned {

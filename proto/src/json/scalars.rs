@@ -5,20 +5,31 @@ use std::fmt;
 use prost_types::{Duration, Timestamp};
 use serde::de;
 
-use super::value::{Field, Value};
+use super::value::{Field, Readable, Value};
 use super::{Fault, base64};
 
-fn write_text(text: &str, out: &mut Vec<u8>) {
+/// Appends a string of base64.
+#[inline]
+pub fn write_bytes(bytes: &[u8], secret: bool, out: &mut Vec<u8>) {
+    out.push(b'"');
+    base64::append(bytes, secret, out);
+    out.push(b'"');
+}
+
+/// Appends a string.
+pub fn write_text(text: &str, out: &mut Vec<u8>) {
     serde_json::to_writer(out, text).expect("a Vec grows as needed");
 }
 
-impl Value for String {
+impl Readable for String {
     const EXPECTED: &'static str = "a string";
 
     fn read_text<E: de::Error>(text: &str, _: Field) -> Result<Self, E> {
         Ok(text.to_owned())
     }
+}
 
+impl Value for String {
     fn write(&self, _: Field, out: &mut Vec<u8>) {
         write_text(self, out);
     }
@@ -31,19 +42,19 @@ impl Value for String {
     }
 }
 
-impl Value for Vec<u8> {
+impl Readable for Vec<u8> {
     const EXPECTED: &'static str = "a base64 string";
 
     fn read_text<E: de::Error>(text: &str, field: Field) -> Result<Self, E> {
         base64::decode(text, field.secret)
             .ok_or_else(|| Fault::Base64.error(format_args!("in `{}`", field.name)))
     }
+}
 
+impl Value for Vec<u8> {
     #[inline]
     fn write(&self, field: Field, out: &mut Vec<u8>) {
-        out.push(b'"');
-        base64::append(self, field.secret, out);
-        out.push(b'"');
+        write_bytes(self, field.secret, out);
     }
 
     fn show(&self, _: Field, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -51,13 +62,15 @@ impl Value for Vec<u8> {
     }
 }
 
-impl Value for bool {
+impl Readable for bool {
     const EXPECTED: &'static str = "true or false";
 
     fn read_bool<E: de::Error>(flag: bool, _: Field) -> Result<Self, E> {
         Ok(flag)
     }
+}
 
+impl Value for bool {
     fn write(&self, _: Field, out: &mut Vec<u8>) {
         out.extend_from_slice(if *self { b"true" } else { b"false" });
     }
@@ -69,7 +82,7 @@ impl Value for bool {
 
 macro_rules! integer {
     ($type:ty, $expected:literal, quote = $quote:literal) => {
-        impl Value for $type {
+        impl Readable for $type {
             const EXPECTED: &'static str = $expected;
 
             fn read_text<E: de::Error>(text: &str, field: Field) -> Result<Self, E> {
@@ -79,7 +92,9 @@ macro_rules! integer {
             fn read_number<E: de::Error>(number: u64, field: Field) -> Result<Self, E> {
                 Self::try_from(number).map_err(|_| field.expected(Self::EXPECTED))
             }
+        }
 
+        impl Value for $type {
             fn write(&self, _: Field, out: &mut Vec<u8>) {
                 out.extend_from_slice($quote);
                 out.extend_from_slice(itoa::Buffer::new().format(*self).as_bytes());
@@ -99,13 +114,15 @@ integer!(u64, "a whole number that is not negative", quote = b"\"");
 
 macro_rules! time {
     ($type:ty, $expected:literal, $parse:expr) => {
-        impl Value for $type {
+        impl Readable for $type {
             const EXPECTED: &'static str = $expected;
 
             fn read_text<E: de::Error>(text: &str, field: Field) -> Result<Self, E> {
                 $parse(text).ok_or_else(|| field.expected(Self::EXPECTED))
             }
+        }
 
+        impl Value for $type {
             fn write(&self, _: Field, out: &mut Vec<u8>) {
                 write_text(&self.to_string(), out);
             }

@@ -27,7 +27,7 @@ impl Field {
 
 /// A type overrides the readers of the JSON types that it accepts. The others fail without
 /// repeating the value, which serde's own errors would do.
-pub trait Value: Sized {
+pub trait Readable: Sized {
     const EXPECTED: &'static str;
 
     fn read_text<E: de::Error>(_text: &str, field: Field) -> Result<Self, E> {
@@ -49,7 +49,9 @@ pub trait Value: Sized {
     fn read_object<'de, A: MapAccess<'de>>(_object: A, field: Field) -> Result<Self, A::Error> {
         Err(field.expected(Self::EXPECTED))
     }
+}
 
+pub trait Value: Readable {
     fn write(&self, field: Field, out: &mut Vec<u8>);
 
     fn show(&self, field: Field, f: &mut fmt::Formatter<'_>) -> fmt::Result;
@@ -98,7 +100,7 @@ impl<T> Reader<T> {
     }
 }
 
-impl<'de, T: Value> DeserializeSeed<'de> for Reader<T> {
+impl<'de, T: Readable> DeserializeSeed<'de> for Reader<T> {
     type Value = Option<T>;
 
     fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<Option<T>, D::Error> {
@@ -106,7 +108,7 @@ impl<'de, T: Value> DeserializeSeed<'de> for Reader<T> {
     }
 }
 
-impl<'de, T: Value> Visitor<'de> for Reader<T> {
+impl<'de, T: Readable> Visitor<'de> for Reader<T> {
     type Value = Option<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -181,6 +183,11 @@ impl Visitor<'_> for Names {
     }
 }
 
+/// Whether JSON may call the field `snake` by `name`.
+pub fn is_name_of(snake: &str, name: &str) -> bool {
+    snake == name || is_camel_case_of(snake, name)
+}
+
 /// Protobuf's JSON name: each underscore goes, and the letter after it becomes a capital.
 fn is_camel_case_of(snake: &str, name: &str) -> bool {
     let mut after_underscore = false;
@@ -205,7 +212,7 @@ impl<T: Value> fmt::Debug for Shown<'_, T> {
     }
 }
 
-impl<T: Value> Value for Vec<T> {
+impl<T: Readable> Readable for Vec<T> {
     const EXPECTED: &'static str = "a list";
 
     fn read_list<'de, A: SeqAccess<'de>>(mut list: A, field: Field) -> Result<Self, A::Error> {
@@ -215,7 +222,9 @@ impl<T: Value> Value for Vec<T> {
         }
         Ok(items)
     }
+}
 
+impl<T: Value> Value for Vec<T> {
     fn write(&self, field: Field, out: &mut Vec<u8>) {
         out.push(b'[');
         for item in self {

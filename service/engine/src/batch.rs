@@ -5,48 +5,42 @@
 
 use std::collections::VecDeque;
 use std::future::ready;
+use std::ops::Range;
 use std::sync::Arc;
 
 use eccd_proto::JobKind;
-use eccd_proto::v1::job::Request;
 
 use crate::access::Access;
 use crate::budget::Share;
-use crate::error::{Code, Error, Reason, Result};
-use crate::job::{self, Context, Prepared};
-use crate::scheduler::{Outcome, PROMPT_UNITS, Ticket};
-use crate::service::{Service, Shared};
+use crate::error::{Code, Error, Result};
+use crate::job::{self, Context, Outcome, Run, Window};
+use crate::metrics::Metrics;
+use crate::rows::Jobs;
+use crate::scheduler::{PROMPT_UNITS, Scheduler, Ticket};
+use crate::settings::Limits;
 
-/// A job as its transport read it.
-pub struct Decoded {
-    /// `None` if it is too malformed to tell.
-    pub kind: Option<JobKind>,
-    pub request: Result<Request>,
+/// What all requests of one service go through.
+pub(crate) struct Plant {
+    pub workers: usize,
+    pub limits: Limits,
+    pub metrics: Arc<Metrics>,
+    pub scheduler: Scheduler,
 }
 
-impl From<Result<Request>> for Decoded {
-    #[inline]
-    fn from(request: Result<Request>) -> Self {
-        Self {
-            kind: request.as_ref().ok().map(Request::kind),
-            request,
-        }
-    }
-}
-
-struct Window {
-    kinds: Vec<Option<JobKind>>,
-    outcomes: Vec<Outcome>,
+struct Started {
+    /// Each for so many jobs in a row.
+    kinds: Vec<(Option<JobKind>, usize)>,
+    window: Window,
     tickets: Vec<Ticket>,
 }
 
 pub struct Pipeline<'a> {
-    service: &'a Shared,
+    plant: &'a Plant,
     caller: &'a dyn Access,
     share: &'a Arc<Share>,
     /// In the whole request.
     jobs: usize,
-    windows: VecDeque<Window>,
+    windows: VecDeque<Started>,
     started: bool,
     /// What all jobs that are not yet queued fail with.
     stopped: Option<Error>,
@@ -54,16 +48,15 @@ pub struct Pipeline<'a> {
     pub denied: usize,
 }
 
-impl Service {
-    /// `share` must already hold the request's `jobs`.
-    pub fn pipeline<'a>(
-        &'a self,
+impl<'a> Pipeline<'a> {
+    pub(crate) fn new(
+        plant: &'a Plant,
         caller: &'a dyn Access,
         share: &'a Arc<Share>,
         jobs: usize,
-    ) -> Pipeline<'a> {
-        Pipeline {
-            service: &self.0,
+    ) -> Self {
+        Self {
+            plant,
             caller,
             share,
             jobs,
@@ -73,67 +66,64 @@ impl Service {
             denied: 0,
         }
     }
-}
 
-impl Pipeline<'_> {
+    pub(crate) fn context(&self) -> Context<'a> {
+        Context::new(&self.plant.limits, self.caller, self.share)
+    }
+
     /// A window for each worker, and one to read or write meanwhile. A batch waits for its turn
     /// only when it has no answers to collect.
     pub fn has_room(&self) -> bool {
-        let is_wanted = || self.service.scheduler.wants_window(self.share);
-        self.windows.is_empty() || (self.windows.len() <= self.service.workers && is_wanted())
+        let is_wanted = || self.plant.scheduler.wants_window(self.share);
+        self.windows.is_empty() || (self.windows.len() <= self.plant.workers && is_wanted())
     }
 
     /// In its turn, decodes and checks a window of `count` jobs and queues those that pass.
-    pub async fn start(
-        &mut self,
-        count: usize,
-        decode: impl Future<Output = impl IntoIterator<Item = Decoded>>,
-    ) {
+    pub async fn start(&mut self, count: usize, decode: impl Future<Output = Vec<Jobs>>) {
         let standing = self.take_turn(count).await;
-        let jobs = decode.await.into_iter();
-        let (mut kinds, mut outcomes) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let mut works = Vec::with_capacity(count);
-        let mut waiting = Vec::new();
-        let mut cx = Context::new(&self.service.limits, self.caller, self.share);
-        for Decoded { kind, request } in jobs {
-            kinds.push(kind);
-            if let Err(error) = &standing {
-                outcomes.push(Err(error.clone()));
-                continue;
+        let (mut kinds, mut window) = (Vec::new(), Window::new(count));
+        let mut cx = self.context();
+        for jobs in decode.await {
+            let rows = jobs.rows;
+            match kinds.last_mut() {
+                Some((kind, count)) if *kind == jobs.kind => *count += rows,
+                _ => kinds.push((jobs.kind, rows)),
             }
-            match request.and_then(|request| job::prepare(request, &mut cx)) {
-                Ok(prepared) => {
-                    match prepared {
-                        Prepared::Ready(mut work) => {
-                            work.place = outcomes.len();
-                            works.push(work);
-                        }
-                        Prepared::Waiting(work) => waiting.push((outcomes.len(), work)),
-                    }
-                    // This stands only if the job never comes back.
-                    outcomes.push(Err(Error::new(
-                        Reason::ShuttingDown,
-                        "the scheduler has stopped",
-                    )));
-                }
-                Err(error) => outcomes.push(Err(error)),
+            match &standing {
+                Ok(()) => window.add(&job::check(jobs, &mut cx), 0..rows).await,
+                Err(error) => window.fail(rows, error),
             }
         }
-        for (place, work) in waiting {
-            match work.await {
-                Ok(mut work) => {
-                    work.place = place;
-                    works.push(work);
-                }
-                Err(error) => outcomes[place] = Err(error),
-            }
+        assert_eq!(
+            window.outcomes.len(),
+            count,
+            "a window has the jobs that it announced"
+        );
+        self.submit(kinds, window);
+    }
+
+    /// As [`Self::start`], for some rows of a run that has been checked.
+    pub(crate) async fn start_rows(&mut self, kind: JobKind, run: &Run, rows: Range<usize>) {
+        let count = rows.len();
+        let mut window = Window::new(count);
+        match self.take_turn(count).await {
+            Ok(()) => window.add(run, rows).await,
+            Err(error) => window.fail(count, &error),
         }
+        self.submit(vec![(Some(kind), count)], window);
+    }
+
+    fn submit(&mut self, kinds: Vec<(Option<JobKind>, usize)>, mut window: Window) {
         let is_denied = |outcome: &&Outcome| outcome.as_ref().is_err_and(Error::is_denial);
-        self.denied += outcomes.iter().filter(is_denied).count();
-        let tickets = (self.service.scheduler).submit(works, count == self.jobs, self.share);
-        self.windows.push_back(Window {
+        self.denied += window.outcomes.iter().filter(is_denied).count();
+        let (works, is_whole) = (
+            std::mem::take(&mut window.works),
+            window.outcomes.len() == self.jobs,
+        );
+        let tickets = self.plant.scheduler.submit(works, is_whole, self.share);
+        self.windows.push_back(Started {
             kinds,
-            outcomes,
+            window,
             tickets,
         });
     }
@@ -147,7 +137,7 @@ impl Pipeline<'_> {
             return Ok(());
         }
         if self.windows.is_empty() {
-            self.service.scheduler.turn(self.share, jobs).await;
+            self.plant.scheduler.turn(self.share, jobs).await;
         }
         self.stopped
             .clone()
@@ -161,35 +151,35 @@ impl Pipeline<'_> {
 
     /// The answers of the oldest window that was started.
     pub async fn next(&mut self) -> Option<Vec<Outcome>> {
-        let window = self.windows.front_mut()?;
-        for ticket in &mut window.tickets {
+        let Started {
+            window, tickets, ..
+        } = self.windows.front_mut()?;
+        for ticket in tickets {
             for work in ticket.await.unwrap_or_default() {
-                let place = work.place;
-                window.outcomes[place] = work.into_outcome();
+                window.receive(work);
             }
         }
-        let Window {
-            kinds, outcomes, ..
-        } = self.windows.pop_front()?;
-        self.count(&kinds, &outcomes);
-        Some(outcomes)
+        let Started { kinds, window, .. } = self.windows.pop_front()?;
+        self.count(&kinds, &window.outcomes);
+        Some(window.outcomes)
     }
 
     /// Runs a request of one job.
-    pub async fn finish_with(mut self, job: Decoded) -> Vec<Outcome> {
-        self.start(1, ready([job])).await;
+    pub async fn finish_with(mut self, job: Jobs) -> Vec<Outcome> {
+        self.start(1, ready(vec![job])).await;
         self.next().await.unwrap_or_default()
     }
 
-    /// Adds each run of like outcomes to the metrics at once.
-    fn count(&self, kinds: &[Option<JobKind>], outcomes: &[Outcome]) {
-        let codes = outcomes
-            .iter()
-            .map(|outcome| outcome.as_ref().map_or_else(Error::code, |_| Code::Ok));
-        let mut labels = kinds.iter().copied().zip(codes).peekable();
-        while let Some(label @ (kind, code)) = labels.next() {
-            let run = 1 + std::iter::from_fn(|| labels.next_if_eq(&label)).count();
-            self.service.metrics.count_jobs(kind, code, run);
+    /// Adds each stretch of like outcomes to the metrics at once.
+    fn count(&self, kinds: &[(Option<JobKind>, usize)], mut outcomes: &[Outcome]) {
+        let code = |outcome: &Outcome| outcome.as_ref().map_or_else(Error::code, |_| Code::Ok);
+        for &(kind, jobs) in kinds {
+            let own = outcomes.split_off(..jobs).expect("each job has an outcome");
+            for like in own.chunk_by(|one, next| code(one) == code(next)) {
+                self.plant
+                    .metrics
+                    .count_jobs(kind, code(&like[0]), like.len());
+            }
         }
     }
 }
@@ -198,7 +188,7 @@ impl Drop for Pipeline<'_> {
     fn drop(&mut self) {
         if !self.windows.is_empty() {
             self.windows.clear();
-            self.service.scheduler.note_cancellation();
+            self.plant.scheduler.note_cancellation();
         }
     }
 }

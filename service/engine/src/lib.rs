@@ -29,17 +29,21 @@ pub mod scheduler;
 
 pub mod access;
 
+pub mod rows;
+
 mod job;
 
 mod self_test;
 
 pub mod batch;
 
+pub mod bulk;
+
 mod service;
 
 pub use access::{Access, Anonymous};
 pub use error::Error;
-pub use scheduler::Outcome;
+pub use job::Outcome;
 pub use service::{Service, StartError};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

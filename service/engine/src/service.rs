@@ -9,11 +9,14 @@ use prometheus::proto::MetricFamily;
 
 use crate::access::Access;
 use crate::algorithm::Algorithm;
-use crate::batch::Decoded;
+use crate::batch::{Pipeline, Plant};
 use crate::budget::{Accounts, Budget, Share};
+use crate::bulk::{self, Bulk};
 use crate::error::{Error, Reason, Result};
+use crate::job::Outcome;
 use crate::metrics::Metrics;
-use crate::scheduler::{Outcome, Scheduler, WINDOW_JOBS};
+use crate::rows::{Column, Jobs};
+use crate::scheduler::{Scheduler, WINDOW_JOBS};
 use crate::self_test;
 use crate::settings::{Compute, Limits};
 
@@ -31,15 +34,12 @@ use crate::settings::{Compute, Limits};
 /// # Ok(()) }
 /// ```
 #[derive(Clone)]
-pub struct Service(pub(crate) Arc<Shared>);
+pub struct Service(Arc<Shared>);
 
-pub(crate) struct Shared {
-    pub engine: Engine,
-    pub workers: usize,
-    pub limits: Limits,
-    pub accounts: Accounts,
-    pub metrics: Arc<Metrics>,
-    pub scheduler: Scheduler,
+struct Shared {
+    engine: Engine,
+    accounts: Accounts,
+    plant: Plant,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -58,17 +58,29 @@ impl Service {
         let metrics = Arc::new(Metrics::new(&engine));
         Ok(Self(Arc::new(Shared {
             engine,
-            workers,
-            limits: limits.clone(),
             accounts: Accounts::new(Budget::new(limits), workers),
-            scheduler: Scheduler::start(engine, workers, compute.max_wait, metrics.clone()),
-            metrics,
+            plant: Plant {
+                workers,
+                limits: limits.clone(),
+                scheduler: Scheduler::start(engine, workers, compute.max_wait, metrics.clone()),
+                metrics,
+            },
         })))
     }
 
     /// A share for a request of jobs, which holds nothing yet.
     pub fn share(&self, caller: &dyn Access) -> Arc<Share> {
         self.0.accounts.of(caller.payer()).share()
+    }
+
+    /// For a request of `jobs`, which `share` must already hold.
+    pub fn pipeline<'a>(
+        &'a self,
+        caller: &'a dyn Access,
+        share: &'a Arc<Share>,
+        jobs: usize,
+    ) -> Pipeline<'a> {
+        Pipeline::new(&self.0.plant, caller, share, jobs)
     }
 
     /// Runs one job. Dropping the future cancels it.
@@ -83,7 +95,7 @@ impl Service {
             .await
     }
 
-    pub async fn run_one(&self, caller: &dyn Access, share: &Arc<Share>, job: Decoded) -> Outcome {
+    pub async fn run_one(&self, caller: &dyn Access, share: &Arc<Share>, job: Jobs) -> Outcome {
         share.add_jobs(1)?;
         let outcomes = self.pipeline(caller, share, 1).finish_with(job).await;
         outcomes.into_iter().next().expect("a job has an outcome")
@@ -101,10 +113,10 @@ impl Service {
         share.add_jobs(jobs.len())?;
         let mut outcomes = Vec::with_capacity(jobs.len());
         let mut pipeline = self.pipeline(caller, &share, jobs.len());
-        let mut jobs = jobs.into_iter().map(Decoded::from);
+        let mut jobs = jobs.into_iter().map(Jobs::from);
         loop {
             while jobs.len() > 0 && pipeline.has_room() {
-                let window = jobs.by_ref().take(WINDOW_JOBS);
+                let window = Vec::from_iter(jobs.by_ref().take(WINDOW_JOBS));
                 pipeline
                     .start(window.len(), std::future::ready(window))
                     .await;
@@ -116,8 +128,46 @@ impl Service {
         }
     }
 
+    /// Checks one job for each row of `columns`, and adds them to `share`. `request` has the fields
+    /// that all rows share; a fault there, or a limit, refuses them all.
+    pub fn bulk<'a>(
+        &'a self,
+        caller: &'a dyn Access,
+        share: &'a Arc<Share>,
+        mut request: Request,
+        columns: Vec<Column>,
+    ) -> Result<Bulk<'a>> {
+        let (kind, rows) = (request.kind(), bulk::count_rows(&columns)?);
+        self.check_batch_length(rows)?;
+        share.add_jobs(rows)?;
+        bulk::charge_shared(&mut request, &columns, rows, self.limits(), share)?;
+        let count = |error: &Error| {
+            self.0
+                .plant
+                .metrics
+                .count_jobs(Some(kind), error.code(), rows)
+        };
+        Bulk::new(self.pipeline(caller, share, rows), request, columns, rows).inspect_err(count)
+    }
+
+    /// As [`Self::bulk`], to the last row.
+    pub async fn run_bulk(
+        &self,
+        caller: &dyn Access,
+        share: &Arc<Share>,
+        request: Request,
+        columns: Vec<Column>,
+    ) -> Result<Vec<Outcome>> {
+        let mut bulk = self.bulk(caller, share, request, columns)?;
+        let mut outcomes = Vec::with_capacity(bulk.rows());
+        while let Some(window) = bulk.next().await {
+            outcomes.extend(window);
+        }
+        Ok(outcomes)
+    }
+
     pub fn check_batch_length(&self, jobs: usize) -> Result<()> {
-        let limit = self.0.limits.max_batch_jobs;
+        let limit = self.0.plant.limits.max_batch_jobs;
         if jobs > limit {
             return Err(Error::new(
                 Reason::TooManyJobs,
@@ -132,7 +182,7 @@ impl Service {
     }
 
     pub fn limits(&self) -> &Limits {
-        &self.0.limits
+        &self.0.plant.limits
     }
 
     pub fn accounts(&self) -> &Accounts {
@@ -140,16 +190,16 @@ impl Service {
     }
 
     pub fn metrics(&self) -> Vec<MetricFamily> {
-        self.0.metrics.gather(self.0.accounts.budget())
+        self.0.plant.metrics.gather(self.0.accounts.budget())
     }
 
     pub fn info(&self) -> v1::InfoResponse {
-        let Shared {
+        let (
             engine,
-            workers,
-            limits,
-            ..
-        } = &*self.0;
+            Plant {
+                workers, limits, ..
+            },
+        ) = (self.0.engine, &self.0.plant);
         let number = |count: usize| u32::try_from(count).unwrap_or(u32::MAX);
         v1::InfoResponse {
             version: crate::VERSION.into(),

@@ -83,7 +83,7 @@ pub fn answer(
         call.link.awaits_answer.store(false, Relaxed);
         match &result {
             // A stream records each group of messages itself.
-            Ok(_) if call.route == Route::Stream => record.skip(),
+            Ok(_) if call.route.is_stream() => record.skip(),
             Ok(response) => record.finish(response.extensions().get()),
             Err((error, _)) => record.finish(Some(error)),
         }
@@ -137,7 +137,15 @@ impl Call {
             {
                 Payer::Probe
             }
-            (payer, Route::Job(_) | Route::Batch | Route::Stream | Route::Info) => payer,
+            (
+                payer,
+                Route::Job(_)
+                | Route::Batch
+                | Route::Stream
+                | Route::Bulk
+                | Route::BulkStream
+                | Route::Info,
+            ) => payer,
             (Payer::Anonymous, _) => Payer::Stranger,
             (payer, _) => payer,
         };
@@ -241,7 +249,7 @@ impl Call {
                     false => Ok(answer),
                 }
             }
-            Route::Stream => stream::open(self.clone(), body, share, allowed),
+            Route::Stream | Route::BulkStream => stream::open(self.clone(), body, share, allowed),
             Route::HealthCheck | Route::GrpcMeta => {
                 Box::pin(grpc_meta::serve(self, request, body, share)).await
             }
@@ -254,7 +262,7 @@ impl Call {
                 };
                 Box::pin(within(allowed, router::forward(self, request, body, share))).await
             }
-            Route::Job(_) | Route::Batch | Route::Info => {
+            Route::Job(_) | Route::Batch | Route::Bulk | Route::Info => {
                 drop(request);
                 let chunks = within(Some(limit), self.run(body, &share, tally)).await?;
                 Ok(outbound::success(
@@ -288,6 +296,17 @@ impl Call {
             }
             // Boxed, so that a single job's future stays small.
             Route::Batch => Box::pin(self.run_batch(body, share, tally)).await,
+            Route::Bulk => {
+                Box::pin(codec::run_bulk(
+                    service,
+                    &self.caller,
+                    share,
+                    self.protocol,
+                    body,
+                    tally,
+                ))
+                .await
+            }
             _ => Ok(vec![codec::write_message(self.protocol, &service.info())]),
         }
     }

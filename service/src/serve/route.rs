@@ -37,6 +37,8 @@ pub enum Route {
     Job(JobKind),
     Batch,
     Stream,
+    Bulk,
+    BulkStream,
     Info,
     /// `/healthz` and `/readyz`.
     Probe {
@@ -56,7 +58,7 @@ pub enum Route {
 
 impl Route {
     /// How many numbers [`Self::label`] gives.
-    pub const COUNT: usize = JobKind::ALL.len() + 7;
+    pub const COUNT: usize = JobKind::ALL.len() + 9;
 
     pub fn of(protocol: Protocol, path: &str) -> Self {
         let job = |path_of: fn(JobKind) -> &'static str| {
@@ -65,6 +67,8 @@ impl Route {
         };
         match (protocol, path) {
             (Protocol::Http, "/v1/batch") | (Protocol::Grpc, "/ecc.v1.Ecc/Batch") => Self::Batch,
+            (Protocol::Http, "/v1/bulk") | (Protocol::Grpc, "/ecc.v1.Ecc/Bulk") => Self::Bulk,
+            (Protocol::Grpc, "/ecc.v1.Ecc/BulkStream") => Self::BulkStream,
             (Protocol::Http, "/v1/info") | (Protocol::Grpc, "/ecc.v1.Ecc/Info") => Self::Info,
             (Protocol::Http, "/healthz") => Self::Probe { readiness: false },
             (Protocol::Http, "/readyz") => Self::Probe { readiness: true },
@@ -83,6 +87,10 @@ impl Route {
         self.is_probe() || matches!(self, Self::GrpcMeta | Self::Schema)
     }
 
+    pub const fn is_stream(self) -> bool {
+        matches!(self, Self::Stream | Self::BulkStream)
+    }
+
     pub const fn is_probe(self) -> bool {
         matches!(self, Self::Probe { .. } | Self::HealthCheck)
     }
@@ -99,6 +107,8 @@ impl Route {
             Self::HealthCheck | Self::GrpcMeta | Self::Schema => ("meta", JOBS + 4),
             Self::Other => ("other", JOBS + 5),
             Self::Transit => ("transit", JOBS + 6),
+            Self::Bulk => ("bulk", JOBS + 7),
+            Self::BulkStream => ("bulk_stream", JOBS + 8),
         }
     }
 

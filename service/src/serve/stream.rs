@@ -1,6 +1,6 @@
-//! The `Stream` RPC: batches in, their answers out in the same order.
+//! The `Stream` and `BulkStream` RPCs: requests in, their answers out in the same order.
 //!
-//! Messages that have arrived together run as one group, so one-job messages fill lanes as well
+//! Batches that have arrived together run as one group, so one-job messages fill lanes as well
 //! as a batch does. The response body drives it all, so a peer that stops reading stops the work.
 
 use std::convert::Infallible;
@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use axum::body::Body;
 use axum::response::Response;
+use bytes::Bytes;
 use eccd_engine::Access;
 use eccd_engine::budget::{Resource, Share};
 use eccd_engine::error::{Error, Result};
@@ -22,7 +23,7 @@ use super::codec::{self, BatchWriter, EncodedJobs, STEP_BYTES};
 use super::inbound::Inbound;
 use super::lifecycle::{Stage, shutting_down};
 use super::record::Record;
-use super::route::Protocol;
+use super::route::{Protocol, Route};
 use super::{deadline, outbound};
 
 /// One group runs while the next is read. Each spreads over the workers by itself.
@@ -38,6 +39,8 @@ struct Group {
     jobs: EncodedJobs,
     /// The number of jobs in each message.
     batches: Vec<usize>,
+    /// A bulk request, which is a group by itself.
+    bulk: Option<Bytes>,
 }
 
 /// The end of the stream, with its error if it has one.
@@ -107,20 +110,22 @@ async fn answer(
         share,
         jobs,
         batches,
+        bulk,
     } = group?;
     let writer = BatchWriter::new(Protocol::Grpc, batches);
     let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
     let mut record = Record::new(call, started);
     let (call, tally) = (&record.call, &mut record.tally);
-    let run = codec::run_batches(
-        &call.port.service,
-        &call.caller,
-        &share,
-        jobs,
-        writer,
-        tally,
-    );
-    let answers = deadline::within(left, async { Ok(run.await) }).await;
+    let (service, caller) = (&call.port.service, &call.caller);
+    let run = async {
+        match bulk {
+            Some(body) => {
+                codec::run_bulk(service, caller, &share, Protocol::Grpc, body, tally).await
+            }
+            None => Ok(codec::run_batches(service, caller, &share, jobs, writer, tally).await),
+        }
+    };
+    let answers = deadline::within(left, run).await;
     record.finish(answers.as_ref().err());
     Ok((answers.map_err(|error| End(Some(error)))?, share))
 }
@@ -173,16 +178,21 @@ impl Reader {
             share,
             jobs: EncodedJobs::default(),
             batches: Vec::new(),
+            bulk: None,
         };
-        let bytes = self.add_message(&mut group).await?;
-        self.fault = self.add_waiting_messages(&mut group, bytes).await.err();
+        if self.call.route == Route::BulkStream {
+            group.bulk = Some(self.body.message(&group.share).await?);
+        } else {
+            let bytes = self.add_message(&mut group).await?;
+            self.fault = self.add_waiting_messages(&mut group, bytes).await.err();
+        }
         // Last, because the first message may have been long in coming.
         self.confirm()?;
         Ok(Some(group))
     }
 
     async fn add_waiting_messages(&mut self, group: &mut Group, mut bytes: usize) -> Result<()> {
-        while group.jobs.len().max(group.batches.len()) < WINDOW_JOBS
+        while group.jobs.jobs.max(group.batches.len()) < WINDOW_JOBS
             && bytes < STEP_BYTES
             && self.body.message_has_arrived()?
         {
@@ -194,18 +204,10 @@ impl Reader {
     /// Adds the whole of the next message or none of it, and gives its length.
     async fn add_message(&mut self, group: &mut Group) -> Result<usize> {
         let message = self.body.message(&group.share).await?;
-        let (service, before) = (&self.call.port.service, group.jobs.len());
-        let count = codec::split_batch(
-            service,
-            Protocol::Grpc,
-            &message,
-            &group.share,
-            &mut group.jobs,
-        )
-        .await;
-        group
-            .batches
-            .push(count.inspect_err(|_| group.jobs.truncate(before))?);
+        let (service, jobs) = (&self.call.port.service, &mut group.jobs);
+        let count =
+            codec::split_batch(service, Protocol::Grpc, &message, &group.share, jobs).await?;
+        group.batches.push(count);
         Ok(message.len())
     }
 }

@@ -1,19 +1,22 @@
-//! What checking a job needs to know: its caller and the limits.
+//! What checking a run needs to know: its caller, its columns and the limits.
 
 use std::sync::Arc;
 
 use eccd_proto::JobKind;
 
 use super::fields::required;
+use super::input::{Input, List, Wiped};
+use super::run::Faults;
 use crate::access::Access;
 use crate::budget::Share;
 use crate::error::{Error, Reason, Result};
 use crate::keys::xmss::Leaves;
 use crate::keys::{StoredKey, Version};
+use crate::rows::Column;
 use crate::settings::Limits;
 
 /// What an item of a list takes in memory, however few bytes it took to send.
-const ITEM_BYTES: usize = 40;
+const ITEM_BYTES: usize = 96;
 
 /// Lives for one window of a batch, and remembers the last answers, since neighbours are alike.
 pub struct Context<'a> {
@@ -22,6 +25,10 @@ pub struct Context<'a> {
     share: &'a Share,
     allowed_job: Option<JobKind>,
     last_key: Option<Arc<StoredKey>>,
+    /// Those of the present run that its job has not taken yet.
+    pub(super) columns: Vec<Column>,
+    pub(super) rows: usize,
+    pub(super) faults: Faults,
 }
 
 impl<'a> Context<'a> {
@@ -32,6 +39,9 @@ impl<'a> Context<'a> {
             share,
             allowed_job: None,
             last_key: None,
+            columns: Vec::new(),
+            rows: 0,
+            faults: Faults::default(),
         }
     }
 
@@ -54,7 +64,7 @@ impl<'a> Context<'a> {
     }
 
     /// For a version of the key that was looked up last.
-    pub(super) fn xmss_signer(&self, version: &Version) -> Result<Leaves> {
+    pub(super) fn leaves(&self, version: &Version) -> Result<Leaves> {
         let owns = |key: &&StoredKey| {
             let own = key.version(Some(version.number));
             own.is_ok_and(|own| Arc::ptr_eq(&own.key, &version.key))
@@ -64,13 +74,83 @@ impl<'a> Context<'a> {
         self.caller.leaves(key, version)
     }
 
-    pub(super) fn check_length(&self, field: &str, length: usize) -> Result<()> {
-        let limit = self.limits.max_message_bytes;
-        if length > limit {
-            let message = format!("`{field}` is {length} bytes long, and the limit is {limit}");
-            return Err(Error::new(Reason::MessageTooLarge, message));
+    /// The column of this name, or else what the request gives. Every field of bytes comes
+    /// through here.
+    #[inline]
+    pub(super) fn input(&mut self, field: &str, bytes: Option<Vec<u8>>) -> Option<Input> {
+        let shared = bytes.map(|bytes| Input::Shared(Wiped(bytes)));
+        let mut columns = self.columns.iter();
+        match columns.position(|column| column.field.name == field) {
+            Some(at) => Some(Input::Column(self.columns.swap_remove(at))),
+            None => shared,
+        }
+    }
+
+    /// A required field whose length its kernel checks.
+    pub(super) fn fixed(&mut self, field: &str, bytes: Option<Vec<u8>>) -> Result<Input> {
+        required(field, self.input(field, bytes))
+    }
+
+    /// A required field of free length.
+    #[inline]
+    pub(super) fn message(&mut self, field: &str, bytes: Option<Vec<u8>>) -> Result<Input> {
+        required(field, self.optional(field, bytes)?)
+    }
+
+    /// An optional field of free length.
+    #[inline]
+    pub(super) fn optional(
+        &mut self,
+        field: &str,
+        bytes: Option<Vec<u8>>,
+    ) -> Result<Option<Input>> {
+        let input = self.input(field, bytes);
+        input
+            .iter()
+            .try_for_each(|input| self.check_input(field, input, 0))?;
+        Ok(input)
+    }
+
+    /// A list, which may be empty.
+    pub(super) fn list(&mut self, field: &str, items: Vec<Vec<u8>>) -> List {
+        let shared = items.into_iter().map(|item| Input::Shared(Wiped(item)));
+        match self.input(field, None) {
+            Some(column) => List(vec![column]),
+            None => List(shared.collect()),
+        }
+    }
+
+    /// A fault in what all rows share is the error; a row that fails `check` fails alone.
+    #[inline]
+    pub(super) fn check_lengths(
+        &mut self,
+        input: &Input,
+        check: impl Fn(usize) -> Result<()>,
+    ) -> Result<()> {
+        match input {
+            Input::Shared(bytes) => return check(bytes.0.len()),
+            Input::Column(column) => {
+                for (row, length) in column.lengths().enumerate() {
+                    if let Err(error) = check(length) {
+                        self.faults.rows.entry(row).or_insert(error);
+                    }
+                }
+            }
         }
         Ok(())
+    }
+
+    /// Holds `input` to the limit of a message. `spare` of its bytes do not count.
+    #[inline]
+    pub(super) fn check_input(&mut self, field: &str, input: &Input, spare: usize) -> Result<()> {
+        let limits = self.limits;
+        self.check_lengths(input, |length| {
+            check_length(limits, field, length.saturating_sub(spare))
+        })
+    }
+
+    pub(super) fn check_length(&self, field: &str, length: usize) -> Result<()> {
+        check_length(self.limits, field, length)
     }
 
     pub(super) fn check_elements(&self, field: &str, count: usize) -> Result<()> {
@@ -82,21 +162,36 @@ impl<'a> Context<'a> {
         self.share.add_incurred(count * ITEM_BYTES)
     }
 
-    /// A required field of free length.
-    #[inline]
-    pub(super) fn message(&self, field: &str, bytes: Option<Vec<u8>>) -> Result<Vec<u8>> {
-        required(field, self.optional(field, bytes)?)
+    /// Sets memory aside for answers of `bytes` each, which are much longer than their requests.
+    /// The rows that find none fail.
+    pub(super) fn expect_output(&mut self, bytes: usize) -> Result<()> {
+        let rows = self.faults.from.as_ref().map_or(self.rows, |(row, _)| *row);
+        let (mut paid, mut step) = (0, rows);
+        while paid < rows {
+            step = step.min(rows - paid);
+            match self
+                .share
+                .add_output(step * bytes, self.limits.max_body_bytes)
+            {
+                Ok(()) => paid += step,
+                Err(_) if step > 1 => step /= 2,
+                Err(error) if paid == 0 => return Err(error),
+                Err(error) => {
+                    self.faults.from = Some((paid, error));
+                    break;
+                }
+            }
+        }
+        Ok(())
     }
+}
 
-    /// An optional field of free length.
-    #[inline]
-    pub(super) fn optional(&self, field: &str, bytes: Option<Vec<u8>>) -> Result<Option<Vec<u8>>> {
-        self.check_length(field, bytes.as_ref().map_or(0, Vec::len))?;
-        Ok(bytes)
+#[inline]
+fn check_length(limits: &Limits, field: &str, length: usize) -> Result<()> {
+    let limit = limits.max_message_bytes;
+    if length > limit {
+        let message = format!("`{field}` is {length} bytes long, and the limit is {limit}");
+        return Err(Error::new(Reason::MessageTooLarge, message));
     }
-
-    /// Sets memory aside for an answer that is much longer than its request.
-    pub(super) fn expect_output(&self, bytes: usize) -> Result<()> {
-        self.share.add_output(bytes, self.limits.max_body_bytes)
-    }
+    Ok(())
 }

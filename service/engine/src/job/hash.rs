@@ -3,36 +3,44 @@
 use eccd_ffi::Hash;
 use eccd_proto::v1::{HashRequest, HashResponse};
 
+use super::input::Input;
+use super::run::{Prepared, Respond, ready};
 use super::{Context, fields};
 use crate::error::Result;
 use crate::kernel::Kernel;
-use crate::scheduler::{Lanes, Slot, Task, Work};
+use crate::scheduler::{Lanes, Row, Task};
 
-struct HashTask {
+struct Digest {
     hash: Hash,
-    message: Vec<u8>,
+    message: Input,
 }
 
-pub fn prepare(request: HashRequest, cx: &mut Context<'_>) -> Result<Work> {
+pub fn prepare(request: HashRequest, cx: &mut Context<'_>) -> Result<Prepared> {
     let hash = fields::name("algorithm", &request.algorithm)?;
     let message = cx.message("message", request.message)?;
-    Ok(HashTask { hash, message }.into())
+    ready::<HashResponse, _>(Digest { hash, message })
 }
 
-impl Task for HashTask {
+impl Task for Digest {
+    type Output = Vec<u8>;
+
     fn kernel(&self) -> Kernel {
         Kernel::new(self.hash.name(), "")
     }
 
-    fn weight(&self) -> usize {
-        self.message.len()
+    fn weight(&self, row: usize) -> usize {
+        self.message.at(row).len()
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        let messages: Vec<_> = slots.iter().map(|slot| &slot.task.message).collect();
-        let digests = lanes.engine.hash(slots[0].task.hash, &messages);
-        lanes.answer(slots, digests, |_, digest| HashResponse {
-            digest: digest.to_vec(),
-        });
+    fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
+        let messages = Vec::from_iter(rows.iter().map(|row| row.task.message.at(row.index)));
+        let digests = lanes.engine.hash(rows[0].task.hash, &messages);
+        lanes.answer(rows, digests, |digest| digest.to_vec());
+    }
+}
+
+impl Respond<Digest> for HashResponse {
+    fn respond(_: &Digest, _: usize, digest: Vec<u8>) -> Self {
+        Self { digest }
     }
 }

@@ -3,33 +3,33 @@
 use std::sync::Arc;
 
 use eccd_ffi::Key;
-use zeroize::Zeroizing;
 
 use super::Context;
+use super::candidates::Candidates;
 use super::fields::unused;
+use super::input::Input;
 use crate::algorithm::{Algorithm, PrivateKey};
 use crate::error::{Error, Reason, Result};
-use crate::keys::{State, StoredKey, Version};
-use crate::scheduler::OPERATION_WEIGHT;
+use crate::keys::{StoredKey, Version};
 
 /// The fields of a request that choose its key.
 pub struct KeyFields {
     pub key: String,
     pub key_version: Option<u32>,
     pub algorithm: String,
-    pub inline: Option<Vec<u8>>,
+    pub inline: Option<Input>,
     /// `private_key` or `public_key`.
     pub inline_name: &'static str,
 }
 
 /// Moves the [`KeyFields`] out of a request whose inline key is the field `$inline`.
 macro_rules! key_fields {
-    ($request:ident.$inline:ident) => {
+    ($request:ident.$inline:ident, $cx:ident) => {
         $crate::job::key::KeyFields {
             key: $request.key,
             key_version: $request.key_version,
             algorithm: $request.algorithm,
-            inline: $request.$inline,
+            inline: $cx.input(stringify!($inline), $request.$inline),
             inline_name: stringify!($inline),
         }
     };
@@ -40,11 +40,35 @@ pub(super) use key_fields;
 pub enum JobKey {
     Stored(Version),
     /// The private or the public key, whichever the job takes.
-    Inline(Zeroizing<Vec<u8>>),
+    Inline(Input),
 }
 
 impl JobKey {
+    #[inline]
+    pub fn at(&self, row: usize) -> KeyRef<'_> {
+        match self {
+            Self::Stored(version) => KeyRef::Stored(version),
+            Self::Inline(input) => KeyRef::Inline(input.at(row)),
+        }
+    }
+
     pub fn version(&self) -> Option<u32> {
+        match self {
+            Self::Stored(version) => Some(version.number),
+            Self::Inline(_) => None,
+        }
+    }
+}
+
+/// The key of one row.
+#[derive(Clone, Copy)]
+pub enum KeyRef<'a> {
+    Stored(&'a Version),
+    Inline(&'a [u8]),
+}
+
+impl<'a> KeyRef<'a> {
+    pub fn version(self) -> Option<u32> {
         match self {
             Self::Stored(version) => Some(version.number),
             Self::Inline(_) => None,
@@ -52,7 +76,7 @@ impl JobKey {
     }
 
     /// For a job that takes a public key.
-    pub fn public(&self) -> &[u8] {
+    pub fn public(self) -> &'a [u8] {
         match self {
             Self::Stored(version) => version.key.public_key(),
             Self::Inline(bytes) => bytes,
@@ -60,7 +84,7 @@ impl JobKey {
     }
 
     /// For a job that takes a raw private key.
-    pub fn secret(&self) -> &[u8] {
+    pub fn secret(self) -> &'a [u8] {
         match self {
             Self::Stored(version) => version.key.secret(),
             Self::Inline(bytes) => bytes,
@@ -68,7 +92,7 @@ impl JobKey {
     }
 
     /// For a job that takes a loaded private key, which `pick` finds in a key of its family.
-    pub fn loaded<K>(&self, pick: impl FnOnce(&PrivateKey) -> Option<&K>) -> Key<'_, K> {
+    pub fn loaded<K>(self, pick: impl FnOnce(&PrivateKey) -> Option<&K>) -> Key<'a, K> {
         match self {
             Self::Stored(version) => {
                 Key::Loaded(pick(&version.key).expect("the key's algorithm chose the task"))
@@ -78,56 +102,9 @@ impl JobKey {
     }
 }
 
-/// Keys to try in turn.
-pub struct Candidates {
-    pub key: JobKey,
-    /// Whose versions are left to try. Copying them would cost each job memory for each version.
-    stored: Option<Arc<StoredKey>>,
-    /// The versions from this position on have had their turn.
-    tried_from: usize,
-    untried: usize,
-}
-
-impl Candidates {
-    /// Moves to the next key, if there is one.
-    pub fn advance(&mut self) -> bool {
-        let Some(stored) = &self.stored else {
-            return false;
-        };
-        let earlier = &stored.versions[..self.tried_from];
-        let Some(at) = earlier.iter().rposition(is_fallback) else {
-            return false;
-        };
-        self.key = JobKey::Stored(earlier[at].clone());
-        (self.tried_from, self.untried) = (at, self.untried - 1);
-        true
-    }
-
-    /// The weight of trying every key, where one try has this weight.
-    pub fn weight(&self, one_try: usize) -> usize {
-        one_try + self.untried * (one_try + OPERATION_WEIGHT)
-    }
-}
-
-/// Whether to try it after the current version.
-fn is_fallback(version: &Version) -> bool {
-    matches!(version.state, State::Previous | State::Staged) && version.is_generated()
-}
-
-impl From<JobKey> for Candidates {
-    fn from(key: JobKey) -> Self {
-        Self {
-            key,
-            stored: None,
-            tried_from: 0,
-            untried: 0,
-        }
-    }
-}
-
 enum Source<'a> {
     Stored(&'a Arc<StoredKey>, Option<u32>),
-    Inline(Algorithm, Zeroizing<Vec<u8>>),
+    Inline(Algorithm, Input),
 }
 
 impl Source<'_> {
@@ -153,7 +130,7 @@ impl KeyFields {
 
     #[inline]
     fn source<'a>(self, cx: &'a mut Context<'_>) -> Result<Source<'a>> {
-        let (inline, inline_name) = (self.inline.map(Zeroizing::new), self.inline_name);
+        let (inline, inline_name) = (self.inline, self.inline_name);
         if !self.key.is_empty() {
             unused(inline_name, inline.is_some(), "`key`")?;
             unused(
@@ -203,17 +180,7 @@ impl KeyFields {
             Source::Stored(key, None) if key.versions.len() > 1 => Some(key.clone()),
             _ => None,
         };
-        let versions = stored.as_ref().map_or(&[][..], |key| &key.versions);
-        let (algorithm, key) = source.one()?;
-        let candidates = Candidates {
-            key,
-            tried_from: versions.len(),
-            untried: versions
-                .iter()
-                .filter(|version| is_fallback(version))
-                .count(),
-            stored,
-        };
-        Ok((algorithm, candidates))
+        let (algorithm, first) = source.one()?;
+        Ok((algorithm, Candidates::new(first, stored)))
     }
 }

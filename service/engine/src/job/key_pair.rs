@@ -2,20 +2,21 @@
 
 use eccd_ffi::{Codec, EncodedKeyPair, Kem, Oprf, Report};
 use eccd_proto::v1::{KeyPairRequest, KeyPairResponse};
-use zeroize::Zeroizing;
 
 use super::Context;
 use super::fields::{optional_codec, unused};
+use super::input::Input;
+use super::run::{Prepared, Respond, ready};
 use crate::algorithm::{Algorithm, Loaded, PrivateKey};
 use crate::encoding::check_fits_any_key;
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
-use crate::scheduler::{Lanes, Results, Slot, Task, Work};
+use crate::scheduler::{Lanes, Results, Row, Task};
 
-pub fn prepare(request: KeyPairRequest, cx: &mut Context<'_>) -> Result<Work> {
+pub fn prepare(request: KeyPairRequest, cx: &mut Context<'_>) -> Result<Prepared> {
     let algorithm: Algorithm = request.algorithm.parse()?;
-    let private_key = request.private_key.map(Zeroizing::new);
-    let seed = cx.optional("seed", request.seed)?.map(Zeroizing::new);
+    let private_key = cx.input("private_key", request.private_key);
+    let seed = cx.optional("seed", request.seed)?;
     let info = cx.optional("info", request.info)?;
     match algorithm {
         Algorithm::Oprf(_) => unused(
@@ -28,25 +29,26 @@ pub fn prepare(request: KeyPairRequest, cx: &mut Context<'_>) -> Result<Work> {
     if let Some(codec) = optional_codec(algorithm, &request.encoding)? {
         unused("seed", seed.is_some(), algorithm)?;
         let Some(private_key) = private_key else {
-            return Ok(GenerateEncoded(codec).into());
+            return ready::<KeyPairResponse, _>(GenerateEncoded(codec));
         };
         check_fits_any_key(codec.encoding())?;
-        return Ok(LoadEncoded(codec, private_key).into());
+        return ready::<KeyPairResponse, _>(LoadEncoded(codec, private_key));
     }
     if let Algorithm::Hpke(kem @ Kem::XWing) = algorithm {
         cx.expect_output(kem.public_key_len())?;
     }
     match (algorithm, private_key, seed) {
-        (_, None, None) => Ok(Generate(algorithm).into()),
-        (_, Some(private_key), None) => Ok(Load(algorithm, private_key).into()),
+        (_, None, None) => ready::<KeyPairResponse, _>(Generate(algorithm)),
+        (_, Some(private_key), None) => ready::<KeyPairResponse, _>(Load(algorithm, private_key)),
         (_, Some(_), Some(_)) => Err(Error::unused("seed", "`private_key`")),
-        (Algorithm::Hpke(kem), None, Some(seed)) => Ok(DeriveHpke(kem, seed).into()),
-        (Algorithm::Oprf(oprf), None, Some(seed)) => Ok(DeriveOprf {
+        (Algorithm::Hpke(kem), None, Some(seed)) => {
+            ready::<KeyPairResponse, _>(DeriveHpke(kem, seed))
+        }
+        (Algorithm::Oprf(oprf), None, Some(seed)) => ready::<KeyPairResponse, _>(DeriveOprf {
             oprf,
             seed,
             info: info.unwrap_or_default(),
-        }
-        .into()),
+        }),
         (_, None, Some(_)) => Err(Error::unused("seed", algorithm)),
     }
 }
@@ -59,117 +61,135 @@ impl Results for Loaded {
     }
 }
 
-fn respond<T>(_: &T, key: PrivateKey) -> KeyPairResponse {
-    KeyPairResponse {
-        public_key: key.public_key().to_vec(),
-        private_key: key.secret().to_vec(),
+/// The public key and the private one.
+type Pair = (Vec<u8>, Vec<u8>);
+
+impl<T: Task<Output = Pair>> Respond<T> for KeyPairResponse {
+    fn respond(_: &T, _: usize, (public_key, private_key): Pair) -> Self {
+        Self {
+            public_key,
+            private_key,
+        }
     }
+}
+
+fn pair(key: PrivateKey) -> Pair {
+    (key.public_key().to_vec(), key.secret().to_vec())
 }
 
 struct Generate(Algorithm);
 
 impl Task for Generate {
+    type Output = Pair;
+
     fn kernel(&self) -> Kernel {
         Kernel::new(self.0.name(), "keygen")
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        let keys = slots[0].task.0.generate(&lanes.engine, slots.len());
-        lanes.answer(slots, keys, respond);
+    fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
+        let keys = rows[0].task.0.generate(&lanes.engine, rows.len());
+        lanes.answer(rows, keys, pair);
     }
 }
 
-struct Load(Algorithm, Zeroizing<Vec<u8>>);
+struct Load(Algorithm, Input);
 
 impl Task for Load {
+    type Output = Pair;
+
     fn kernel(&self) -> Kernel {
         Kernel::new(self.0.name(), "keygen")
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        let private_keys: Vec<_> = slots.iter().map(|slot| &slot.task.1).collect();
-        let keys = slots[0].task.0.load(&lanes.engine, &private_keys);
-        lanes.answer(slots, keys, respond);
+    fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
+        let private_keys: Vec<_> = rows.iter().map(|row| row.task.1.at(row.index)).collect();
+        let keys = rows[0].task.0.load(&lanes.engine, &private_keys);
+        lanes.answer(rows, keys, pair);
     }
 }
 
-fn respond_encoded<T>(_: &T, pair: EncodedKeyPair) -> KeyPairResponse {
-    KeyPairResponse {
-        public_key: pair.representative.to_vec(),
-        private_key: pair.private_key.to_vec(),
-    }
+fn encoded_pair(pair: EncodedKeyPair) -> Pair {
+    (pair.representative.to_vec(), pair.private_key.to_vec())
 }
 
 struct GenerateEncoded(Codec);
 
 impl Task for GenerateEncoded {
+    type Output = Pair;
+
     fn kernel(&self) -> Kernel {
         Kernel::new(self.0.name(), "keygen")
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        let codec = slots[0].task.0;
-        let pairs = lanes.engine.generate_encoded_key_pairs(codec, slots.len());
-        lanes.answer(slots, pairs, respond_encoded);
+    fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
+        let codec = rows[0].task.0;
+        let pairs = lanes.engine.generate_encoded_key_pairs(codec, rows.len());
+        lanes.answer(rows, pairs, encoded_pair);
     }
 }
 
-struct LoadEncoded(Codec, Zeroizing<Vec<u8>>);
+struct LoadEncoded(Codec, Input);
 
 impl Task for LoadEncoded {
+    type Output = Pair;
+
     fn kernel(&self) -> Kernel {
         Kernel::new(self.0.name(), "keygen")
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        let private_keys: Vec<_> = slots.iter().map(|slot| &slot.task.1).collect();
+    fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
+        let private_keys: Vec<_> = rows.iter().map(|row| row.task.1.at(row.index)).collect();
         let pairs = lanes
             .engine
-            .encoded_key_pairs(slots[0].task.0, &private_keys);
-        lanes.answer(slots, pairs, respond_encoded);
+            .encoded_key_pairs(rows[0].task.0, &private_keys);
+        lanes.answer(rows, pairs, encoded_pair);
     }
 }
 
-struct DeriveHpke(Kem, Zeroizing<Vec<u8>>);
+struct DeriveHpke(Kem, Input);
 
 impl Task for DeriveHpke {
+    type Output = Pair;
+
     fn kernel(&self) -> Kernel {
         Kernel::new(self.0.name(), "derive")
     }
 
-    fn weight(&self) -> usize {
-        self.1.len()
+    fn weight(&self, row: usize) -> usize {
+        self.1.at(row).len()
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        let seeds: Vec<_> = slots.iter().map(|slot| &slot.task.1).collect();
-        let keys = lanes.engine.derive_hpke_key_pairs(slots[0].task.0, &seeds);
-        lanes.answer(slots, Loaded::new(keys, PrivateKey::Hpke), respond);
+    fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
+        let seeds: Vec<_> = rows.iter().map(|row| row.task.1.at(row.index)).collect();
+        let keys = lanes.engine.derive_hpke_key_pairs(rows[0].task.0, &seeds);
+        lanes.answer(rows, Loaded::new(keys, PrivateKey::Hpke), pair);
     }
 }
 
 struct DeriveOprf {
     oprf: Oprf,
-    seed: Zeroizing<Vec<u8>>,
-    info: Vec<u8>,
+    seed: Input,
+    info: Input,
 }
 
 impl Task for DeriveOprf {
+    type Output = Pair;
+
     fn kernel(&self) -> Kernel {
         Kernel::new(self.oprf.name(), "derive")
     }
 
-    fn weight(&self) -> usize {
-        self.seed.len() + self.info.len()
+    fn weight(&self, row: usize) -> usize {
+        self.seed.at(row).len() + self.info.at(row).len()
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        let oprf = slots[0].task.oprf;
-        let jobs: Vec<_> = (slots.iter())
-            .map(|slot| (&slot.task.seed[..], &slot.task.info[..]))
+    fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
+        let oprf = rows[0].task.oprf;
+        let jobs: Vec<_> = (rows.iter())
+            .map(|row| (row.task.seed.at(row.index), row.task.info.at(row.index)))
             .collect();
         let pairs = lanes.engine.derive_oprf_key_pairs(oprf, &jobs);
         let keys = Loaded::new(pairs, |pair| PrivateKey::Oprf(oprf, pair));
-        lanes.answer(slots, keys, respond);
+        lanes.answer(rows, keys, pair);
     }
 }

@@ -1,46 +1,59 @@
-//! The jobs. Each has a `prepare` function, which checks a request and turns it into a
-//! [`Task`](crate::scheduler::Task), and a line in [`prepare`] below.
+//! The jobs. Each has a `prepare` function, which checks a request with its columns and turns it
+//! into a [`Task`](crate::scheduler::Task), and a line in [`prepare`] below.
 
+mod candidates;
 mod context;
-mod ecdsa;
-mod eddsa;
 mod exchange;
 mod fields;
 mod hash;
 mod hash_to_curve;
 mod hpke;
+mod input;
 mod key;
 mod key_pair;
 mod multiply;
 mod oprf;
 mod point;
+mod run;
 mod signature;
-mod verify;
-mod xmss;
-
-use std::pin::Pin;
+mod window;
 
 use eccd_proto::v1::job::Request;
 
 pub(crate) use self::context::Context;
-use crate::error::Result;
-use crate::scheduler::Work;
+pub use self::run::Outcome;
+use self::run::Prepared;
+pub(crate) use self::run::Run;
+pub(crate) use self::window::{Window, run_inline};
+use crate::error::{Error, Reason, Result};
+use crate::rows::Jobs;
 
-pub(crate) enum Prepared {
-    Ready(Work),
-    /// It needs something from the key store first.
-    Waiting(Pin<Box<dyn Future<Output = Result<Work>> + Send>>),
+/// The one place where jobs are checked, whichever way they came.
+pub(crate) fn check(jobs: Jobs, cx: &mut Context<'_>) -> Run {
+    (cx.columns, cx.rows) = (jobs.columns, jobs.rows);
+    for column in cx.columns.iter_mut().rev() {
+        cx.faults.rows.append(&mut column.faults);
+    }
+    let prepared = jobs.request.and_then(|request| prepare(request, cx));
+    let prepared = prepared.and_then(|prepared| match cx.columns.first() {
+        None => Ok(prepared),
+        Some(left) => {
+            let message = format!("this job does not read `{}` from a column", left.field.name);
+            Err(Error::new(Reason::InvalidField, message))
+        }
+    });
+    let faults = std::mem::take(&mut cx.faults);
+    Run { prepared, faults }
 }
 
-/// The one place where a job is checked, whichever way it came.
-pub(crate) fn prepare(request: Request, cx: &mut Context<'_>) -> Result<Prepared> {
+fn prepare(request: Request, cx: &mut Context<'_>) -> Result<Prepared> {
     cx.check_job(request.kind())?;
-    let work = match request {
+    match request {
         Request::Hash(request) => hash::prepare(request, cx),
         Request::HashToCurve(request) => hash_to_curve::prepare(request, cx),
         Request::KeyPair(request) => key_pair::prepare(request, cx),
         Request::Exchange(request) => exchange::prepare(request, cx),
-        Request::Sign(request) => return signature::prepare_sign(request, cx),
+        Request::Sign(request) => signature::prepare_sign(request, cx),
         Request::Verify(request) => signature::prepare_verify(request, cx),
         Request::HpkeEncap(request) => hpke::prepare_encap(request, cx),
         Request::HpkeDecap(request) => hpke::prepare_decap(request, cx),
@@ -52,8 +65,7 @@ pub(crate) fn prepare(request: Request, cx: &mut Context<'_>) -> Result<Prepared
         Request::OprfVerify(request) => oprf::prepare_verify(request, cx),
         Request::OprfBlind(request) => oprf::prepare_blind(request, cx),
         Request::OprfFinalize(request) => oprf::prepare_finalize(request, cx),
-        Request::PointEncode(request) => point::prepare_encode(request),
-        Request::PointDecode(request) => point::prepare_decode(request),
-    };
-    work.map(Prepared::Ready)
+        Request::PointEncode(request) => point::prepare_encode(request, cx),
+        Request::PointDecode(request) => point::prepare_decode(request, cx),
+    }
 }

@@ -1,26 +1,32 @@
 //! The `multiply` job.
 
-use eccd_ffi::{DivideJob, Element, Group, Multiplicand, MultiplyJob};
+use eccd_ffi::{DivideJob, Group, Multiplicand, MultiplyJob};
 use eccd_proto::v1::{MultiplyRequest, MultiplyResponse};
 
 use super::fields::unused;
+use super::input::Input;
 use super::key::{JobKey, key_fields};
+use super::run::{Prepared, Respond, ready};
 use super::{Context, hash_to_curve};
 use crate::algorithm::{Algorithm, Purpose};
 use crate::error::{Error, Reason, Result};
 use crate::kernel::Kernel;
 use crate::keys::{StoredKey, Version};
-use crate::scheduler::{Lanes, Slot, Task, Work};
+use crate::scheduler::{Lanes, Row, Task};
 
 struct Multiply {
     group: Group,
     key: JobKey,
-    input: Vec<u8>,
+    input: Input,
     /// Present if the input is a message, and not a point.
     dst: Option<String>,
 }
 
-pub fn prepare(request: MultiplyRequest, cx: &mut Context<'_>) -> Result<Work> {
+pub fn prepare(request: MultiplyRequest, cx: &mut Context<'_>) -> Result<Prepared> {
+    let (point, message) = (
+        cx.input("point", request.point),
+        cx.input("message", request.message),
+    );
     let from = match request.from_key_version {
         Some(number) => {
             unused(
@@ -28,7 +34,7 @@ pub fn prepare(request: MultiplyRequest, cx: &mut Context<'_>) -> Result<Work> {
                 request.key.is_empty(),
                 "a key that is not stored",
             )?;
-            unused("from_key_version", request.message.is_some(), "`message`")?;
+            unused("from_key_version", message.is_some(), "`message`")?;
             Some(older_version(
                 cx.stored_key(&request.key)?,
                 number,
@@ -37,11 +43,14 @@ pub fn prepare(request: MultiplyRequest, cx: &mut Context<'_>) -> Result<Work> {
         }
         None => None,
     };
-    let (algorithm, key) = key_fields!(request.private_key).one(cx)?;
+    let (algorithm, key) = key_fields!(request.private_key, cx).one(cx)?;
     let Algorithm::Group(group) = algorithm else {
         return Err(algorithm.wrong_purpose(Purpose::Multiply));
     };
-    let (input, dst) = match (request.point, cx.optional("message", request.message)?) {
+    message
+        .iter()
+        .try_for_each(|message| cx.check_input("message", message, 0))?;
+    let (input, dst) = match (point, message) {
         (Some(point), message) => {
             unused("message", message.is_some(), "`point`")?;
             unused("dst", !request.dst.is_empty(), "`point`")?;
@@ -59,10 +68,10 @@ pub fn prepare(request: MultiplyRequest, cx: &mut Context<'_>) -> Result<Work> {
         input,
         dst,
     };
-    Ok(match from {
-        Some(from) => Rekey { to: task, from }.into(),
-        None => task.into(),
-    })
+    match from {
+        Some(from) => ready::<MultiplyResponse, _>(Rekey { to: task, from }),
+        None => ready::<MultiplyResponse, _>(task),
+    }
 }
 
 /// Points move only forwards, or a leaked old version would open what the current one protects.
@@ -80,41 +89,45 @@ fn older_version(key: &StoredKey, from: u32, to: Option<u32>) -> Result<Version>
 }
 
 impl Multiply {
-    fn job(&self) -> MultiplyJob<'_> {
+    fn job(&self, row: usize) -> MultiplyJob<'_> {
         MultiplyJob {
-            private_key: self.key.secret(),
+            private_key: self.key.at(row).secret(),
             input: match &self.dst {
-                None => Multiplicand::Point(&self.input),
+                None => Multiplicand::Point(self.input.at(row)),
                 Some(dst) => Multiplicand::Message {
-                    message: &self.input,
+                    message: self.input.at(row),
                     dst: dst.as_bytes(),
                 },
             },
         }
     }
-
-    fn respond(&self, product: Element) -> MultiplyResponse {
-        MultiplyResponse {
-            point: product.to_vec(),
-            key_version: self.key.version(),
-        }
-    }
 }
 
 impl Task for Multiply {
+    type Output = Vec<u8>;
+
     fn kernel(&self) -> Kernel {
         let operation = self.dst.as_ref().map_or("mul", |_| "hash_mul");
         Kernel::new(self.group.name(), operation)
     }
 
-    fn weight(&self) -> usize {
-        self.input.len() + self.dst.as_ref().map_or(0, String::len)
+    fn weight(&self, row: usize) -> usize {
+        self.input.at(row).len() + self.dst.as_ref().map_or(0, String::len)
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        let jobs: Vec<_> = slots.iter().map(|slot| slot.task.job()).collect();
-        let products = lanes.engine.multiply(slots[0].task.group, &jobs);
-        lanes.answer(slots, products, Self::respond);
+    fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
+        let jobs = Vec::from_iter(rows.iter().map(|row| row.task.job(row.index)));
+        let products = lanes.engine.multiply(rows[0].task.group, &jobs);
+        lanes.answer(rows, products, |product| product.to_vec());
+    }
+}
+
+impl Respond<Multiply> for MultiplyResponse {
+    fn respond(task: &Multiply, _: usize, point: Vec<u8>) -> Self {
+        Self {
+            point,
+            key_version: task.key.version(),
+        }
     }
 }
 
@@ -125,25 +138,33 @@ struct Rekey {
 }
 
 impl Task for Rekey {
+    type Output = Vec<u8>;
+
     fn kernel(&self) -> Kernel {
         Kernel::new(self.to.group.name(), "rekey")
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        let group = slots[0].task.to.group;
-        let keys = slots.iter().map(|slot| DivideJob {
-            dividend: slot.task.to.key.secret(),
-            divisor: slot.task.from.key.secret(),
+    fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
+        let group = rows[0].task.to.group;
+        let keys = rows.iter().map(|row| DivideJob {
+            dividend: row.task.to.key.at(row.index).secret(),
+            divisor: row.task.from.key.secret(),
         });
-        let quotients = lanes.engine.divide_keys(group, &keys.collect::<Vec<_>>());
-        let jobs = slots
+        let quotients = lanes.engine.divide_keys(group, &Vec::from_iter(keys));
+        let jobs = rows
             .iter()
             .zip(&quotients)
-            .map(|(slot, quotient)| MultiplyJob {
+            .map(|(row, quotient)| MultiplyJob {
                 private_key: quotient.as_ref().expect("stored keys are in range"),
-                ..slot.task.to.job()
+                ..row.task.to.job(row.index)
             });
-        let products = lanes.engine.multiply(group, &jobs.collect::<Vec<_>>());
-        lanes.answer(slots, products, |task, product| task.to.respond(product));
+        let products = lanes.engine.multiply(group, &Vec::from_iter(jobs));
+        lanes.answer(rows, products, |product| product.to_vec());
+    }
+}
+
+impl Respond<Rekey> for MultiplyResponse {
+    fn respond(task: &Rekey, row: usize, point: Vec<u8>) -> Self {
+        Self::respond(&task.to, row, point)
     }
 }

@@ -1,6 +1,6 @@
 //! Merges jobs from all callers into kernel calls. docs/internals/scheduler.md explains the policy.
 //!
-//! It knows nothing of algorithms or transports: a job kind implements [`Task`].
+//! It knows nothing of algorithms, messages or transports: a job kind implements [`Task`].
 
 mod pool;
 mod queue;
@@ -9,6 +9,7 @@ mod task;
 #[cfg(test)]
 mod tests;
 mod turnstile;
+mod work;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,9 +20,8 @@ use self::pool::Pool;
 pub use self::pool::give_way;
 use self::queue::Class;
 pub(crate) use self::queue::Ticket;
-pub use self::task::{
-    LONG_WEIGHT, Lanes, OPERATION_WEIGHT, Outcome, Results, Slot, Task, Work, unanswered,
-};
+pub use self::task::{LONG_WEIGHT, Lanes, OPERATION_WEIGHT, Results, Row, Task};
+pub(crate) use self::work::{AnyTask, Work};
 use crate::budget::Share;
 use crate::metrics::Metrics;
 
@@ -68,14 +68,15 @@ impl Scheduler {
     /// The request is `whole` if it has no others.
     pub fn submit(&self, works: Vec<Work>, whole: bool, share: &Arc<Share>) -> Vec<Ticket> {
         let units: usize = works.iter().map(Work::units).sum();
-        let class = match whole && (works.len() == 1 || units <= PROMPT_UNITS) {
+        let is_one_job = matches!(&works[..], [only] if only.jobs() == 1);
+        let class = match whole && (is_one_job || units <= PROMPT_UNITS) {
             true => Class::Prompt,
             false => Class::Bulk,
         };
         let mut groups: Vec<(_, Vec<Work>)> = Vec::new();
         let count = works.len();
         for work in works {
-            let key = (work.weight >= LONG_WEIGHT, work.kind());
+            let key = (work.is_long(), work.kind());
             let index = groups.iter().position(|group| group.0 == key);
             let index = index.unwrap_or_else(|| {
                 let room = if groups.is_empty() { count } else { 0 };

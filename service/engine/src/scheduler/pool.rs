@@ -10,8 +10,9 @@ use tokio::time::{Instant, timeout_at};
 
 use super::WINDOW_JOBS;
 use super::queue::{Call, CallerId, Class, LONG_CALL, Next, Parcel, Queue, SLICE, Ticket};
-use super::task::{Lanes, Work};
+use super::task::Lanes;
 use super::turnstile::Turn;
+use super::work::Work;
 use crate::budget::{Share, let_others_run};
 use crate::metrics::{LaneRecorder, Metrics};
 use crate::supervise::supervise;

@@ -8,8 +8,8 @@ use tokio::sync::oneshot;
 use tokio::time::Instant;
 
 use super::rota::{Member, Rota};
-use super::task::{Kind, Work};
 use super::turnstile::{Turn, Turnstile};
+use super::work::{Kind, Work};
 use crate::budget::Share;
 
 /// How long one call should keep a thread from its other duties.
@@ -47,6 +47,7 @@ pub type Ticket = oneshot::Receiver<Vec<Work>>;
 /// Jobs of one request for one kernel. They go back whole, on the channel that they came with.
 pub struct Parcel {
     works: Vec<Work>,
+    jobs: usize,
     units: usize,
     pub queued_at: Instant,
     reply: oneshot::Sender<Vec<Work>>,
@@ -89,6 +90,27 @@ fn count(number: usize) -> u32 {
     u32::try_from(number).unwrap_or(u32::MAX)
 }
 
+/// Takes off the fewest whole groups of lanes that reach `quota` units, or else all that is left.
+/// Also gives their jobs and their units.
+fn next_parcel(rest: &mut VecDeque<Work>, quota: usize, lanes: usize) -> (Vec<Work>, usize, usize) {
+    let (mut works, mut jobs, mut units) = (Vec::with_capacity(rest.len().min(quota)), 0, 0);
+    while let Some(mut next) = rest.pop_front() {
+        let to_quota = quota.saturating_sub(units).div_ceil(next.units_each).max(1);
+        let wanted = (jobs + to_quota).next_multiple_of(lanes) - jobs;
+        if wanted < next.jobs() {
+            let front = next.take_front(wanted);
+            rest.push_front(std::mem::replace(&mut next, front));
+        }
+        let is_full = next.jobs() == wanted;
+        (jobs, units) = (jobs + next.jobs(), units + next.units());
+        works.push(next);
+        if is_full {
+            break;
+        }
+    }
+    (works, jobs, units)
+}
+
 /// One kernel.
 struct Line {
     kind: Kind,
@@ -102,7 +124,7 @@ struct Line {
 impl Line {
     /// Whether its jobs are of several units, and a group of them takes longer than `limit`.
     fn is_long(&self, parcel: &Parcel, limit: Option<Duration>) -> bool {
-        let units = count(parcel.units.div_ceil(parcel.works.len()));
+        let units = count(parcel.units.div_ceil(parcel.jobs));
         let costs = self.group_cost.zip(limit);
         units > 1 && costs.is_some_and(|(cost, limit)| cost * units > limit)
     }
@@ -127,7 +149,7 @@ impl Line {
         let (quota, bill) = (self.quota(lanes), &mut call.bill);
         let before = bill.units;
         while let Some(parcel) = waiting.pop_front() {
-            let jobs = parcel.works.len();
+            let jobs = parcel.jobs;
             // A spare lane is free only for a job that ends about when the others do.
             let has_spare_lanes =
                 bill.jobs + jobs <= lanes && parcel.units * bill.jobs <= 2 * bill.units * jobs;
@@ -160,7 +182,7 @@ impl Caller {
         let flows = self.flows.members.iter();
         let bulk = flows.filter(|flow| flow.key.1 == Class::Bulk);
         let parcels = bulk.flat_map(|flow| &flow.value);
-        parcels.map(|parcel| parcel.works.len()).sum()
+        parcels.map(|parcel| parcel.jobs).sum()
     }
 
     fn is_idle(&self) -> bool {
@@ -237,22 +259,16 @@ impl Queue {
         let (index, lanes) = (self.lines.position(kind), self.lines.lanes);
         let line = &mut self.lines.all[index];
         let quota = line.quota(lanes);
-        line.jobs += works.len();
+        line.jobs += works.iter().map(Work::jobs).sum::<usize>();
         let caller = self.callers.join(CallerId::of(share));
         let flow = caller.flows.join((index, class));
-        let mut rest = works.into_iter();
-        while rest.len() > 0 {
-            let (mut works, mut units) = (Vec::with_capacity(rest.len().min(quota)), 0);
-            for work in rest.by_ref() {
-                units += work.units();
-                works.push(work);
-                if units >= quota && works.len().is_multiple_of(lanes) {
-                    break;
-                }
-            }
+        let mut rest = VecDeque::from(works);
+        while !rest.is_empty() {
+            let (works, jobs, units) = next_parcel(&mut rest, quota, lanes);
             let (reply, ticket) = oneshot::channel();
             flow.push_back(Parcel {
                 works,
+                jobs,
                 units,
                 queued_at: now,
                 reply,
@@ -265,7 +281,7 @@ impl Queue {
     /// Takes over what another queue has passed on.
     pub fn adopt(&mut self, parcel: Parcel, class: Class) {
         let index = self.lines.position(parcel.works[0].kind());
-        self.lines.all[index].jobs += parcel.works.len();
+        self.lines.all[index].jobs += parcel.jobs;
         let caller = self.callers.join(CallerId::of(&parcel.share));
         caller.flows.join((index, class)).push_back(parcel);
     }
@@ -284,7 +300,7 @@ impl Queue {
                 let line = &mut self.lines.all[flow.key.0];
                 flow.value.retain(|parcel| {
                     let is_cancelled = parcel.reply.is_closed();
-                    line.jobs -= usize::from(is_cancelled) * parcel.works.len();
+                    line.jobs -= usize::from(is_cancelled) * parcel.jobs;
                     !is_cancelled
                 });
             }
@@ -342,7 +358,7 @@ impl Queue {
             } = &mut flows.members[flow];
             let (flow, line) = (*key, &mut self.lines.all[key.0]);
             if let Some(parcel) = waiting.pop_front_if(|parcel| line.is_long(parcel, self.limit)) {
-                line.jobs -= parcel.works.len();
+                line.jobs -= parcel.jobs;
                 return Some(Next::PassOn(parcel, flow.1));
             }
             if let Some(call) = self.assemble(first, flow) {

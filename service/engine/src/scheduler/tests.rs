@@ -2,7 +2,6 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use eccd_ffi::Engine;
-use eccd_proto::v1::{HashResponse, job_result::Response};
 use futures_util::FutureExt;
 use tokio::time::Instant;
 
@@ -18,33 +17,33 @@ const MILLISECOND: Duration = Duration::from_millis(1);
 /// The thread and the ids of each call.
 type Log = Arc<Mutex<Vec<(String, Vec<u32>)>>>;
 
-/// Answers with its own id.
+/// Answers each row with its own id.
 struct Echo {
-    id: u32,
+    ids: Vec<u32>,
     kernel: &'static str,
     weight: usize,
     log: Log,
 }
 
 impl Task for Echo {
+    type Output = u32;
+
     fn kernel(&self) -> Kernel {
         Kernel::new(self.kernel, "echo")
     }
 
-    fn weight(&self) -> usize {
+    fn weight(&self, _: usize) -> usize {
         self.weight
     }
 
-    fn run(_: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
+    fn run(_: &mut Lanes, rows: &mut [Row<'_, Self>]) {
         let thread = std::thread::current().name().unwrap_or_default().to_owned();
-        let ids = slots.iter().map(|slot| slot.task.id).collect();
-        slots[0].task.log.lock().unwrap().push((thread, ids));
-        let kernel = slots[0].task.kernel;
-        for slot in slots {
-            assert_eq!(slot.task.kernel, kernel);
-            slot.answer(Ok(HashResponse {
-                digest: slot.task.id.to_be_bytes().to_vec(),
-            }));
+        let ids = rows.iter().map(|row| row.task.ids[row.index]).collect();
+        rows[0].task.log.lock().unwrap().push((thread, ids));
+        let kernel = rows[0].task.kernel;
+        for row in rows {
+            assert_eq!(row.task.kernel, kernel);
+            row.answer(Ok(row.task.ids[row.index]));
         }
         if kernel == "sleepy" {
             std::thread::sleep(2 * LONG_CALL);
@@ -59,15 +58,16 @@ fn echoes(
     ids: impl IntoIterator<Item = u32>,
     weight: usize,
 ) -> Vec<Work> {
-    let echo = |id| {
-        Work::from(Echo {
-            id,
-            kernel,
-            weight,
-            log: log.clone(),
-        })
-    };
-    ids.into_iter().map(echo).collect()
+    let ids = Vec::from_iter(ids);
+    let (rows, log, mut works) = (0..ids.len(), log.clone(), Vec::new());
+    let task: Arc<dyn AnyTask> = Arc::new(Echo {
+        ids,
+        kernel,
+        weight,
+        log,
+    });
+    Work::cut(&task, rows, 0, &mut works);
+    works
 }
 
 /// Each is of a new caller.
@@ -76,11 +76,14 @@ fn share() -> Arc<Share> {
     Budget::new(&LIMITS).share()
 }
 
-fn id_of(work: Work) -> Result<u32, Reason> {
-    match work.into_outcome().map_err(|error| error.reason)? {
-        Response::Hash(response) => Ok(u32::from_be_bytes(response.digest.try_into().unwrap())),
-        other => panic!("{other:?}"),
-    }
+fn ids_of(work: Work) -> Vec<Result<u32, Reason>> {
+    let (mut ids, place) = (Vec::new(), work.place);
+    work.finish(|task: &Echo, row, id| {
+        assert_eq!(row, place + ids.len());
+        assert!(id.iter().all(|id| *id == task.ids[row]));
+        ids.push(id.map_err(|error| error.reason));
+    });
+    ids
 }
 
 /// A queue of 8 lanes, with a clock that moves a microsecond at each arrival.
@@ -150,7 +153,7 @@ impl Bench {
         self.push(Class::Bulk, "a", 0..8);
         self.run_for(8 * cost);
         self.push(Class::Bulk, "a", 0..200);
-        let length = self.take().unwrap().parcels[0].works().len();
+        let length = self.take().unwrap().parcels[0].works()[0].jobs();
         self.tickets.clear();
         length
     }
@@ -337,7 +340,7 @@ fn scheduler(workers: usize, max_wait: Duration) -> Arc<Scheduler> {
 async fn run(scheduler: &Scheduler, works: Vec<Work>) -> Vec<Result<u32, Reason>> {
     let mut ids = Vec::new();
     for ticket in scheduler.submit(works, true, &share()) {
-        ids.extend(ticket.await.unwrap().into_iter().map(id_of));
+        ids.extend(ticket.await.unwrap().into_iter().flat_map(ids_of));
     }
     ids.sort_by_key(|id| id.ok());
     ids
@@ -369,9 +372,10 @@ async fn every_caller_gets_exactly_its_own_answers() {
             for round in 0..20 {
                 let first = caller << 16 | round << 8;
                 let ids = first..first + rng.u32(1..100);
-                let works = ids.clone().flat_map(|id| {
+                let works = Vec::from_iter(ids.clone());
+                let works = works.chunks(rng.usize(1..40)).flat_map(|run| {
                     let weight = if rng.u8(..20) == 0 { LONG_WEIGHT } else { 0 };
-                    echoes(&log, ["a", "b", "c"][rng.usize(..3)], [id], weight)
+                    echoes(&log, ["a", "b", "c"][rng.usize(..3)], run.to_vec(), weight)
                 });
                 let works = works.collect();
                 match rng.u8(..5) {

@@ -1,24 +1,31 @@
 //! Jobs from bytes and answers to bytes, in either protocol, without holding a thread for long.
 
-mod encoded;
+mod batch_writer;
+mod bulk_reader;
+mod bulk_writer;
 mod read;
+mod split;
+mod stencil;
+#[cfg(test)]
+mod tests;
+mod wire;
 mod write;
 
-use std::future::ready;
-use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use eccd_engine::Service;
-use eccd_engine::batch::Decoded;
 use eccd_engine::budget::{JOB_BYTES, Share};
 use eccd_engine::error::Result;
+use eccd_engine::rows::{Column, Jobs};
 use eccd_engine::scheduler::WINDOW_JOBS;
+use eccd_engine::{Outcome, Service};
 use eccd_proto::JobKind;
 
-pub use self::encoded::EncodedJobs;
-pub use self::read::split_batch;
-pub use self::write::{BatchWriter, grpc_frame, write_message};
+pub use self::batch_writer::BatchWriter;
+use self::bulk_writer::BulkWriter;
+use self::split::EncodedRun;
+pub use self::split::{EncodedJobs, split_batch};
+pub use self::write::{grpc_frame, write_message};
 use super::record::Tally;
 use super::route::Protocol;
 use crate::access::Caller;
@@ -56,9 +63,9 @@ pub async fn run_single(
         .run_one(
             caller,
             share,
-            Decoded {
+            Jobs {
                 kind: Some(kind),
-                request,
+                ..request.into()
             },
         )
         .await?;
@@ -74,76 +81,92 @@ pub async fn run_batches(
     service: &Service,
     caller: &Caller,
     share: &Arc<Share>,
-    jobs: EncodedJobs,
+    mut jobs: EncodedJobs,
     mut writer: BatchWriter,
     tally: &mut Tally,
 ) -> Vec<Vec<u8>> {
     let (protocol, max_elements) = (writer.protocol, service.limits().max_elements);
-    let decode = move |jobs: &EncodedJobs, index| {
-        Decoded::from(read::job(protocol, jobs.job(index), max_elements))
-    };
-    let (count, mut answered) = (jobs.len(), 0);
-    let body_bytes = jobs.bytes_in(0..count);
-    tally.jobs = count;
-    let mut pipeline = service.pipeline(caller, share, count);
-    let (mut jobs, mut started) = (Arc::new(jobs), 0);
+    let (mut unanswered, mut pipeline) = (jobs.jobs, service.pipeline(caller, share, jobs.jobs));
+    tally.jobs = jobs.jobs;
     loop {
-        while started < count && pipeline.has_room() {
-            let (window, bytes) = next_window(protocol, &jobs, started);
-            started = window.end;
-            let length = window.len();
-            if bytes <= STEP_BYTES {
-                let decoded = window.map(|index| decode(&jobs, index));
-                pipeline.start(length, ready(decoded)).await;
-            } else {
-                let jobs = jobs.clone();
-                let decode_all = move || Vec::from_iter(window.map(|index| decode(&jobs, index)));
-                pipeline
-                    .start(length, sized(share, bytes, decode_all))
-                    .await;
-            }
+        while !jobs.runs.is_empty() && pipeline.has_room() {
+            let (window, count, bytes) = next_window(protocol, &mut jobs);
+            let decode = move || {
+                Vec::from_iter(
+                    window
+                        .into_iter()
+                        .map(|run| run.decode(protocol, max_elements)),
+                )
+            };
+            pipeline.start(count, sized(share, bytes, decode)).await;
             tally.denied = pipeline.denied;
-            if started == count {
-                // The bodies go while the last jobs run.
-                jobs = Arc::default();
-            }
         }
         let Some(outcomes) = pipeline.next().await else {
             return writer.finish();
         };
-        answered += outcomes.len();
-        let bytes = outcomes
-            .iter()
-            .flatten()
-            .map(|response| response.encoded_len())
-            .sum();
+        unanswered -= outcomes.len();
+        let bytes = answer_bytes(&outcomes);
         writer = sized(share, bytes, move || writer.with(outcomes, bytes)).await;
         // A short job can have a long answer, such as an error that lists the valid names.
-        let held = body_bytes + writer.bytes + (count - answered) * JOB_BYTES;
-        if let Err(error) = share.cover(held) {
+        if let Err(error) = share.cover(jobs.bytes + writer.bytes + unanswered * JOB_BYTES) {
             pipeline.stop(error);
         }
     }
 }
 
-/// The jobs and the bytes of the next window. However large its jobs, it fills the lanes.
-fn next_window(protocol: Protocol, jobs: &EncodedJobs, start: usize) -> (Range<usize>, usize) {
+fn answer_bytes(outcomes: &[Outcome]) -> usize {
+    let responses = outcomes.iter().flatten();
+    responses.map(|response| response.encoded_len()).sum()
+}
+
+/// The runs of the next window, their jobs, and the bytes to decode. However large its jobs, it
+/// fills the lanes.
+fn next_window(protocol: Protocol, jobs: &mut EncodedJobs) -> (Vec<EncodedRun>, usize, usize) {
     let lanes = eccd_ffi::Engine::MAX_LANES as usize;
-    let most_bytes = match protocol {
+    let enough_bytes = match protocol {
         // Small jobs take this much longer a byte to read as JSON.
         Protocol::Http => STEP_BYTES / 4,
-        Protocol::Grpc => STEP_BYTES,
+        Protocol::Grpc => STEP_BYTES / 2,
     };
-    let last = jobs.len().min(start + WINDOW_JOBS);
-    let (mut end, mut bytes) = (start, 0);
-    while end < last {
-        let group = end..last.min(end + lanes);
-        let more = jobs.bytes_in(group.clone());
-        if end > start && bytes + more > most_bytes {
-            break;
-        }
-        end = group.end;
-        bytes += more;
+    let (mut window, mut count, mut bytes) = (Vec::new(), 0usize, 0);
+    while count < WINDOW_JOBS
+        && (bytes < enough_bytes || !count.is_multiple_of(lanes))
+        && let Some(run) = jobs.runs.pop_front()
+    {
+        (count, bytes) = (count + run.rows, bytes + run.job.len());
+        window.push(run);
     }
-    (start..end, bytes)
+    (window, count, bytes)
+}
+
+/// Runs the body of a bulk request, and gives that of its response.
+pub async fn run_bulk(
+    service: &Service,
+    caller: &Caller,
+    share: &Arc<Share>,
+    protocol: Protocol,
+    body: Bytes,
+    tally: &mut Tally,
+) -> Result<Vec<Vec<u8>>> {
+    let (body_bytes, reader) = (body.len(), service.clone());
+    let read = move || bulk_reader::read(&reader, protocol, &body);
+    // Columns take about half as long a byte as jobs.
+    let (mut request, columns) = sized(share, body_bytes / 2, read).await?;
+    tally.jobs = columns.first().map_or(0, Column::rows);
+    let (mut writer, mut unanswered) = (
+        BulkWriter::new(protocol, &mut request, tally.jobs),
+        tally.jobs,
+    );
+    let mut bulk = service.bulk(caller, share, request, columns)?;
+    while let Some(outcomes) = bulk.next().await {
+        (tally.denied, unanswered) = (bulk.pipeline.denied, unanswered - outcomes.len());
+        writer = sized(share, answer_bytes(&outcomes), move || {
+            writer.with(outcomes)
+        })
+        .await;
+        if let Err(error) = share.cover(body_bytes + writer.bytes() + unanswered * JOB_BYTES) {
+            bulk.pipeline.stop(error);
+        }
+    }
+    Ok(sized(share, writer.bytes_to_finish(), move || writer.finish()).await)
 }

@@ -8,7 +8,7 @@ use eccd_ffi::{Kem, KemKeyPair, Key};
 
 pub use self::receive::{prepare_decap, prepare_open};
 pub use self::send::{prepare_encap, prepare_seal};
-use super::key::JobKey;
+use super::key::KeyRef;
 use crate::algorithm::{Algorithm, PrivateKey, Purpose};
 use crate::error::Result;
 
@@ -19,7 +19,7 @@ fn kem_of(algorithm: Algorithm) -> Result<Kem> {
     }
 }
 
-fn key_pair(key: &JobKey) -> Key<'_, KemKeyPair> {
+fn key_pair(key: KeyRef<'_>) -> Key<'_, KemKeyPair> {
     key.loaded(|key| match key {
         PrivateKey::Hpke(pair) => Some(pair),
         _ => None,

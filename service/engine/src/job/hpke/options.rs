@@ -2,11 +2,11 @@
 
 use eccd_ffi::{Aead, Export, HpkeOptions, Kdf, SecretVec};
 use eccd_proto::v1::HpkeExport;
-use zeroize::Zeroizing;
 
 use crate::error::{Error, Reason, Result};
 use crate::job::Context;
 use crate::job::fields::{optional_name, required, unused};
+use crate::job::input::{Input, optional_at, optional_len};
 
 /// What an export costs beyond its length: its HMAC's fixed blocks, and its place in lists.
 const EXPORT_OVERHEAD: usize = 256;
@@ -40,31 +40,34 @@ pub(super) use option_fields;
 pub struct Options {
     kdf: Option<Kdf>,
     pub aead: Aead,
-    info: Vec<u8>,
-    aad: Vec<u8>,
-    psk: Option<Zeroizing<Vec<u8>>>,
-    psk_id: Option<Vec<u8>>,
+    info: Input,
+    aad: Input,
+    psk: Option<Input>,
+    psk_id: Option<Input>,
     /// The context and the length of each.
     exports: Vec<(Vec<u8>, usize)>,
 }
 
 impl OptionFields {
-    pub fn check(self, cx: &Context<'_>) -> Result<Options> {
+    pub fn check(self, cx: &mut Context<'_>) -> Result<Options> {
         let aead = optional_name("aead", &self.aead)?.unwrap_or_default();
-        unused("aad", aead == Aead::ExportOnly && self.aad.is_some(), aead)?;
+        let aad = cx.input("aad", self.aad);
+        unused("aad", aead == Aead::ExportOnly && aad.is_some(), aead)?;
+        let aad = aad.unwrap_or_default();
+        cx.check_input("aad", &aad, 0)?;
         Ok(Options {
             kdf: optional_name("kdf", &self.kdf)?,
             aead,
             info: cx.optional("info", self.info)?.unwrap_or_default(),
-            aad: cx.optional("aad", self.aad)?.unwrap_or_default(),
-            psk: cx.optional("psk", self.psk)?.map(Zeroizing::new),
+            aad,
+            psk: cx.optional("psk", self.psk)?,
             psk_id: cx.optional("psk_id", self.psk_id)?,
             exports: check_exports(self.exports, cx)?,
         })
     }
 }
 
-fn check_exports(exports: Vec<HpkeExport>, cx: &Context<'_>) -> Result<Vec<(Vec<u8>, usize)>> {
+fn check_exports(exports: Vec<HpkeExport>, cx: &mut Context<'_>) -> Result<Vec<(Vec<u8>, usize)>> {
     if exports.is_empty() {
         return Ok(Vec::new());
     }
@@ -106,25 +109,27 @@ impl Options {
         field: &str,
         text: Option<Vec<u8>>,
         tag_len: usize,
-        cx: &Context<'_>,
-    ) -> Result<Vec<u8>> {
+        cx: &mut Context<'_>,
+    ) -> Result<Input> {
+        let text = cx.input(field, text);
         if self.aead == Aead::ExportOnly {
             // An empty one passes, because that is what a seal's answer carries.
-            unused(field, text.is_some_and(|text| !text.is_empty()), self.aead)?;
-            return Ok(Vec::new());
+            let text = text.unwrap_or_default();
+            cx.check_lengths(&text, |length| unused(field, length > 0, self.aead))?;
+            return Ok(text);
         }
         let text = required(field, text)?;
-        cx.check_length(field, text.len().saturating_sub(tag_len))?;
+        cx.check_input(field, &text, tag_len)?;
         Ok(text)
     }
 
-    pub fn weight(&self) -> usize {
+    pub fn weight(&self, row: usize) -> usize {
         let export = |(context, length): &(Vec<u8>, usize)| {
             (EXPORT_OVERHEAD + context.len()) * (1 + length / 32)
         };
-        let psk =
-            self.psk.as_ref().map_or(0, |psk| psk.len()) + self.psk_id.as_ref().map_or(0, Vec::len);
-        self.info.len() + self.aad.len() + psk + self.exports.iter().map(export).sum::<usize>()
+        let psk = optional_len(&self.psk, row) + optional_len(&self.psk_id, row);
+        let bound = self.info.at(row).len() + self.aad.at(row).len();
+        bound + psk + self.exports.iter().map(export).sum::<usize>()
     }
 
     pub fn exports(&self) -> Vec<Export<'_>> {
@@ -138,14 +143,14 @@ impl Options {
     }
 
     /// `exports` is what [`Self::exports`] gave.
-    pub fn borrowed<'a>(&'a self, exports: &'a [Export<'a>]) -> HpkeOptions<'a> {
+    pub fn at<'a>(&'a self, row: usize, exports: &'a [Export<'a>]) -> HpkeOptions<'a> {
         HpkeOptions {
             kdf: self.kdf,
             aead: self.aead,
-            info: &self.info,
-            aad: &self.aad,
-            psk: self.psk.as_ref().map(|psk| psk.as_slice()),
-            psk_id: self.psk_id.as_deref(),
+            info: self.info.at(row),
+            aad: self.aad.at(row),
+            psk: optional_at(&self.psk, row),
+            psk_id: optional_at(&self.psk_id, row),
             exports,
         }
     }

@@ -1,22 +1,24 @@
 //! The recipient's side: `hpke_decap` and `hpke_open`.
 
-use eccd_ffi::{Aead, DecapJob, Kem, OpenJob, Opened};
+use eccd_ffi::{Aead, DecapJob, Engine, Kem, OpenJob, Opened};
 use eccd_proto::v1::{HpkeDecapRequest, HpkeDecapResponse, HpkeOpenRequest, HpkeOpenResponse};
 
 use super::options::{Options, exported, option_fields};
 use super::{kem_of, key_pair};
 use crate::error::{Reason, Result};
 use crate::job::Context;
-use crate::job::fields::required;
-use crate::job::key::{Candidates, KeyFields, key_fields};
+use crate::job::candidates::{Attempt, Candidates, try_keys};
+use crate::job::input::{Input, optional_at};
+use crate::job::key::{KeyFields, KeyRef, key_fields};
+use crate::job::run::{Prepared, Respond, ready};
 use crate::kernel::Kernel;
-use crate::scheduler::{Lanes, Slot, Task, Work, unanswered};
+use crate::scheduler::{Lanes, Row, Task};
 
 struct Decap {
     kem: Kem,
     recipient: Candidates,
-    enc: Vec<u8>,
-    sender_public_key: Option<Vec<u8>>,
+    enc: Input,
+    sender_public_key: Option<Input>,
 }
 
 impl Decap {
@@ -32,31 +34,39 @@ impl Decap {
             true => recipient.candidates(cx)?,
             false => recipient
                 .unambiguous(cx)
-                .map(|(algorithm, key)| (algorithm, key.into()))?,
+                .map(|(algorithm, key)| (algorithm, Candidates::new(key, None)))?,
         };
         Ok(Self {
             kem: kem_of(algorithm)?,
             recipient,
-            enc: required("enc", enc)?,
-            sender_public_key,
+            enc: cx.fixed("enc", enc)?,
+            sender_public_key: cx.input("sender_public_key", sender_public_key),
         })
     }
 
-    fn job(&self) -> DecapJob<'_> {
+    fn job<'a>(&'a self, row: usize, key: KeyRef<'a>) -> DecapJob<'a> {
         DecapJob {
-            key: key_pair(&self.recipient.key),
-            enc: &self.enc,
-            sender_public_key: self.sender_public_key.as_deref(),
+            key: key_pair(key),
+            enc: self.enc.at(row),
+            sender_public_key: optional_at(&self.sender_public_key, row),
         }
     }
 }
 
-pub fn prepare_decap(request: HpkeDecapRequest, cx: &mut Context<'_>) -> Result<Work> {
-    let recipient = key_fields!(request.private_key);
-    Ok(Decap::new(recipient, false, request.enc, request.sender_public_key, cx)?.into())
+pub fn prepare_decap(request: HpkeDecapRequest, cx: &mut Context<'_>) -> Result<Prepared> {
+    let recipient = key_fields!(request.private_key, cx);
+    ready::<HpkeDecapResponse, _>(Decap::new(
+        recipient,
+        false,
+        request.enc,
+        request.sender_public_key,
+        cx,
+    )?)
 }
 
 impl Task for Decap {
+    type Output = Vec<u8>;
+
     fn kernel(&self) -> Kernel {
         let operation = if self.sender_public_key.is_some() {
             "auth_decap"
@@ -66,26 +76,37 @@ impl Task for Decap {
         Kernel::new(self.kem.name(), operation)
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        let jobs: Vec<_> = slots.iter().map(|slot| slot.task.job()).collect();
-        let secrets = lanes.engine.hpke_decap(slots[0].task.kem, &jobs);
-        lanes.answer(slots, secrets, |task, secret| HpkeDecapResponse {
-            shared_secret: secret.to_vec(),
-            key_version: task.recipient.key.version(),
+    fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
+        let jobs = rows.iter().map(|row| {
+            row.task
+                .job(row.index, row.task.recipient.first.at(row.index))
         });
+        let secrets = lanes
+            .engine
+            .hpke_decap(rows[0].task.kem, &Vec::from_iter(jobs));
+        lanes.answer(rows, secrets, |secret| secret.to_vec());
+    }
+}
+
+impl Respond<Decap> for HpkeDecapResponse {
+    fn respond(task: &Decap, _: usize, shared_secret: Vec<u8>) -> Self {
+        Self {
+            shared_secret,
+            key_version: task.recipient.first.version(),
+        }
     }
 }
 
 struct Open {
     keys: Decap,
-    ciphertext: Vec<u8>,
+    ciphertext: Input,
     options: Options,
 }
 
-pub fn prepare_open(request: HpkeOpenRequest, cx: &mut Context<'_>) -> Result<Work> {
+pub fn prepare_open(request: HpkeOpenRequest, cx: &mut Context<'_>) -> Result<Prepared> {
     let options = option_fields!(request).check(cx)?;
     let (recipient, has_ciphertext) = (
-        key_fields!(request.private_key),
+        key_fields!(request.private_key, cx),
         options.aead != Aead::ExportOnly,
     );
     let keys = Decap::new(
@@ -96,35 +117,16 @@ pub fn prepare_open(request: HpkeOpenRequest, cx: &mut Context<'_>) -> Result<Wo
         cx,
     )?;
     let ciphertext = options.text("ciphertext", request.ciphertext, options.aead.tag_len(), cx)?;
-    Ok(Open {
+    ready::<HpkeOpenResponse, _>(Open {
         keys,
         ciphertext,
         options,
-    }
-    .into())
-}
-
-impl Open {
-    /// Answers the slot, unless the message did not open and another key is left to try.
-    fn receive(slot: &mut Slot<Self>, opened: Result<Opened>) {
-        let recipient = &mut slot.task.keys.recipient;
-        if opened
-            .as_ref()
-            .is_err_and(|error| error.reason == Reason::OpenFailed)
-            && recipient.advance()
-        {
-            return;
-        }
-        let key_version = recipient.key.version();
-        slot.answer(opened.map(|opened| HpkeOpenResponse {
-            plaintext: opened.plaintext.into_vec(),
-            exported: exported(opened.exported),
-            key_version,
-        }));
-    }
+    })
 }
 
 impl Task for Open {
+    type Output = (Opened, Option<u32>);
+
     fn kernel(&self) -> Kernel {
         let operation = if self.keys.sender_public_key.is_some() {
             "auth_open"
@@ -134,30 +136,45 @@ impl Task for Open {
         Kernel::new(self.keys.kem.name(), operation)
     }
 
-    fn weight(&self) -> usize {
+    fn weight(&self, row: usize) -> usize {
         self.keys
             .recipient
-            .weight(self.ciphertext.len() + self.options.weight())
+            .weight(self.ciphertext.at(row).len() + self.options.weight(row))
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        let (kem, kernel) = (slots[0].task.keys.kem, slots[0].task.kernel());
-        loop {
-            let mut slots = unanswered(slots, |_| true);
-            if slots.is_empty() {
-                return;
-            }
-            let tasks: Vec<_> = slots
-                .iter()
-                .map(|slot| (&slot.task, slot.task.options.exports()))
-                .collect();
-            let jobs = tasks.iter().map(|(task, exports)| OpenJob {
-                keys: task.keys.job(),
-                ciphertext: &task.ciphertext,
-                options: task.options.borrowed(exports),
+    fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
+        let kem = rows[0].task.keys.kem;
+        let open = |engine: &Engine, attempts: &[Attempt<'_, '_, Self>]| {
+            let exports = Vec::from_iter(
+                attempts
+                    .iter()
+                    .map(|attempt| attempt.row.task.options.exports()),
+            );
+            let jobs = attempts.iter().zip(&exports).map(|(attempt, exports)| {
+                let (task, row) = (attempt.row.task, attempt.row.index);
+                OpenJob {
+                    keys: task.keys.job(row, attempt.key),
+                    ciphertext: task.ciphertext.at(row),
+                    options: task.options.at(row, exports),
+                }
             });
-            let outputs = lanes.engine.hpke_open(kem, &jobs.collect::<Vec<_>>());
-            lanes.deliver(kernel, &mut slots, outputs, Self::receive);
+            engine.hpke_open(kem, &Vec::from_iter(jobs))
+        };
+        let is_miss = |opened: &Result<Opened>| {
+            opened
+                .as_ref()
+                .is_err_and(|error| error.reason == Reason::OpenFailed)
+        };
+        try_keys(lanes, rows, |task| &task.keys.recipient, open, is_miss);
+    }
+}
+
+impl Respond<Open> for HpkeOpenResponse {
+    fn respond(_: &Open, _: usize, (opened, key_version): (Opened, Option<u32>)) -> Self {
+        Self {
+            plaintext: opened.plaintext.into_vec(),
+            exported: exported(opened.exported),
+            key_version,
         }
     }
 }

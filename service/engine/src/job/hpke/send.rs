@@ -1,8 +1,7 @@
 //! The sender's side: `hpke_encap` and `hpke_seal`.
 
-use eccd_ffi::{EncapJob, Kem, SealJob};
+use eccd_ffi::{EncapJob, Kem, SealJob, Sealed};
 use eccd_proto::v1::{HpkeEncapRequest, HpkeEncapResponse, HpkeSealRequest, HpkeSealResponse};
-use zeroize::Zeroizing;
 
 use super::options::{Options, exported, option_fields};
 use super::{kem_of, key_pair};
@@ -10,9 +9,11 @@ use crate::algorithm::Algorithm;
 use crate::error::{Error, Reason, Result};
 use crate::job::Context;
 use crate::job::fields::unused;
+use crate::job::input::Input;
 use crate::job::key::{JobKey, KeyFields, key_fields};
+use crate::job::run::{Prepared, Respond, ready};
 use crate::kernel::Kernel;
-use crate::scheduler::{Lanes, Slot, Task, Work};
+use crate::scheduler::{Lanes, Row, Task};
 
 struct SenderFields {
     key: String,
@@ -32,7 +33,7 @@ macro_rules! sender_fields {
 
 impl SenderFields {
     fn key(self, kem: Kem, cx: &mut Context<'_>) -> Result<Option<JobKey>> {
-        let inline = self.private_key.map(Zeroizing::new);
+        let inline = cx.input("sender_private_key", self.private_key);
         kem.check_sender(inline.is_some() || !self.key.is_empty())?;
         if self.key.is_empty() {
             unused(
@@ -75,10 +76,10 @@ impl Encap {
         })
     }
 
-    fn job(&self) -> EncapJob<'_> {
+    fn job(&self, row: usize) -> EncapJob<'_> {
         EncapJob {
-            public_key: self.recipient.public(),
-            sender: self.sender.as_ref().map(key_pair),
+            public_key: self.recipient.at(row).public(),
+            sender: self.sender.as_ref().map(|sender| key_pair(sender.at(row))),
         }
     }
 
@@ -87,11 +88,17 @@ impl Encap {
     }
 }
 
-pub fn prepare_encap(request: HpkeEncapRequest, cx: &mut Context<'_>) -> Result<Work> {
-    Ok(Encap::new(key_fields!(request.public_key), sender_fields!(request), cx)?.into())
+pub fn prepare_encap(request: HpkeEncapRequest, cx: &mut Context<'_>) -> Result<Prepared> {
+    ready::<HpkeEncapResponse, _>(Encap::new(
+        key_fields!(request.public_key, cx),
+        sender_fields!(request),
+        cx,
+    )?)
 }
 
 impl Task for Encap {
+    type Output = (Vec<u8>, Vec<u8>);
+
     fn kernel(&self) -> Kernel {
         Kernel::new(
             self.kem.name(),
@@ -103,37 +110,50 @@ impl Task for Encap {
         )
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        let jobs: Vec<_> = slots.iter().map(|slot| slot.task.job()).collect();
-        let outputs = lanes.engine.hpke_encap(slots[0].task.kem, &jobs);
-        lanes.answer(slots, outputs, |task, output| HpkeEncapResponse {
-            enc: output.enc.to_vec(),
-            shared_secret: output.shared_secret.to_vec(),
+    fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
+        let jobs = Vec::from_iter(rows.iter().map(|row| row.task.job(row.index)));
+        let outputs = lanes.engine.hpke_encap(rows[0].task.kem, &jobs);
+        lanes.answer(rows, outputs, |output| {
+            (output.enc.to_vec(), output.shared_secret.to_vec())
+        });
+    }
+}
+
+impl Respond<Encap> for HpkeEncapResponse {
+    fn respond(task: &Encap, _: usize, (enc, shared_secret): (Vec<u8>, Vec<u8>)) -> Self {
+        Self {
+            enc,
+            shared_secret,
             key_version: task.recipient.version(),
             sender_key_version: task.sender_version(),
-        });
+        }
     }
 }
 
 struct Seal {
     keys: Encap,
-    plaintext: Vec<u8>,
+    plaintext: Input,
     options: Options,
 }
 
-pub fn prepare_seal(request: HpkeSealRequest, cx: &mut Context<'_>) -> Result<Work> {
-    let keys = Encap::new(key_fields!(request.public_key), sender_fields!(request), cx)?;
+pub fn prepare_seal(request: HpkeSealRequest, cx: &mut Context<'_>) -> Result<Prepared> {
+    let keys = Encap::new(
+        key_fields!(request.public_key, cx),
+        sender_fields!(request),
+        cx,
+    )?;
     let options = option_fields!(request).check(cx)?;
     let plaintext = options.text("plaintext", request.plaintext, 0, cx)?;
-    Ok(Seal {
+    ready::<HpkeSealResponse, _>(Seal {
         keys,
         plaintext,
         options,
-    }
-    .into())
+    })
 }
 
 impl Task for Seal {
+    type Output = Sealed;
+
     fn kernel(&self) -> Kernel {
         let operation = if self.keys.sender.is_some() {
             "auth_seal"
@@ -143,29 +163,32 @@ impl Task for Seal {
         Kernel::new(self.keys.kem.name(), operation)
     }
 
-    fn weight(&self) -> usize {
-        self.plaintext.len() + self.options.weight()
+    fn weight(&self, row: usize) -> usize {
+        self.plaintext.at(row).len() + self.options.weight(row)
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        let tasks: Vec<_> = slots
-            .iter()
-            .map(|slot| (&slot.task, slot.task.options.exports()))
-            .collect();
-        let jobs = tasks.iter().map(|(task, exports)| SealJob {
-            keys: task.keys.job(),
-            plaintext: &task.plaintext,
-            options: task.options.borrowed(exports),
+    fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
+        let exports = Vec::from_iter(rows.iter().map(|row| row.task.options.exports()));
+        let jobs = rows.iter().zip(&exports).map(|(row, exports)| SealJob {
+            keys: row.task.keys.job(row.index),
+            plaintext: row.task.plaintext.at(row.index),
+            options: row.task.options.at(row.index, exports),
         });
         let outputs = lanes
             .engine
-            .hpke_seal(slots[0].task.keys.kem, &jobs.collect::<Vec<_>>());
-        lanes.answer(slots, outputs, |task, sealed| HpkeSealResponse {
+            .hpke_seal(rows[0].task.keys.kem, &Vec::from_iter(jobs));
+        lanes.answer(rows, outputs, |sealed| sealed);
+    }
+}
+
+impl Respond<Seal> for HpkeSealResponse {
+    fn respond(task: &Seal, _: usize, sealed: Sealed) -> Self {
+        Self {
             enc: sealed.enc.to_vec(),
             ciphertext: sealed.ciphertext,
             exported: exported(sealed.exported),
             key_version: task.keys.recipient.version(),
             sender_key_version: task.keys.sender_version(),
-        });
+        }
     }
 }

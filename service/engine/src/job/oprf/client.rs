@@ -4,144 +4,172 @@ use eccd_ffi::{FinalizeJob, Oprf, ProofCheck};
 use eccd_proto::v1::{
     OprfBlindRequest, OprfBlindResponse, OprfFinalizeRequest, OprfFinalizeResponse,
 };
-use zeroize::Zeroizing;
 
-use super::{borrowed, check_list, info_len, oprf_of};
+use super::{check_list, oprf_of};
 use crate::error::Result;
 use crate::job::Context;
 use crate::job::fields::{required, unused};
+use crate::job::input::{Input, List, optional_at, optional_len};
+use crate::job::run::{Prepared, Respond, ready};
 use crate::kernel::Kernel;
-use crate::scheduler::{Lanes, OPERATION_WEIGHT, Slot, Task, Work};
+use crate::scheduler::{Lanes, OPERATION_WEIGHT, Row, Task};
 
 struct Blind {
     oprf: Oprf,
-    input: Zeroizing<Vec<u8>>,
+    input: Input,
 }
 
-pub fn prepare_blind(request: OprfBlindRequest, cx: &mut Context<'_>) -> Result<Work> {
+pub fn prepare_blind(request: OprfBlindRequest, cx: &mut Context<'_>) -> Result<Prepared> {
     let task = Blind {
         oprf: oprf_of(request.algorithm.parse()?)?,
-        input: Zeroizing::new(cx.message("input", request.input)?),
+        input: cx.message("input", request.input)?,
     };
-    Ok(task.into())
+    ready::<OprfBlindResponse, _>(task)
 }
 
 impl Task for Blind {
+    type Output = (Vec<u8>, Vec<u8>);
+
     fn kernel(&self) -> Kernel {
         Kernel::new(self.oprf.name(), "blind")
     }
 
-    fn weight(&self) -> usize {
-        self.input.len()
+    fn weight(&self, row: usize) -> usize {
+        self.input.at(row).len()
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        let inputs: Vec<_> = slots.iter().map(|slot| &slot.task.input).collect();
-        let blinded = lanes.engine.oprf_blind(slots[0].task.oprf, &inputs);
-        lanes.answer(slots, blinded, |_, blinded| OprfBlindResponse {
-            blind: blinded.blind.to_vec(),
-            blinded_element: blinded.blinded_element.to_vec(),
+    fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
+        let inputs = Vec::from_iter(rows.iter().map(|row| row.task.input.at(row.index)));
+        let blinded = lanes.engine.oprf_blind(rows[0].task.oprf, &inputs);
+        lanes.answer(rows, blinded, |blinded| {
+            (blinded.blind.to_vec(), blinded.blinded_element.to_vec())
         });
+    }
+}
+
+impl Respond<Blind> for OprfBlindResponse {
+    fn respond(_: &Blind, _: usize, (blind, blinded_element): (Vec<u8>, Vec<u8>)) -> Self {
+        Self {
+            blind,
+            blinded_element,
+        }
     }
 }
 
 struct Finalize {
     oprf: Oprf,
-    inputs: Zeroizing<Vec<Vec<u8>>>,
-    blinds: Zeroizing<Vec<Vec<u8>>>,
-    evaluated_elements: Vec<Vec<u8>>,
-    blinded_elements: Vec<Vec<u8>>,
+    inputs: List,
+    blinds: List,
+    evaluated_elements: List,
+    blinded_elements: List,
     /// With the public key.
-    proof: Option<(Vec<u8>, Vec<u8>)>,
-    info: Option<Vec<u8>>,
+    proof: Option<(Input, Input)>,
+    info: Option<Input>,
 }
 
-pub fn prepare_finalize(request: OprfFinalizeRequest, cx: &mut Context<'_>) -> Result<Work> {
-    let (inputs, blinds) = (
-        Zeroizing::new(request.inputs),
-        Zeroizing::new(request.blinds),
-    );
+pub fn prepare_finalize(request: OprfFinalizeRequest, cx: &mut Context<'_>) -> Result<Prepared> {
+    let inputs = cx.list("inputs", request.inputs);
+    let blinds = cx.list("blinds", request.blinds);
+    let evaluated_elements = cx.list("evaluated_elements", request.evaluated_elements);
+    let blinded_elements = cx.list("blinded_elements", request.blinded_elements);
+    let public_key = cx.input("public_key", request.public_key);
     let oprf = oprf_of(request.algorithm.parse()?)?;
     check_list("inputs", &inputs, cx)?;
     check_list("blinds", &blinds, cx)?;
-    check_list("evaluated_elements", &request.evaluated_elements, cx)?;
-    for input in inputs.iter() {
-        cx.check_length("inputs", input.len())?;
+    check_list("evaluated_elements", &evaluated_elements, cx)?;
+    for input in &inputs.0 {
+        cx.check_input("inputs", input, 0)?;
     }
     // The server's answer in the base mode has an empty proof, which may be passed on.
-    let proof = request.proof.filter(|proof| !proof.is_empty());
+    let proof = cx.input("proof", request.proof);
     let proof = if oprf.has_proof() {
         let proof = required("proof", proof)?;
-        check_list("blinded_elements", &request.blinded_elements, cx)?;
-        Some((proof, required("public_key", request.public_key)?))
+        cx.check_lengths(&proof, |length| {
+            required("proof", (length > 0).then_some(()))
+        })?;
+        check_list("blinded_elements", &blinded_elements, cx)?;
+        Some((proof, required("public_key", public_key)?))
     } else {
-        let has_blinded_elements = !request.blinded_elements.is_empty();
-        unused("proof", proof.is_some(), oprf)?;
-        unused("blinded_elements", has_blinded_elements, oprf)?;
-        unused("public_key", request.public_key.is_some(), oprf)?;
+        cx.check_lengths(&proof.unwrap_or_default(), |length| {
+            unused("proof", length > 0, oprf)
+        })?;
+        unused("blinded_elements", !blinded_elements.0.is_empty(), oprf)?;
+        unused("public_key", public_key.is_some(), oprf)?;
         None
     };
-    let task = Finalize {
+    let info = cx.optional("info", request.info)?;
+    ready::<OprfFinalizeResponse, _>(Finalize {
         oprf,
         inputs,
         blinds,
-        evaluated_elements: request.evaluated_elements,
-        blinded_elements: request.blinded_elements,
+        evaluated_elements,
+        blinded_elements,
         proof,
-        info: cx.optional("info", request.info)?,
-    };
-    Ok(task.into())
+        info,
+    })
 }
 
 type Lists<'a> = [Vec<&'a [u8]>; 4];
 
 impl Finalize {
-    fn lists(&self) -> Lists<'_> {
+    fn lists(&self, row: usize) -> Lists<'_> {
         [
-            borrowed(&self.inputs),
-            borrowed(&self.blinds),
-            borrowed(&self.evaluated_elements),
-            borrowed(&self.blinded_elements),
+            &self.inputs,
+            &self.blinds,
+            &self.evaluated_elements,
+            &self.blinded_elements,
         ]
+        .map(|list| list.at(row))
     }
 
-    fn job<'a>(&'a self, lists: &'a Lists<'a>) -> FinalizeJob<'a> {
+    fn job<'a>(&'a self, row: usize, lists: &'a Lists<'a>) -> FinalizeJob<'a> {
         let [inputs, blinds, evaluated_elements, blinded_elements] = lists;
         FinalizeJob {
             inputs,
             blinds,
             evaluated_elements,
             check: self.proof.as_ref().map(|(proof, public_key)| ProofCheck {
-                proof,
+                proof: proof.at(row),
                 blinded_elements,
-                public_key,
+                public_key: public_key.at(row),
             }),
-            info: self.info.as_deref(),
+            info: optional_at(&self.info, row),
         }
     }
 }
 
 impl Task for Finalize {
+    type Output = Vec<Vec<u8>>;
+
     fn kernel(&self) -> Kernel {
         Kernel::new(self.oprf.name(), "finalize")
     }
 
     /// A proof takes two more products for each element, and three of its own.
-    fn weight(&self) -> usize {
-        let count = self.inputs.len();
+    fn weight(&self, row: usize) -> usize {
+        let count = self.inputs.0.len();
         let products = count + usize::from(self.proof.is_some()) * (2 * count + 3);
-        let hashed: usize = self.inputs.iter().map(Vec::len).sum();
-        (products - 1) * OPERATION_WEIGHT + hashed + count * info_len(self.info.as_deref())
+        let hashed: usize = self.inputs.0.iter().map(|input| input.at(row).len()).sum();
+        (products - 1) * OPERATION_WEIGHT + hashed + count * optional_len(&self.info, row)
     }
 
-    fn run(lanes: &mut Lanes, slots: &mut [&mut Slot<Self>]) {
-        let lists: Vec<_> = slots.iter().map(|slot| slot.task.lists()).collect();
-        let jobs: Vec<_> = (slots.iter().zip(&lists))
-            .map(|(slot, lists)| slot.task.job(lists))
-            .collect();
-        let outputs = lanes.engine.oprf_finalize(slots[0].task.oprf, &jobs);
-        lanes.answer(slots, outputs, |_, outputs| OprfFinalizeResponse {
-            outputs: outputs.outputs().map(Vec::from).collect(),
+    fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
+        let lists = Vec::from_iter(rows.iter().map(|row| row.task.lists(row.index)));
+        let jobs = rows
+            .iter()
+            .zip(&lists)
+            .map(|(row, lists)| row.task.job(row.index, lists));
+        let outputs = lanes
+            .engine
+            .oprf_finalize(rows[0].task.oprf, &Vec::from_iter(jobs));
+        lanes.answer(rows, outputs, |outputs| {
+            outputs.outputs().map(Vec::from).collect()
         });
+    }
+}
+
+impl Respond<Finalize> for OprfFinalizeResponse {
+    fn respond(_: &Finalize, _: usize, outputs: Vec<Vec<u8>>) -> Self {
+        Self { outputs }
     }
 }

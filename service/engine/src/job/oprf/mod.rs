@@ -8,6 +8,7 @@ use eccd_ffi::Oprf;
 pub use self::client::{prepare_blind, prepare_finalize};
 pub use self::server::{prepare_blind_evaluate, prepare_evaluate, prepare_verify};
 use super::Context;
+use super::input::List;
 use crate::algorithm::{Algorithm, Purpose};
 use crate::error::{Error, Reason, Result};
 
@@ -19,18 +20,10 @@ fn oprf_of(algorithm: Algorithm) -> Result<Oprf> {
 }
 
 /// A list that is required. In protobuf an empty one cannot be told from none.
-fn check_list(field: &str, list: &[Vec<u8>], cx: &Context<'_>) -> Result<()> {
-    if list.is_empty() {
+fn check_list(field: &str, list: &List, cx: &Context<'_>) -> Result<()> {
+    if list.0.is_empty() {
         let message = format!("missing field `{field}`, which must not be empty");
         return Err(Error::new(Reason::MissingField, message));
     }
-    cx.check_elements(field, list.len())
-}
-
-fn borrowed(list: &[Vec<u8>]) -> Vec<&[u8]> {
-    list.iter().map(Vec::as_slice).collect()
-}
-
-fn info_len(info: Option<&[u8]>) -> usize {
-    info.map_or(0, <[u8]>::len)
+    cx.check_elements(field, list.0.len())
 }

@@ -1,0 +1,96 @@
+//! Signing and verification with EdDSA.
+
+use eccd_ffi::{Batch, Eddsa, EddsaInput, EddsaMode, Engine, SignJob, Signature, VerifyJob};
+
+use super::sign::{Sign, Stateless};
+use super::verify::{Claim, Scheme};
+use super::{Content, SignedFields};
+use crate::algorithm::PrivateKey;
+use crate::error::{Error, Result};
+use crate::job::Context;
+use crate::job::fields::unused;
+use crate::job::input::Input;
+use crate::scheduler::Row;
+
+pub struct Terms {
+    curve: Eddsa,
+    message: Input,
+    context: Input,
+    mode: EddsaMode,
+}
+
+impl Terms {
+    #[inline]
+    pub fn new(curve: Eddsa, mut fields: SignedFields, cx: &mut Context<'_>) -> Result<Self> {
+        unused("hash", !fields.hash.is_empty(), curve)?;
+        unused("format", !fields.format.is_empty(), curve)?;
+        let (message, mode) = match (fields.take_content(cx)?, fields.prehash) {
+            (Content::Message(message), false) => (message, EddsaMode::Pure),
+            (Content::Message(message), true) => (message, EddsaMode::Prehash),
+            (Content::Digest(digest), true) => (digest, EddsaMode::Prehashed),
+            (Content::Digest(_), false) => {
+                return Err(Error::unused(
+                    "digest",
+                    format_args!("{curve} unless `prehash` is true"),
+                ));
+            }
+        };
+        Ok(Self {
+            curve,
+            message,
+            context: fields.context.unwrap_or_default(),
+            mode,
+        })
+    }
+
+    fn at(&self, row: usize) -> EddsaInput<'_> {
+        EddsaInput {
+            message: self.message.at(row),
+            context: self.context.at(row),
+            mode: self.mode,
+        }
+    }
+}
+
+impl Scheme for Terms {
+    fn algorithm(&self) -> &'static str {
+        self.curve.name()
+    }
+
+    fn weight(&self, row: usize) -> usize {
+        self.message.at(row).len()
+    }
+
+    fn verify(engine: &Engine, claims: &[Claim<'_, '_, Self>]) -> Batch<bool> {
+        let jobs = claims.iter().map(|claim| VerifyJob {
+            public_key: claim.key.public(),
+            input: claim.terms().at(claim.row.index),
+            signature: claim.signature(),
+        });
+        engine.verify(claims[0].terms().curve, &Vec::from_iter(jobs))
+    }
+}
+
+impl Stateless for Terms {
+    type Signature = Signature;
+
+    fn content(&self, row: usize) -> &[u8] {
+        self.message.at(row)
+    }
+
+    /// The message is hashed twice.
+    fn signing_weight(&self, row: usize) -> usize {
+        2 * self.weight(row)
+    }
+
+    fn sign(engine: &Engine, rows: &[Row<'_, Sign<Self>>]) -> Batch<Signature> {
+        let jobs = rows.iter().map(|row| SignJob {
+            key: row.task.key.at(row.index).loaded(|key| match key {
+                PrivateKey::Eddsa(key) => Some(key),
+                _ => None,
+            }),
+            input: row.task.terms.at(row.index),
+        });
+        engine.sign(rows[0].task.terms.curve, &Vec::from_iter(jobs))
+    }
+}
