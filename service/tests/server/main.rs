@@ -1,6 +1,7 @@
 //! The server, driven through its sockets.
 
 mod bad_input;
+mod bulk;
 mod client;
 mod concurrent;
 mod custody;

@@ -8,7 +8,7 @@ use super::fields::required;
 use super::input::{Input, List, Wiped};
 use super::run::Faults;
 use crate::access::Access;
-use crate::budget::Share;
+use crate::budget::{JOB_BYTES, Share};
 use crate::error::{Error, Reason, Result};
 use crate::keys::xmss::Leaves;
 use crate::keys::{StoredKey, Version};
@@ -162,9 +162,12 @@ impl<'a> Context<'a> {
         self.share.add_incurred(count * ITEM_BYTES)
     }
 
-    /// Sets memory aside for answers of `bytes` each, which are much longer than their requests.
-    /// The rows that find none fail.
+    /// Sets memory aside for `bytes` in each answer that its request does not foretell, unless
+    /// any job is charged as much. The rows that find none fail.
     pub(super) fn expect_output(&mut self, bytes: usize) -> Result<()> {
+        if bytes <= JOB_BYTES {
+            return Ok(());
+        }
         let rows = self.faults.from.as_ref().map_or(self.rows, |(row, _)| *row);
         let (mut paid, mut step) = (0, rows);
         while paid < rows {

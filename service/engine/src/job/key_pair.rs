@@ -7,7 +7,7 @@ use super::Context;
 use super::fields::{optional_codec, unused};
 use super::input::Input;
 use super::run::{Prepared, Respond, ready};
-use crate::algorithm::{Algorithm, Loaded, PrivateKey};
+use crate::algorithm::{Algorithm, Fields, Loaded, PrivateKey};
 use crate::encoding::check_fits_any_key;
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
@@ -18,25 +18,22 @@ pub fn prepare(request: KeyPairRequest, cx: &mut Context<'_>) -> Result<Prepared
     let private_key = cx.input("private_key", request.private_key);
     let seed = cx.optional("seed", request.seed)?;
     let info = cx.optional("info", request.info)?;
-    match algorithm {
-        Algorithm::Oprf(_) => unused(
-            "info",
-            info.is_some() && seed.is_none(),
-            "a key that has no `seed`",
-        )?,
-        _ => unused("info", info.is_some(), algorithm)?,
-    }
+    algorithm
+        .check_fields(Fields::SEED.when(seed.is_some()) | Fields::INFO.when(info.is_some()))?;
+    unused(
+        "info",
+        info.is_some() && seed.is_none(),
+        "a key that has no `seed`",
+    )?;
     if let Some(codec) = optional_codec(algorithm, &request.encoding)? {
-        unused("seed", seed.is_some(), algorithm)?;
+        unused("seed", seed.is_some(), "`encoding`")?;
         let Some(private_key) = private_key else {
             return ready::<KeyPairResponse, _>(GenerateEncoded(codec));
         };
         check_fits_any_key(codec.encoding())?;
         return ready::<KeyPairResponse, _>(LoadEncoded(codec, private_key));
     }
-    if let Algorithm::Hpke(kem @ Kem::XWing) = algorithm {
-        cx.expect_output(kem.public_key_len())?;
-    }
+    cx.expect_output(algorithm.descriptor().public_key_len)?;
     match (algorithm, private_key, seed) {
         (_, None, None) => ready::<KeyPairResponse, _>(Generate(algorithm)),
         (_, Some(private_key), None) => ready::<KeyPairResponse, _>(Load(algorithm, private_key)),

@@ -9,6 +9,7 @@ mod hash;
 mod hash_to_curve;
 mod hpke;
 mod input;
+mod jwt;
 mod key;
 mod key_pair;
 mod multiply;
@@ -67,5 +68,6 @@ fn prepare(request: Request, cx: &mut Context<'_>) -> Result<Prepared> {
         Request::OprfFinalize(request) => oprf::prepare_finalize(request, cx),
         Request::PointEncode(request) => point::prepare_encode(request, cx),
         Request::PointDecode(request) => point::prepare_decode(request, cx),
+        Request::JwtSign(request) => jwt::prepare(request, cx),
     }
 }

@@ -11,7 +11,6 @@ use super::{Context, check};
 use crate::access::Anonymous;
 use crate::budget::Budget;
 use crate::error::{Error, Reason};
-use crate::kernel::Kernel;
 use crate::scheduler::{Lanes, Work};
 use crate::settings::Limits;
 
@@ -82,9 +81,8 @@ impl Window {
     }
 }
 
-/// Runs jobs that need no stored key on this thread, like ones in one call. Also gives the kernel
-/// of each call.
-pub fn run_inline(engine: Engine, requests: Vec<Request>) -> (Vec<Outcome>, Vec<Kernel>) {
+/// Runs jobs that need no stored key on this thread, like ones in one call.
+pub fn run_inline(engine: Engine, requests: Vec<Request>) -> Vec<Outcome> {
     let limits = Limits::default();
     let (share, mut window) = (Budget::new(&limits).share(), Window::new(requests.len()));
     let mut cx = Context::new(&limits, &Anonymous, &share);
@@ -93,12 +91,11 @@ pub fn run_inline(engine: Engine, requests: Vec<Request>) -> (Vec<Outcome>, Vec<
         let added = window.add(&run, 0..1).now_or_never();
         added.expect("an anonymous caller reaches no stored key");
     }
-    let (mut lanes, mut kernels) = (Lanes::new(engine, None), Vec::new());
+    let mut lanes = Lanes::new(engine, None);
     while let Some(kind) = window.works.first().map(Work::kind) {
         let mut call = Vec::from_iter(window.works.extract_if(.., |work| work.kind() == kind));
         Work::run_together(&mut lanes, &mut Vec::from_iter(&mut call));
         call.into_iter().for_each(|work| window.receive(work));
-        kernels.push(kind.1);
     }
-    (window.outcomes, kernels)
+    window.outcomes
 }

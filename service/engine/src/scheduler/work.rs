@@ -11,7 +11,7 @@ use crate::kernel::Kernel;
 
 /// Which tasks may share a call.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Kind(TypeId, pub Kernel);
+pub struct Kind(TypeId, Kernel);
 
 type Outputs<T> = Vec<Option<Result<<T as Task>::Output>>>;
 

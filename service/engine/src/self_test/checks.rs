@@ -10,8 +10,8 @@ use eccd_proto::v1::{self, KeyPairRequest};
 
 use super::answers::Answer;
 use crate::algorithm::{Algorithm, Purpose};
+use crate::job::Outcome;
 use crate::kernel::Subject;
-use crate::scheduler::Outcome;
 
 const PLAINTEXT: &[u8] = b"abc";
 

@@ -8,12 +8,8 @@ use eccd_proto::v1::job::Request;
 
 use self::answers::Answer;
 use self::checks::Check;
-use crate::access::Anonymous;
-use crate::budget::Budget;
-use crate::job::{self, Context, Prepared};
+use crate::job::{Outcome, run_inline};
 use crate::kernel::Subject;
-use crate::scheduler::{Lanes, Outcome, Work};
-use crate::settings::Limits;
 
 /// Each lane width has code of its own. The last call fills the widest, and spans several groups.
 const EVERY_WIDTH: &[usize] = &[1, 2, 4, 17];
@@ -61,20 +57,6 @@ fn check(
         })?;
     }
     Ok(())
-}
-
-fn run_inline(engine: Engine, requests: Vec<Request>) -> Vec<Outcome> {
-    let limits = Limits::default();
-    let share = Budget::new(&limits).share();
-    let mut cx = Context::new(&limits, &Anonymous, &share);
-    let prepare = |request| match job::prepare(request, &mut cx)? {
-        Prepared::Ready(work) => Ok(work),
-        Prepared::Waiting(_) => unreachable!("an anonymous caller reaches no stored key"),
-    };
-    let mut works: Vec<crate::error::Result<Work>> = requests.into_iter().map(prepare).collect();
-    let mut ready: Vec<_> = works.iter_mut().flatten().collect();
-    Work::run_together(&mut Lanes::new(engine, None), &mut ready);
-    works.into_iter().map(|work| work?.into_outcome()).collect()
 }
 
 #[cfg(test)]

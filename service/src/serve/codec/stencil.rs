@@ -1,6 +1,6 @@
 //! Recognises the jobs of a batch that are like an earlier one, without decoding them.
 //!
-//! A stencil is the encoded form of one job, with a hole for each field of bytes. A job that is the
+//! A stencil is the encoded form of one job, with a hole for each field that may be a column. A job that is the
 //! same outside the holes, byte for byte, differs from it in those fields alone. So only the first
 //! is decoded, and the holes' contents become columns.
 
@@ -45,7 +45,7 @@ type Outline = (
     Vec<(Range<usize>, &'static FieldInfo)>,
 );
 
-/// Keeps `field` if it is one of bytes. A list may hold secrets, which must not be compared.
+/// Keeps `field` if it may be a column. A list may hold secrets, which must not be compared.
 fn note_hole(
     outline: &mut Outline,
     field: Option<&'static FieldInfo>,
@@ -54,9 +54,8 @@ fn note_hole(
     let holes = &mut outline.2;
     match (field, place) {
         (Some(field), _) if field.shape == Shape::BytesList => return None,
-        (Some(field), _) if field.shape == Shape::Text && field.secret => return None,
         (Some(field), _) if holes.iter().any(|hole| hole.1 == field) => return None,
-        (Some(field), Some(place)) if field.shape == Shape::Bytes => holes.push((place, field)),
+        (Some(field), Some(place)) if field.column => holes.push((place, field)),
         _ => {}
     }
     Some(())
@@ -157,14 +156,23 @@ impl<'a> Stencil<'a> {
         let mut rest = &body[text.clone()];
         for hole in &mut self.holes {
             rest = rest.strip_prefix(hole.before)?;
-            let cell = if is_json {
-                let start = hole.decoded.len();
+            let (start, is_text) = (hole.decoded.len(), hole.field.shape == Shape::Text);
+            let cell = if !is_json {
+                let cell =
+                    delimited(&mut rest).filter(|cell| !is_text || str::from_utf8(cell).is_ok())?;
+                text.end - rest.len() - cell.len()..text.end - rest.len()
+            } else if is_text {
+                // Both quotes belong to what stands around the hole.
+                let quoted = &body[text.end - rest.len() - 1..text.end];
+                let mut strings =
+                    serde_json::Deserializer::from_slice(quoted).into_iter::<String>();
+                hole.decoded.extend(strings.next()?.ok()?.bytes());
+                rest = &quoted[strings.byte_offset() - 1..];
+                start..hole.decoded.len()
+            } else {
                 let digits = rest.split_off(..memchr::memchr(b'"', rest)?)?;
                 json::base64::decode_line(digits, hole.field.secret, &mut hole.decoded)?;
                 start..hole.decoded.len()
-            } else {
-                let length = delimited(&mut rest)?.len();
-                text.end - rest.len() - length..text.end - rest.len()
             };
             hole.cells.push(cell.start as u32..cell.end as u32);
         }

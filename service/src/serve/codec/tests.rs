@@ -13,8 +13,10 @@ fn rows(jobs: Jobs) -> Vec<Result<Request>> {
         let mut request = jobs.request.clone()?;
         request.visit(&mut |field, value| {
             let column = jobs.columns.iter().find(|column| column.field == field);
-            if let (Some(column), FieldMut::OptionalBytes(value)) = (column, value) {
-                *value = Some(column.at(row).to_vec());
+            match (column.map(|column| column.at(row).to_vec()), value) {
+                (Some(cell), FieldMut::OptionalBytes(value)) => *value = Some(cell),
+                (Some(cell), FieldMut::Text(value)) => *value = String::from_utf8(cell).unwrap(),
+                (cell, _) => assert_eq!(cell, None),
             }
         });
         Ok(request)
@@ -51,6 +53,12 @@ fn random_job(rng: &mut fastrand::Rng, shape: u8) -> Job {
             ..Default::default()
         }
         .into(),
+        4 => JwtSignRequest {
+            key,
+            claims: String::from_utf8_lossy(&bytes().unwrap()).into(),
+            ..Default::default()
+        }
+        .into(),
         _ => OprfBlindEvaluateRequest {
             key,
             blinded_elements: Vec::from_iter(bytes()),
@@ -83,10 +91,10 @@ async fn the_runs_of_a_batch_are_its_jobs_decoded_one_by_one() {
     let (mut rng, mut longest) = (fastrand::Rng::with_seed(1), [0; 2]);
     for protocol in [Protocol::Http, Protocol::Grpc].repeat(30) {
         let (mut encoded, change) = (Vec::new(), [1, 3, 20, 1000][rng.usize(..4)]);
-        let mut shape = rng.u8(..10);
+        let mut shape = rng.u8(..12);
         for _ in 0..rng.usize(..600) {
             shape = if rng.usize(..change) == 0 {
-                rng.u8(..10)
+                rng.u8(..12)
             } else {
                 shape
             };

@@ -12,7 +12,7 @@ mod keys;
 mod oprf;
 mod rekey;
 mod replicas;
-mod support;
+pub mod support;
 mod tokens;
 mod transit;
 mod xmss;

@@ -18,7 +18,7 @@ use super::seeds;
 
 const BATCH_RPC: &str = "/ecc.v1.Ecc/Batch";
 
-static JOBS: LazyLock<Vec<Request>> = LazyLock::new(|| seeds::jobs(&Rig::new()));
+pub static JOBS: LazyLock<Vec<Request>> = LazyLock::new(|| seeds::jobs(&Rig::new()));
 
 fn job(request: &Request) -> Job {
     Job {
@@ -103,7 +103,7 @@ fn check_reading(text: &[u8], written: &Value) {
     assert!(means_the_same(&given, written), "it was read as {written}");
 }
 
-fn post(rig: &Rig, route: &str, body: &[u8]) -> Result<Vec<u8>, String> {
+pub fn post(rig: &Rig, route: &str, body: &[u8]) -> Result<Vec<u8>, String> {
     match rig.http(route, body) {
         (200, answer) => Ok(answer.into()),
         (_, answer) => Err(json::from_slice::<ErrorResponse>(&answer)
@@ -130,7 +130,7 @@ fn answers(batch: BatchResponse) -> Vec<Answer> {
     responses.map(Option::unwrap).map(answer_of).collect()
 }
 
-fn assert_refused<T: std::fmt::Debug>(answer: &Result<T, String>) {
+pub fn assert_refused<T: std::fmt::Debug>(answer: &Result<T, String>) {
     let refused = answer.as_ref().is_err_and(|reason| reason != "INTERNAL");
     assert!(refused, "{answer:?}");
 }

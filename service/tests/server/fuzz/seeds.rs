@@ -121,6 +121,13 @@ impl Seeds<'_> {
             let first = json!({"key": algorithm, "key_version": 1});
             self.signatures(&first, &any_version);
             self.hpke(&any_version, &first, &pair);
+            self.add(
+                JwtSign,
+                &[
+                    &first,
+                    &json!({"claims": r#"{"a":1}"#, "header": r#"{"typ":"x"}"#}),
+                ],
+            );
         }
         Some(())
     }

@@ -66,9 +66,7 @@ impl Encap {
     fn new(recipient: KeyFields, sender: SenderFields, cx: &mut Context<'_>) -> Result<Self> {
         let (algorithm, recipient) = recipient.one(cx)?;
         let kem = kem_of(algorithm)?;
-        if kem == Kem::XWing {
-            cx.expect_output(kem.enc_len())?;
-        }
+        cx.expect_output(kem.enc_len())?;
         Ok(Self {
             kem,
             recipient,

@@ -5,14 +5,13 @@ use eccd_ffi::{
     SignatureFormat,
 };
 
-use super::sign::{Sign, Stateless};
+use super::sign::{Signing, Stateless};
 use super::verify::{Claim, Scheme};
 use super::{Content, SignedFields};
 use crate::error::Result;
 use crate::job::Context;
-use crate::job::fields::{optional_name, unused};
+use crate::job::fields::optional_name;
 use crate::job::input::Input;
-use crate::scheduler::Row;
 
 pub struct Terms {
     curve: Ecdsa,
@@ -24,8 +23,6 @@ pub struct Terms {
 
 impl Terms {
     pub fn new(curve: Ecdsa, mut fields: SignedFields, cx: &mut Context<'_>) -> Result<Self> {
-        unused("context", fields.context.is_some(), curve)?;
-        unused("prehash", fields.prehash, curve)?;
         let (message, is_digest) = match fields.take_content(cx)? {
             Content::Message(message) => (message, false),
             Content::Digest(digest) => (digest, true),
@@ -75,12 +72,16 @@ impl Stateless for Terms {
         self.message.at(row)
     }
 
-    fn sign(engine: &Engine, rows: &[Row<'_, Sign<Self>>]) -> Batch<EcdsaSignature> {
-        let jobs = rows.iter().map(|row| EcdsaSignJob {
-            private_key: row.task.key.at(row.index).secret(),
-            input: row.task.terms.at(row.index),
-            format: row.task.terms.format,
+    fn sign(engine: &Engine, jobs: &[Signing<'_, '_, Self>]) -> Batch<EcdsaSignature> {
+        let curve = jobs[0].terms().curve;
+        let jobs = jobs.iter().map(|job| EcdsaSignJob {
+            private_key: job.key().secret(),
+            input: EcdsaInput {
+                message: job.content(),
+                ..job.terms().at(job.row.index)
+            },
+            format: job.terms().format,
         });
-        engine.ecdsa_sign(rows[0].task.terms.curve, &Vec::from_iter(jobs))
+        engine.ecdsa_sign(curve, &Vec::from_iter(jobs))
     }
 }

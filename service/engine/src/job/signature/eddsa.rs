@@ -2,15 +2,13 @@
 
 use eccd_ffi::{Batch, Eddsa, EddsaInput, EddsaMode, Engine, SignJob, Signature, VerifyJob};
 
-use super::sign::{Sign, Stateless};
+use super::sign::{Signing, Stateless};
 use super::verify::{Claim, Scheme};
 use super::{Content, SignedFields};
 use crate::algorithm::PrivateKey;
 use crate::error::{Error, Result};
 use crate::job::Context;
-use crate::job::fields::unused;
 use crate::job::input::Input;
-use crate::scheduler::Row;
 
 pub struct Terms {
     curve: Eddsa,
@@ -22,8 +20,6 @@ pub struct Terms {
 impl Terms {
     #[inline]
     pub fn new(curve: Eddsa, mut fields: SignedFields, cx: &mut Context<'_>) -> Result<Self> {
-        unused("hash", !fields.hash.is_empty(), curve)?;
-        unused("format", !fields.format.is_empty(), curve)?;
         let (message, mode) = match (fields.take_content(cx)?, fields.prehash) {
             (Content::Message(message), false) => (message, EddsaMode::Pure),
             (Content::Message(message), true) => (message, EddsaMode::Prehash),
@@ -83,14 +79,18 @@ impl Stateless for Terms {
         2 * self.weight(row)
     }
 
-    fn sign(engine: &Engine, rows: &[Row<'_, Sign<Self>>]) -> Batch<Signature> {
-        let jobs = rows.iter().map(|row| SignJob {
-            key: row.task.key.at(row.index).loaded(|key| match key {
+    fn sign(engine: &Engine, jobs: &[Signing<'_, '_, Self>]) -> Batch<Signature> {
+        let curve = jobs[0].terms().curve;
+        let jobs = jobs.iter().map(|job| SignJob {
+            key: job.key().loaded(|key| match key {
                 PrivateKey::Eddsa(key) => Some(key),
                 _ => None,
             }),
-            input: row.task.terms.at(row.index),
+            input: EddsaInput {
+                message: job.content(),
+                ..job.terms().at(job.row.index)
+            },
         });
-        engine.sign(rows[0].task.terms.curve, &Vec::from_iter(jobs))
+        engine.sign(curve, &Vec::from_iter(jobs))
     }
 }

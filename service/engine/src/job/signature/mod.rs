@@ -9,17 +9,17 @@ mod xmss;
 use eccd_proto::v1::{SignRequest, SignResponse, VerifyRequest};
 
 pub use self::sign::Signed;
-use self::sign::sign;
+use self::sign::{Wrap, sign};
 use self::verify::verify;
 use super::Context;
 use super::fields::required;
 use super::input::Input;
 use super::key::{JobKey, key_fields};
 use super::run::Prepared;
-use crate::algorithm::{Algorithm, Purpose};
+use crate::algorithm::{Algorithm, Fields, Purpose};
 use crate::error::{Error, Result};
 
-/// The fields that say what is signed, and how. Each scheme refuses those that it has no use for.
+/// The fields that say what is signed, and how.
 #[derive(Default)]
 pub struct SignedFields {
     pub message: Option<Input>,
@@ -49,6 +49,23 @@ pub enum Content {
 }
 
 impl SignedFields {
+    /// Refuses the fields that `algorithm` has no use for.
+    #[inline]
+    fn check(&self, algorithm: Algorithm) -> Result<()> {
+        if algorithm.purpose() != Purpose::Sign {
+            return Err(algorithm.wrong_purpose(Purpose::Sign));
+        }
+        // For EdDSA an empty context is none, which its kernel judges row by row.
+        let has_context = self.context.is_some() && !matches!(algorithm, Algorithm::Eddsa(_));
+        algorithm.check_fields(
+            Fields::DIGEST.when(self.digest.is_some())
+                | Fields::HASH.when(!self.hash.is_empty())
+                | Fields::CONTEXT.when(has_context)
+                | Fields::PREHASH.when(self.prehash)
+                | Fields::FORMAT.when(!self.format.is_empty()),
+        )
+    }
+
     /// Takes out the one of `message` and `digest` that was given.
     #[inline]
     pub fn take_content(&mut self, cx: &mut Context<'_>) -> Result<Content> {
@@ -69,9 +86,10 @@ impl SignedFields {
 pub fn prepare_sign(request: SignRequest, cx: &mut Context<'_>) -> Result<Prepared> {
     let (algorithm, key) = key_fields!(request.private_key, cx).one(cx)?;
     let fields = signed_fields!(request, cx);
+    fields.check(algorithm)?;
     match algorithm {
         Algorithm::Xmss(set) => xmss::sign(set, key, fields, cx),
-        _ => sign_as::<SignResponse>(algorithm, key, fields, cx),
+        _ => sign_as::<SignResponse>(algorithm, key, fields, None, cx),
     }
 }
 
@@ -80,11 +98,13 @@ pub fn sign_as<R: Signed>(
     algorithm: Algorithm,
     key: JobKey,
     fields: SignedFields,
+    wrap: Option<Wrap>,
     cx: &mut Context<'_>,
 ) -> Result<Prepared> {
+    cx.expect_output(algorithm.descriptor().signature_len)?;
     match algorithm {
-        Algorithm::Eddsa(curve) => sign::<R, _>(key, eddsa::Terms::new(curve, fields, cx)?),
-        Algorithm::Ecdsa(curve) => sign::<R, _>(key, ecdsa::Terms::new(curve, fields, cx)?),
+        Algorithm::Eddsa(curve) => sign::<R, _>(key, wrap, eddsa::Terms::new(curve, fields, cx)?),
+        Algorithm::Ecdsa(curve) => sign::<R, _>(key, wrap, ecdsa::Terms::new(curve, fields, cx)?),
         _ => Err(algorithm.wrong_purpose(Purpose::Sign)),
     }
 }
@@ -93,6 +113,7 @@ pub fn prepare_verify(request: VerifyRequest, cx: &mut Context<'_>) -> Result<Pr
     let (algorithm, keys) = key_fields!(request.public_key, cx).candidates(cx)?;
     let signature = cx.fixed("signature", request.signature)?;
     let fields = signed_fields!(request, cx);
+    fields.check(algorithm)?;
     match algorithm {
         Algorithm::Eddsa(curve) => verify(keys, signature, eddsa::Terms::new(curve, fields, cx)?),
         Algorithm::Ecdsa(curve) => verify(keys, signature, ecdsa::Terms::new(curve, fields, cx)?),

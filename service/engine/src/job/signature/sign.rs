@@ -6,7 +6,7 @@ use eccd_proto::v1::job_result::Response;
 
 use super::verify::Scheme;
 use crate::error::Result;
-use crate::job::key::JobKey;
+use crate::job::key::{JobKey, KeyRef};
 use crate::job::run::{Prepared, Respond, ready};
 use crate::kernel::Kernel;
 use crate::scheduler::{Lanes, Row, Task};
@@ -22,50 +22,105 @@ pub trait Stateless: Scheme {
     }
 
     /// There is at least one job, and all have the same algorithm.
-    fn sign(engine: &Engine, rows: &[Row<'_, Sign<Self>>]) -> Batch<Self::Signature>;
+    fn sign(engine: &Engine, jobs: &[Signing<'_, '_, Self>]) -> Batch<Self::Signature>;
 }
+
+/// Makes the message to sign from a row's content, for a job that is built on `sign`.
+pub type Wrap = Box<dyn Fn(&[u8]) -> Result<Vec<u8>> + Send + Sync>;
 
 pub struct Sign<S> {
-    pub key: JobKey,
-    pub terms: S,
+    key: JobKey,
+    wrap: Option<Wrap>,
+    terms: S,
 }
 
-pub fn sign<R: Signed, S: Stateless>(key: JobKey, terms: S) -> Result<Prepared> {
-    ready::<R, _>(Sign { key, terms })
+pub fn sign<R: Signed, S: Stateless>(
+    key: JobKey,
+    wrap: Option<Wrap>,
+    terms: S,
+) -> Result<Prepared> {
+    ready::<R, _>(Sign { key, wrap, terms })
+}
+
+/// One job of a call.
+pub struct Signing<'r, 'a, S: Stateless> {
+    pub row: &'r mut Row<'a, Sign<S>>,
+    wrapped: Option<Vec<u8>>,
+}
+
+impl<'a, S: Stateless> Signing<'_, 'a, S> {
+    pub fn key(&self) -> KeyRef<'a> {
+        self.row.task.key.at(self.row.index)
+    }
+
+    pub fn terms(&self) -> &'a S {
+        &self.row.task.terms
+    }
+
+    /// What to sign in place of [`Stateless::content`].
+    pub fn content(&self) -> &[u8] {
+        let own = || self.terms().content(self.row.index);
+        self.wrapped.as_deref().unwrap_or_else(own)
+    }
 }
 
 impl<S: Stateless> Task for Sign<S> {
-    type Output = Vec<u8>;
+    /// What [`Wrap`] made, and the signature.
+    type Output = (Vec<u8>, Vec<u8>);
 
     fn kernel(&self) -> Kernel {
         Kernel::new(self.terms.algorithm(), "sign")
     }
 
+    /// Wrapping takes about twice as long a byte as hashing.
     fn weight(&self, row: usize) -> usize {
-        self.terms.signing_weight(row)
+        let wrapped = self
+            .wrap
+            .as_ref()
+            .map_or(0, |_| self.terms.content(row).len());
+        self.terms.signing_weight(row) + 2 * wrapped
     }
 
     fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
-        let signatures = S::sign(&lanes.engine, rows);
-        lanes.answer(rows, signatures, |signature| signature.as_ref().to_vec());
+        let (kernel, mut jobs) = (rows[0].task.kernel(), Vec::with_capacity(rows.len()));
+        for row in rows {
+            let Self { wrap, terms, .. } = row.task;
+            match wrap
+                .as_ref()
+                .map(|wrap| wrap(terms.content(row.index)))
+                .transpose()
+            {
+                Ok(wrapped) => jobs.push(Signing { row, wrapped }),
+                Err(error) => row.answer(Err(error)),
+            }
+        }
+        if jobs.is_empty() {
+            return;
+        }
+        let signatures = S::sign(&lanes.engine, &jobs);
+        lanes.deliver(kernel, &mut jobs, signatures, |job, signature| {
+            let wrapped = job.wrapped.take().unwrap_or_default();
+            job.row
+                .answer(signature.map(|signature| (wrapped, signature.as_ref().to_vec())));
+        });
     }
 }
 
 /// An answer that is made from a signature.
 pub trait Signed: Into<Response> {
-    fn new(content: &[u8], signature: Vec<u8>, key_version: Option<u32>) -> Self;
+    fn new(wrapped: Vec<u8>, signature: Vec<u8>, key_version: Option<u32>) -> Self;
 }
 
 impl<R: Signed, S: Stateless> Respond<Sign<S>> for R {
     #[inline]
-    fn respond(task: &Sign<S>, row: usize, signature: Vec<u8>) -> Self {
-        Self::new(task.terms.content(row), signature, task.key.version())
+    fn respond(task: &Sign<S>, _: usize, (wrapped, signature): (Vec<u8>, Vec<u8>)) -> Self {
+        Self::new(wrapped, signature, task.key.version())
     }
 }
 
 impl Signed for SignResponse {
     #[inline]
-    fn new(_: &[u8], signature: Vec<u8>, key_version: Option<u32>) -> Self {
+    fn new(_: Vec<u8>, signature: Vec<u8>, key_version: Option<u32>) -> Self {
         Self {
             signature,
             key_version,

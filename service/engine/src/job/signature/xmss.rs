@@ -11,7 +11,6 @@ use crate::algorithm::stored_only;
 use crate::error::Result;
 use crate::job::Context;
 use crate::job::candidates::Candidates;
-use crate::job::fields::unused;
 use crate::job::input::Input;
 use crate::job::key::JobKey;
 use crate::job::run::{Prepared, Ready, Respond};
@@ -26,11 +25,6 @@ pub struct Terms {
 
 impl Terms {
     pub fn new(set: Xmss, mut fields: SignedFields, cx: &mut Context<'_>) -> Result<Self> {
-        unused("digest", fields.digest.is_some(), set)?;
-        unused("hash", !fields.hash.is_empty(), set)?;
-        unused("context", fields.context.is_some(), set)?;
-        unused("prehash", fields.prehash, set)?;
-        unused("format", !fields.format.is_empty(), set)?;
         let message = fields.take_message(cx)?;
         Ok(Self { set, message })
     }
