@@ -46,9 +46,10 @@ fn is_known(lane: usize) -> bool {
 }
 
 /// `bytes` in an even lane. A change in the middle leaves any scalar in range, and survives clamping.
+/// It is in the first half, since the second half of an ML-KEM seed serves only to reject.
 fn in_lane(bytes: &[u8], lane: usize) -> Option<Vec<u8>> {
     let mut own = bytes.to_vec();
-    own[bytes.len() / 2] ^= u8::from(!is_known(lane)) << 4;
+    own[(bytes.len() - 1) / 2] ^= u8::from(!is_known(lane)) << 4;
     Some(own)
 }
 
