@@ -63,8 +63,8 @@ typedef struct {
     ecc_status status;
 } ecc_mldsa_sign_job;
 
-/* The time follows the number of rejected attempts, which says nothing of the key. A damaged key,
- * with which every attempt is rejected, fails with ECC_INVALID_PRIVATE_KEY. */
+/* The time follows the number of rejected attempts, which says nothing of the key. A job whose
+ * attempts are all rejected, as with a damaged s1 or s2, fails with ECC_INVALID_PRIVATE_KEY. */
 void ecc_mldsa_sign(ecc_engine *engine, ecc_mldsa_id set, ecc_mldsa_sign_job *jobs, size_t n);
 
 typedef struct {

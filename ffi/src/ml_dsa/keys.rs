@@ -192,3 +192,25 @@ impl Engine {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Error, Key, MlDsaInput, MlDsaSignJob};
+
+    #[test]
+    fn a_flipped_bit_in_s1_or_s2_fails_that_keys_job_alone() {
+        let (engine, set) = (Engine::default(), MlDsa::MlDsa44);
+        // The key ends with four polynomials of 16 lines, each a pair from s2 or s1.
+        for pair in 1..=4 {
+            let mut key = engine.ml_dsa_expand(set, &[[1; 32]]).into_single().unwrap();
+            let line = key.0.lines.len() - 16 * pair;
+            key.0.lines[line].0[0] ^= 1;
+            let input = MlDsaInput::new(b"");
+            let jobs = [Key::Loaded(&key), Key::Raw(&[1; 32])].map(|key| MlDsaSignJob { key, input });
+            let signatures = engine.ml_dsa_sign(set, &jobs);
+            assert_eq!(signatures[0], Err(Error::InvalidPrivateKey));
+            assert!(signatures[1].is_ok());
+        }
+    }
+}

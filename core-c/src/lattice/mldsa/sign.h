@@ -91,12 +91,21 @@ INLINE bool declassify_rejection(i32v excess) {
     return declassify_mask(~mask_if_zero(i32_sign_bits(excess)));
 }
 
-/* The first (0) or second (1) of the two small products in `both`; see PAIR_BITS. */
-INLINE i32v half_of_pair(i32v both, int half) {
-    const int32_t middle = 1 << (PAIR_BITS - 1);
-    const i32v raised = i32_add(both, i32_splat(middle + (middle << PAIR_BITS)));
-    const i32v field = i32_shr(i32_sub_if_at_least(raised, MLDSA_Q), half * PAIR_BITS);
-    return i32_sub(i32_and(field, i32_splat((1 << PAIR_BITS) - 1)), i32_splat(middle));
+#define PAIR_MIDDLE (1 << (PAIR_BITS - 1))
+
+/* Two small products in one (see PAIR_BITS), as fields that are not negative. Only a damaged key
+ * gives more than those. That is noted as an excess, so that it signs nothing. */
+INLINE i32v pair_fields(i32v products, i32v *excess) {
+    const i32v raised = i32_add(products, i32_splat(PAIR_MIDDLE + (PAIR_MIDDLE << PAIR_BITS)));
+    const i32v fields = i32_sub_if_at_least(raised, MLDSA_Q);
+    *excess = i32_or(*excess, i32_sub(i32_splat((1 << (2 * PAIR_BITS)) - 1), fields));
+    return fields;
+}
+
+/* The first (0) or the second (1) product. */
+INLINE i32v half_of_pair(i32v fields, int half) {
+    const i32v field = i32_and(i32_shr(fields, half * PAIR_BITS), i32_splat((1 << PAIR_BITS) - 1));
+    return i32_sub(field, i32_splat(PAIR_MIDDLE));
 }
 
 /* Takes c s2 from two polynomials of w, and checks their low bits. */
@@ -105,7 +114,7 @@ NOINLINE bool low_bits_are_small(const mldsa_set *set, poly *w, const poly *prod
     const int32_t bound = set->gamma2 - beta_of(set);
     i32v excess = i32_splat(0);
     FOR_POLY(v) {
-        const i32v both = products->at[v];
+        const i32v both = pair_fields(products->at[v], &excess);
         FOR_RANGE (half, 2) {
             const i32v r = canonical(i32_sub(w[half].at[v], half_of_pair(both, half)));
             excess = note_excess(excess, low_bits(by, r), bound);
@@ -122,7 +131,7 @@ NOINLINE bool response_is_small(const mldsa_set *set, poly *z, const uint8_t *y,
     unpack_z(set, z, y);
     i32v excess = i32_splat(0);
     FOR_POLY(v) {
-        z->at[v] = i32_add(z->at[v], half_of_pair(products->at[v], half));
+        z->at[v] = i32_add(z->at[v], half_of_pair(pair_fields(products->at[v], &excess), half));
         excess = note_excess(excess, z->at[v], bound);
     }
     return !declassify_rejection(excess);
