@@ -34,9 +34,16 @@ impl MlDsaKey {
     }
 }
 
+/// Every part of an expanded key is a multiple of this.
+const LINE: usize = 64;
+
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct CacheLine([u8; 64]);
+pub(super) struct CacheLine([u8; LINE]);
+
+fn blank_lines(len: usize) -> Box<[CacheLine]> {
+    vec![CacheLine([0; _]); len.div_ceil(LINE)].into()
+}
 
 /// A public key with its matrix, which spares verification most of its work. Any engine takes it.
 pub struct MlDsaExpandedPublicKey {
@@ -47,7 +54,7 @@ pub struct MlDsaExpandedPublicKey {
 
 impl MlDsaExpandedPublicKey {
     fn blank(set: MlDsa, len: usize) -> Self {
-        let lines = vec![CacheLine([0; _]); len.div_ceil(size_of::<CacheLine>())].into();
+        let lines = blank_lines(len);
         Self { set, lines }
     }
 
@@ -91,25 +98,57 @@ impl MlDsaExpandedKey {
 
 impl Drop for MlDsaExpandedKey {
     fn drop(&mut self) {
-        let public_lines = self.0.set.expanded_public_len() / size_of::<CacheLine>();
-        for line in &mut self.0.lines[public_lines..] {
-            wipe(&mut line.0);
-        }
+        wipe_secret_part(self.0.set, &mut self.0.lines);
+    }
+}
+
+fn wipe_secret_part(set: MlDsa, key: &mut [CacheLine]) {
+    for line in &mut key[set.expanded_public_len() / LINE..] {
+        wipe(&mut line.0);
+    }
+}
+
+/// Room for the keys that a call expands for itself. It is one block: with a block for each key,
+/// glibc returns the pages after every call, which costs more than the signatures.
+pub(super) struct Expansions {
+    set: MlDsa,
+    lines: Box<[CacheLine]>,
+}
+
+impl Expansions {
+    pub(super) fn new(set: MlDsa, keys: usize) -> Self {
+        let lines = blank_lines(keys * set.expanded_len());
+        Self { set, lines }
+    }
+
+    fn keys(&mut self) -> impl Iterator<Item = &mut [CacheLine]> {
+        self.lines.chunks_exact_mut(self.set.expanded_len() / LINE)
+    }
+
+    /// Replaces its keys with those of `seeds`, for which it must have room.
+    pub(super) fn fill(&mut self, call: &mut Call, seeds: &[&[u8]]) -> Vec<Result<&[CacheLine]>> {
+        let set = self.set;
+        let mut keys = Vec::from_iter(self.keys().take(seeds.len()).map(Ok));
+        call.expand_into(set, seeds, &mut keys, |key| key);
+        Vec::from_iter(keys.into_iter().map(|key| key.map(|key| &*key)))
+    }
+}
+
+impl Drop for Expansions {
+    fn drop(&mut self) {
+        let set = self.set;
+        self.keys().for_each(|key| wipe_secret_part(set, key));
     }
 }
 
 raw_jobs!(sys::ecc_mldsa_keygen_job, sys::ecc_mldsa_expand_job);
-
-fn blank_public_key(set: MlDsa) -> Box<[u8]> {
-    vec![0; set.sizes().public_key].into()
-}
 
 impl Call {
     fn ml_dsa_keys(&mut self, set: MlDsa, seeds: &[impl AsRef<[u8]>]) -> Vec<Result<MlDsaKey>> {
         let mut keys = slots(seeds.len(), || MlDsaKey {
             set,
             seed: PrivateKey::zeroed(MlDsa::SEED_LEN),
-            public_key: blank_public_key(set),
+            public_key: vec![0; set.sizes().public_key].into(),
         });
         let describe = |i: usize, key: &mut MlDsaKey| {
             let seed = Field::PrivateKey.exactly(MlDsa::SEED_LEN, seeds[i].as_ref())?;
@@ -126,28 +165,28 @@ impl Call {
         keys
     }
 
-    pub(super) fn ml_dsa_expand(
+    /// `lines` finds the memory of a slot's key.
+    fn expand_into<T>(
         &mut self,
         set: MlDsa,
         seeds: &[impl AsRef<[u8]>],
-    ) -> Vec<Result<MlDsaExpandedKey>> {
-        let mut keys = slots(seeds.len(), || {
-            let key = MlDsaExpandedKey(MlDsaExpandedPublicKey::blank(set, set.expanded_len()));
-            (key, blank_public_key(set))
-        });
-        let describe = |i: usize, (key, public_key): &mut (MlDsaExpandedKey, Box<[u8]>)| {
+        keys: &mut [Result<T>],
+        lines: impl Fn(&mut T) -> &mut [CacheLine],
+    ) {
+        let public_key_len = set.sizes().public_key;
+        let mut public_keys = vec![0; keys.len() * public_key_len];
+        let mut public_keys = public_keys.chunks_exact_mut(public_key_len);
+        let describe = |i: usize, key: &mut T| {
             let seed = Field::PrivateKey.exactly(MlDsa::SEED_LEN, seeds[i].as_ref())?;
             Ok(Some(sys::ecc_mldsa_keygen_job {
                 seed: seed.into(),
-                public_key: public_key.as_mut_ptr(),
-                expanded_private_key: key.0.lines.as_mut_ptr().cast(),
+                public_key: public_keys.next().expect("one for each").as_mut_ptr(),
+                expanded_private_key: lines(key)[..set.expanded_len() / LINE].as_mut_ptr().cast(),
                 status: PENDING,
             }))
         };
-        // SAFETY: the seeds are borrowed, and each slot owns aligned room for both outputs.
-        unsafe { self.run(sys::ecc_mldsa_keygen, set.raw(), &mut keys, describe) };
-        let keys = keys.into_iter();
-        keys.map(|slot| slot.map(|(key, _)| key)).collect()
+        // SAFETY: the seeds are borrowed, and each job has aligned room of its own for both outputs.
+        unsafe { self.run(sys::ecc_mldsa_keygen, set.raw(), keys, describe) };
     }
 }
 
@@ -164,7 +203,12 @@ impl Engine {
 
     /// Expands each seed, for a key that signs again and again.
     pub fn ml_dsa_expand(&self, set: MlDsa, seeds: &[impl AsRef<[u8]>]) -> Batch<MlDsaExpandedKey> {
-        self.batch(|call| call.ml_dsa_expand(set, seeds))
+        self.batch(|call| {
+            let blank = || MlDsaExpandedKey(MlDsaExpandedPublicKey::blank(set, set.expanded_len()));
+            let mut keys = slots(seeds.len(), blank);
+            call.expand_into(set, seeds, &mut keys, |key| &mut key.0.lines);
+            keys
+        })
     }
 
     /// Expands each public key, for one that verifies again and again. Every string of the right
@@ -207,7 +251,8 @@ mod tests {
             let line = key.0.lines.len() - 16 * pair;
             key.0.lines[line].0[0] ^= 1;
             let input = MlDsaInput::new(b"");
-            let jobs = [Key::Loaded(&key), Key::Raw(&[1; 32])].map(|key| MlDsaSignJob { key, input });
+            let jobs =
+                [Key::Loaded(&key), Key::Raw(&[1; 32])].map(|key| MlDsaSignJob { key, input });
             let signatures = engine.ml_dsa_sign(set, &jobs);
             assert_eq!(signatures[0], Err(Error::InvalidPrivateKey));
             assert!(signatures[1].is_ok());

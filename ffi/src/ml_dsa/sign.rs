@@ -2,8 +2,9 @@
 
 use std::ptr;
 
+use super::keys::Expansions;
 use super::{MlDsa, MlDsaExpandedKey, MlDsaInput};
-use crate::call::{Call, PENDING, peek, raw_jobs, slots};
+use crate::call::{Call, PENDING, raw_jobs, slots};
 use crate::key::with_random;
 use crate::{Batch, Engine, Key, Result, sys};
 
@@ -52,18 +53,22 @@ impl Call {
         random: &[impl AsRef<[u8]>],
     ) -> Vec<Result<Vec<u8>>> {
         let mut signatures = slots(jobs.len(), || vec![0; set.sizes().signature]);
+        // No later group has more seeds than the first.
+        let mut room = Expansions::new(set, first_group(jobs).1.len());
         let mut done = 0;
         while done < jobs.len() {
             let (count, seeds) = first_group(&jobs[done..]);
-            let expanded = self.uncounted().ml_dsa_expand(set, &seeds);
+            let expanded = room.fill(&mut self.uncounted(), &seeds);
             let describe = |i: usize, signature: &mut Vec<u8>| {
                 let MlDsaSignJob { key, input } = jobs[done + i];
-                let key = match key {
-                    Key::Loaded(key) => key,
-                    Key::Raw(seed) => peek(&expanded[place_of(seed, &seeds).expect("listed")])?,
+                let expanded_private_key = match key {
+                    Key::Loaded(key) => key.public().raw(set)?,
+                    Key::Raw(seed) => expanded[place_of(seed, &seeds).expect("listed")]?
+                        .as_ptr()
+                        .cast(),
                 };
                 Ok(Some(sys::ecc_mldsa_sign_job {
-                    expanded_private_key: key.public().raw(set)?,
+                    expanded_private_key,
                     input: input.raw()?,
                     random: random[done + i].as_ref().into(),
                     signature: signature.as_mut_ptr(),

@@ -13,7 +13,7 @@ use eccd_ffi::{
 };
 
 use crate::harness::{
-    Case, ENGINES, Outcome, Rng, array, borrow, check_cases, check_good, check_places,
+    Case, ENGINES, Outcome, Rng, array, borrow, check_any, check_cases, check_good, check_places,
     check_random, random, random_up_to, wrong_lengths,
 };
 
@@ -248,6 +248,22 @@ fn signatures_are_libcruxs_in_every_lane() {
             sign(set),
         );
     }
+}
+
+#[test]
+fn more_seeds_than_a_call_expands_at_once_each_sign_their_own_job() {
+    let (set, rng) = (MlDsa::MlDsa44, &mut Rng::with_seed(3));
+    let mut cases = Vec::from_iter((0..35).map(|i| signing_case(set, rng, i == 16)));
+    // Where an earlier group had a good key.
+    let (seed, error) = wrong_lengths(Field::PrivateKey, 32).last().unwrap();
+    cases[20] = Case::err(
+        Signing {
+            seed,
+            ..Signing::default()
+        },
+        error,
+    );
+    check_any(&Engine::default(), &cases, &sign(set));
 }
 
 #[test]
