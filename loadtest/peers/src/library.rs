@@ -9,6 +9,7 @@ pub const CRRL: &str = "crrl";
 pub const CRYPTO_MB: &str = "crypto_mb";
 pub const DALEK: &str = "dalek";
 pub const IPPCP: &str = "ippcp";
+pub const LIBCRUX: &str = "libcrux";
 
 /// Sets up a number of jobs of a kernel, if the library can run them.
 pub type Prepare = fn(&str, usize) -> Option<Runner>;

@@ -4,6 +4,7 @@ mod curve25519;
 mod curve448;
 mod hpke;
 mod ml_dsa;
+mod ml_kem;
 mod nist;
 mod secp256k1;
 mod sha2;
@@ -18,6 +19,7 @@ const FAMILIES: &[Family] = &[
     hpke::FAMILY,
     curve448::FAMILY,
     nist::FAMILY,
+    ml_kem::FAMILY,
     ml_dsa::FAMILY,
     secp256k1::FAMILY,
     sha2::FAMILY,

@@ -12,10 +12,9 @@ use libcrux_ml_dsa::MLDSASignature;
 use libcrux_ml_dsa::ml_dsa_65::{self as libcrux, MLDSA65KeyPair};
 
 use super::Family;
-use crate::library::{AWS_LC, Referee, array, one_by_one};
+use crate::library::{AWS_LC, LIBCRUX, Referee, array, one_by_one};
 use crate::targets::Target;
 
-const LIBCRUX: &str = "libcrux";
 const PUBLIC_KEY_LEN: usize = eccd_ffi::MlDsa::MlDsa65.public_key_len();
 const SIGNATURE_LEN: usize = eccd_ffi::MlDsa::MlDsa65.signature_len();
 
