@@ -59,6 +59,7 @@ void check_compressors(const options *chosen);
 void check_constant_time(const options *chosen, const table_row *entry);
 void check_element_maps(const options *chosen);
 void check_residue(const options *chosen, const table_row *entry);
+void check_rounding(void);
 double wall_seconds(void);
 void print_issue_rate(void);
 void count_products(const options *chosen, const table_row *entry);

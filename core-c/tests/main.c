@@ -150,6 +150,7 @@ static void run_check(command check, const options *chosen, const table_row *con
     if (check == AGREEMENT) {
         check_compressors(chosen);
         check_element_maps(chosen);
+        check_rounding();
     }
     if (check == PRODUCTS) {
         print_issue_rate();

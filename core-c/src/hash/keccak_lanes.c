@@ -39,14 +39,11 @@ void keccak_permute(keccak_state *state, unsigned lanes) {
 /* Words move between rows and lanes in squares of this size, and one by one where that is less. */
 #define TILE KECCAK_LANES
 
-INLINE void transpose(words *square) {
-    (void)square;
-#if WORD_LANES > 1
-    TRANSPOSE_BIT(square, 4)
-    TRANSPOSE_BIT(square, 2)
-    TRANSPOSE_BIT(square, 1)
+#if KECCAK_LANES > 1
+#define TRANSPOSE(square) TRANSPOSE_BIT(square, 4) TRANSPOSE_BIT(square, 2) TRANSPOSE_BIT(square, 1)
+#else
+#define TRANSPOSE(square)
 #endif
-}
 
 INLINE uint64_t word_at(const uint8_t *bytes) {
     uint64_t value = 0;
@@ -72,17 +69,17 @@ void keccak_xor_in(keccak_word *to, unsigned lanes, const uint8_t *const *rows, 
         FOR_RANGE (lane, TILE) {
             memcpy(&square[lane], from[lane] + (8 * i), sizeof(words));
         }
-        transpose(square);
+        TRANSPOSE(square)
         FOR_RANGE (j, TILE) {
             to[i + j] ^= (keccak_word)square[j];
         }
     }
-    for (; i < count; i++) {
-#define WORD_OF(at, lane) word_at(from[lane] + (8 * (at)))
 #if KECCAK_LANES > 1
+#define WORD_OF(at, lane) word_at(from[lane] + (8 * (at)))
+    for (; i < count; i++) {
         to[i] ^= (keccak_word){EACH_LANE(WORD_OF, i)};
-#endif
     }
+#endif
 }
 
 void keccak_copy_out(const keccak_word *from, unsigned lanes, uint8_t *const *rows, size_t offset,
@@ -95,7 +92,7 @@ void keccak_copy_out(const keccak_word *from, unsigned lanes, uint8_t *const *ro
         FOR_RANGE (j, TILE) {
             memcpy(&square[j], &from[first + j], sizeof(words));
         }
-        transpose(square);
+        TRANSPOSE(square)
         FOR_RANGE (lane, TILE) {
             if ((unsigned)lane < lanes) {
                 memcpy(rows[lane] + offset + (8 * first), &square[lane], sizeof(words));
