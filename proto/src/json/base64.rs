@@ -29,6 +29,8 @@ pub fn decode_line(text: &[u8], secret: bool, out: &mut Vec<u8>) -> Option<()> {
         return None;
     }
     let (bare, start) = (&text[..text.len() - padding], out.len());
+    // base64-simd would reserve just enough, and so copy all of `out` at each call.
+    out.reserve(bare.len() * 3 / 4);
     let valid = if secret {
         out.resize(start + bare.len() * 3 / 4, 0);
         // The branch tells only which alphabet the caller used.
@@ -45,6 +47,7 @@ pub fn decode_line(text: &[u8], secret: bool, out: &mut Vec<u8>) -> Option<()> {
 }
 
 pub(crate) fn append(bytes: &[u8], secret: bool, out: &mut Vec<u8>) {
+    out.reserve(Base64::encoded_len(bytes));
     if !secret {
         return STANDARD.encode_append(bytes, out);
     }
