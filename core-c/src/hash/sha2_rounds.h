@@ -34,9 +34,11 @@ INLINE void sha2_round(words v[8], int t, words input) {
     const words sum1 = words_xor3(ROTATED(e, 6, 14), ROTATED(e, 11, 18), ROTATED(e, 25, 41));
     const words choice = words_choose(e, v[(first + 5) % 8], v[(first + 6) % 8]);
     const words majority = words_majority(a, v[(first + 1) % 8], v[(first + 2) % 8]);
-    const words t1 = v[(first + 7) % 8] + input + choice + sum1;
+    /* The latest terms come last. That counts where a vector addition takes two cycles. */
+    const words t1 =
+        words_pin(words_pin(words_pin(v[(first + 7) % 8] + words_pin(input)) + choice) + sum1);
     v[(first + 3) % 8] += t1;
-    v[(first + 7) % 8] = t1 + majority + sum0;
+    v[(first + 7) % 8] = t1 + words_pin(majority + sum0);
 }
 
 /* W[t + 16] from W[t], W[t + 1], W[t + 9] and W[t + 14]. */
@@ -48,13 +50,13 @@ INLINE words sha2_next_word(words w0, words w1, words w9, words w14) {
 /* Every round of the block `w`, which is used up. */
 INLINE void sha2_rounds(words v[8], words w[16]) {
     const word *constants = ROUND_CONSTANTS;
-    for (; constants < ROUND_CONSTANTS + ROUNDS - 16; constants += 16) {
+    HIDE(constants); /* or some are copied to the stack on every call */
+    for (int left = ROUNDS / 16; left > 1; left--, constants += 16) {
         FOR_RANGE (t, 16) {
             sha2_round(v, t, w[t] + constants[t]);
             w[t] = sha2_next_word(w[t], w[(t + 1) % 16], w[(t + 9) % 16], w[(t + 14) % 16]);
         }
     }
-    HIDE(constants); /* or the last sixteen are copied to the stack on every call */
     FOR_RANGE (t, 16) {
         sha2_round(v, t, w[t] + constants[t]);
     }

@@ -21,6 +21,7 @@ typedef PASTE(PASTE(uint, WORD_BITS), _t) word;
 #define AT_WIDTH(name) PASTE(name##_x, WORD_LANES)
 #define words AT_WIDTH(words)
 #define words_rotate_right AT_WIDTH(words_rotate_right)
+#define words_pin AT_WIDTH(words_pin)
 #define words_xor3 AT_WIDTH(words_xor3)
 #define words_choose AT_WIDTH(words_choose)
 #define words_majority AT_WIDTH(words_majority)
@@ -90,6 +91,14 @@ typedef word words __attribute__((vector_size(WORD_LANES * sizeof(word))));
 
 INLINE words words_rotate_right(words a, int bits) {
     return bits == 0 ? a : (a >> bits) | (a << (WORD_BITS - bits));
+}
+
+/* Changes nothing, but a sum is not regrouped across it. */
+INLINE words words_pin(words a) {
+#if WORD_LANES > 1 && defined(WORDS_X86) && !defined(ECC_CHECK_MSAN)
+    __asm__("" : "+v"(a));
+#endif
+    return a;
 }
 
 INLINE words words_xor3(words a, words b, words c) {
