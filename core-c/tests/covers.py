@@ -22,9 +22,7 @@ NOT_OFFERED: set[tuple[str, str]] = {
 NOT_OFFERED |= {
     (f"ecc_dhkem_{step}", curve)
     for step in ("table", "encap_fixed", "auth_encap_fixed")
-    for curve in [
-        f"ECC_ECDH_{name}" for name in ("GLS254", "SECP256K1", "P256", "P384", "P521")
-    ]
+    for curve in ("ECC_ECDH_GLS254", "ECC_ECDH_SECP256K1")
 }
 NOT_OFFERED |= {
     (f"ecc_eddsa_{step}", scheme)

@@ -4,8 +4,9 @@ use der::asn1::{AnyRef, UintRef};
 use der::{Decode, Encode};
 
 use crate::call::{PENDING, raw_jobs, slots};
+use crate::key_table::Tables;
 use crate::named::named_enum;
-use crate::{Batch, Bytes, DhCurve, Engine, Error, Field, Hash, Result, sys};
+use crate::{Batch, Bytes, DhCurve, Engine, Error, Field, Hash, KeyTable, Result, sys};
 
 const MAX_RAW_LEN: usize = sys::ECC_ECDSA_MAX_SIGNATURE_BYTES as usize;
 
@@ -77,7 +78,7 @@ impl Ecdsa {
         2 * self.curve().private_key_len()
     }
 
-    const fn raw(self) -> sys::ecc_ecdsa_id {
+    pub(crate) const fn raw(self) -> sys::ecc_ecdsa_id {
         self.spec().raw
     }
 
@@ -247,10 +248,25 @@ impl Engine {
     /// Checks each signature. **A wrong or malformed signature is `Ok(false)`**; errors are for
     /// a bad key or digest, and for a hash or a format that the curve does not have.
     pub fn ecdsa_verify(&self, curve: Ecdsa, jobs: &[EcdsaVerifyJob<'_>]) -> Batch<bool> {
+        self.ecdsa_verify_with_tables(curve, jobs, &[])
+    }
+
+    /// As [`Self::ecdsa_verify`], and faster for each job that has its key's table in `tables`.
+    ///
+    /// # Panics
+    ///
+    /// Unless `tables` is empty or as long as `jobs`.
+    pub fn ecdsa_verify_with_tables(
+        &self,
+        curve: Ecdsa,
+        jobs: &[EcdsaVerifyJob<'_>],
+        tables: &[Option<&KeyTable>],
+    ) -> Batch<bool> {
+        let tables = Tables::new(self, curve, jobs.len(), tables);
         self.batch(|call| {
             let decode = |job: &EcdsaVerifyJob<'_>| job.format.read(curve, job.signature);
             let decoded: Vec<_> = jobs.iter().map(decode).collect();
-            let describe = |i: usize| {
+            let describe = |i: usize, table| {
                 let job = &jobs[i];
                 curve.check_format(job.format)?;
                 Ok(sys::ecc_ecdsa_verify_job {
@@ -258,10 +274,13 @@ impl Engine {
                     input: job.input.raw(curve)?,
                     signature: decoded[i][..].into(),
                     status: PENDING,
+                    table,
                 })
             };
-            // SAFETY: the inputs are borrowed, and there is no output.
-            unsafe { call.verify(sys::ecc_ecdsa_verify, curve.raw(), jobs.len(), describe) }
+            let kernels = [sys::ecc_ecdsa_verify, sys::ecc_ecdsa_verify_fixed];
+            let keys = (tables, |i: usize| jobs[i].public_key);
+            // SAFETY: the inputs are borrowed, there is no output, and the tables are this curve's.
+            unsafe { call.verify_with_tables(kernels, curve.raw(), jobs.len(), keys, describe) }
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::bytes::wipe;
-use crate::call::{Call, PENDING, raw_jobs, slots, with_false_verdicts};
+use crate::call::{Call, PENDING, raw_jobs, slots};
 use crate::key::{RawKeys, same_algorithm, with_random};
 use crate::key_table::Tables;
 use crate::named::named_enum;
@@ -276,13 +276,13 @@ impl Engine {
     ) -> Batch<bool> {
         let tables = Tables::new(self, curve, jobs.len(), tables);
         self.batch(|call| {
-            let describe = |i: usize, _: &mut bool, table| {
+            let describe = |i: usize, table| {
                 let VerifyJob {
                     public_key,
                     input,
                     signature,
                 } = jobs[i];
-                Ok(Some(sys::ecc_eddsa_verify_job {
+                Ok(sys::ecc_eddsa_verify_job {
                     public_key: Field::PublicKey
                         .exactly(curve.key_len(), public_key)?
                         .into(),
@@ -290,19 +290,20 @@ impl Engine {
                     signature: signature.into(),
                     status: PENDING,
                     table,
-                }))
+                })
             };
-            let mut verdicts = slots(jobs.len(), || true);
             let kernels = [sys::ecc_eddsa_verify, sys::ecc_eddsa_verify_fixed];
-            let keys = (tables, |i: usize| Ok(jobs[i].public_key));
+            let keys = (tables, |i: usize| jobs[i].public_key);
             // SAFETY: the inputs are borrowed, there is no output, and the tables are this curve's.
-            unsafe { call.run_with_tables(kernels, curve.raw(), &mut verdicts, keys, describe) };
+            let mut verdicts = unsafe {
+                call.verify_with_tables(kernels, curve.raw(), jobs.len(), keys, describe)
+            };
             for verdict in &mut verdicts {
                 if let Err(error @ Error::LowOrderPoint) = verdict {
                     *error = Error::SmallOrderKey;
                 }
             }
-            with_false_verdicts(verdicts)
+            verdicts
         })
     }
 }

@@ -3,8 +3,8 @@
 use std::ffi::c_void;
 use std::{fmt, ptr};
 
-use crate::call::{Call, Kernel, PENDING, RawJob, raw_jobs, slots};
-use crate::{Backend, Eddsa, Engine, Error, Kem, Result, sys};
+use crate::call::{Call, Kernel, PENDING, RawJob, raw_jobs, slots, with_false_verdicts};
+use crate::{Backend, Ecdsa, Eddsa, Engine, Error, Kem, Result, Schnorr, sys};
 
 /// What a [`KeyTable`] speeds up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,6 +12,10 @@ use crate::{Backend, Eddsa, Engine, Error, Kem, Result, sys};
 pub enum TableKind {
     /// [`Engine::verify_with_tables`].
     Eddsa(Eddsa),
+    /// [`Engine::ecdsa_verify_with_tables`].
+    Ecdsa(Ecdsa),
+    /// [`Engine::schnorr_verify_with_tables`].
+    Schnorr(Schnorr),
     /// [`Engine::hpke_encap_with_tables`] and [`Engine::hpke_seal_with_tables`].
     Hpke(Kem),
 }
@@ -19,6 +23,18 @@ pub enum TableKind {
 impl From<Eddsa> for TableKind {
     fn from(curve: Eddsa) -> Self {
         Self::Eddsa(curve)
+    }
+}
+
+impl From<Ecdsa> for TableKind {
+    fn from(curve: Ecdsa) -> Self {
+        Self::Ecdsa(curve)
+    }
+}
+
+impl From<Schnorr> for TableKind {
+    fn from(scheme: Schnorr) -> Self {
+        Self::Schnorr(scheme)
     }
 }
 
@@ -39,14 +55,23 @@ impl TableKind {
                 sys::ecc_eddsa_table,
                 curve.raw(),
             )),
-            Self::Hpke(Kem::X25519) => Some(Self::dhkem(sys::ECC_X25519)),
-            Self::Hpke(Kem::X448) => Some(Self::dhkem(sys::ECC_X448)),
-            Self::Hpke(_) => None,
+            Self::Ecdsa(curve) => Some((
+                sys::ecc_ecdsa_table_bytes,
+                sys::ecc_ecdsa_table,
+                curve.raw(),
+            )),
+            Self::Schnorr(scheme) => Some((
+                sys::ecc_schnorr_table_bytes,
+                sys::ecc_schnorr_table,
+                scheme.raw(),
+            )),
+            Self::Hpke(kem) if kem.is_post_quantum() => None,
+            Self::Hpke(kem) => Some((
+                sys::ecc_dhkem_table_bytes,
+                sys::ecc_dhkem_table,
+                kem.curve()?.raw(),
+            )),
         }
-    }
-
-    fn dhkem(curve: sys::ecc_dh_id) -> (TableLen, Kernel<u32, sys::ecc_key_table_job>, u32) {
-        (sys::ecc_dhkem_table_bytes, sys::ecc_dhkem_table, curve)
     }
 }
 
@@ -80,9 +105,9 @@ pub struct KeyTable {
 }
 
 impl KeyTable {
-    /// After about this many jobs a table has saved the time that it took to build. That holds for
+    /// After this many jobs at most, a table has saved the time that it took to build. That holds for
     /// full lanes; jobs that run alone save more.
-    pub const PAYS_AFTER: usize = 16;
+    pub const PAYS_AFTER: usize = 24;
 
     /// What it speeds up.
     pub fn kind(&self) -> TableKind {
@@ -229,6 +254,27 @@ impl Call {
                 unsafe { self.run(kernel, algorithm, slots, describe) };
             }
         }
+    }
+
+    /// As [`Call::verify`], with the kernels and the tables of [`Call::run_with_tables`].
+    ///
+    /// # Safety
+    ///
+    /// As for both.
+    pub(crate) unsafe fn verify_with_tables<'k, Id: Copy, J: RawJob>(
+        &mut self,
+        kernels: [Kernel<Id, J>; 2],
+        algorithm: Id,
+        n: usize,
+        (tables, public_key): (Tables<'_>, impl Fn(usize) -> &'k [u8]),
+        describe: impl Fn(usize, RawTable) -> Result<J>,
+    ) -> Vec<Result<bool>> {
+        let mut verdicts = slots(n, || true);
+        let keys = (tables, |i| Ok(public_key(i)));
+        let describe = |i, _: &mut bool, table| describe(i, table).map(Some);
+        // SAFETY: the caller vouches for the jobs and the tables, and each slot gets one job.
+        unsafe { self.run_with_tables(kernels, algorithm, &mut verdicts, keys, describe) };
+        with_false_verdicts(verdicts)
     }
 }
 

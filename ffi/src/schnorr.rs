@@ -5,8 +5,9 @@ use std::fmt;
 use crate::bytes::wipe;
 use crate::call::{Call, PENDING, raw_jobs, slots};
 use crate::key::{RawKeys, with_random};
+use crate::key_table::Tables;
 use crate::named::named_enum;
-use crate::{Batch, Bytes, DhCurve, Engine, Field, Key, PrivateKey, Result, sys};
+use crate::{Batch, Bytes, DhCurve, Engine, Field, Key, KeyTable, PrivateKey, Result, sys};
 
 const KEY_LEN: usize = sys::ECC_SCHNORR_KEY_BYTES as usize;
 const SIGNATURE_LEN: usize = sys::ECC_SCHNORR_SIGNATURE_BYTES as usize;
@@ -37,7 +38,7 @@ impl Schnorr {
         SIGNATURE_LEN
     }
 
-    const fn raw(self) -> sys::ecc_schnorr_id {
+    pub(crate) const fn raw(self) -> sys::ecc_schnorr_id {
         self.spec().0
     }
 }
@@ -210,18 +211,36 @@ impl Engine {
     /// Checks each signature. **A wrong or malformed signature is `Ok(false)`**; errors are for
     /// a key of the wrong length, or one that is not the x-coordinate of a point.
     pub fn schnorr_verify(&self, scheme: Schnorr, jobs: &[SchnorrVerifyJob<'_>]) -> Batch<bool> {
-        let describe = |i: usize| {
+        self.schnorr_verify_with_tables(scheme, jobs, &[])
+    }
+
+    /// As [`Self::schnorr_verify`], and faster for each job that has its key's table in `tables`.
+    ///
+    /// # Panics
+    ///
+    /// Unless `tables` is empty or as long as `jobs`.
+    pub fn schnorr_verify_with_tables(
+        &self,
+        scheme: Schnorr,
+        jobs: &[SchnorrVerifyJob<'_>],
+        tables: &[Option<&KeyTable>],
+    ) -> Batch<bool> {
+        let tables = Tables::new(self, scheme, jobs.len(), tables);
+        let describe = |i: usize, table| {
             let job = &jobs[i];
             Ok(sys::ecc_schnorr_verify_job {
                 public_key: Field::PublicKey.exactly(KEY_LEN, job.public_key)?.into(),
                 message: job.message.into(),
                 signature: job.signature.into(),
                 status: PENDING,
+                table,
             })
         };
-        // SAFETY: the inputs are borrowed, and there is no output.
+        let kernels = [sys::ecc_schnorr_verify, sys::ecc_schnorr_verify_fixed];
+        let keys = (tables, |i: usize| jobs[i].public_key);
+        // SAFETY: the inputs are borrowed, there is no output, and the tables are this scheme's.
         self.batch(|call| unsafe {
-            call.verify(sys::ecc_schnorr_verify, scheme.raw(), jobs.len(), describe)
+            call.verify_with_tables(kernels, scheme.raw(), jobs.len(), keys, describe)
         })
     }
 }

@@ -44,6 +44,7 @@ typedef struct {
     ecc_ecdsa_input input;
     ecc_bytes signature;
     ecc_status status; /* ECC_OK, ECC_INVALID_SIGNATURE, or a fault of the key or the input */
+    const void *table; /* the key's; read by ecc_ecdsa_verify_fixed alone */
 } ecc_ecdsa_verify_job;
 
 /* Variable time: every input is public. */

@@ -8,7 +8,9 @@
 #ifndef ECC_KEY_TABLE_H
 #define ECC_KEY_TABLE_H
 
+#include "ecdsa.h"
 #include "hpke.h"
+#include "schnorr.h"
 #include "sign.h"
 
 #define ECC_TABLE_ALIGNMENT 64
@@ -27,6 +29,17 @@ size_t ecc_eddsa_table_bytes(const ecc_engine *engine, ecc_eddsa_id curve);
 void ecc_eddsa_table(ecc_engine *engine, ecc_eddsa_id curve, ecc_key_table_job *jobs, size_t n);
 void ecc_eddsa_verify_fixed(ecc_engine *engine, ecc_eddsa_id curve, ecc_eddsa_verify_job *jobs,
                             size_t n);
+
+/* Every valid key has one. */
+size_t ecc_ecdsa_table_bytes(const ecc_engine *engine, ecc_ecdsa_id curve);
+void ecc_ecdsa_table(ecc_engine *engine, ecc_ecdsa_id curve, ecc_key_table_job *jobs, size_t n);
+void ecc_ecdsa_verify_fixed(ecc_engine *engine, ecc_ecdsa_id curve, ecc_ecdsa_verify_job *jobs,
+                            size_t n);
+
+size_t ecc_schnorr_table_bytes(const ecc_engine *engine, ecc_schnorr_id curve);
+void ecc_schnorr_table(ecc_engine *engine, ecc_schnorr_id curve, ecc_key_table_job *jobs, size_t n);
+void ecc_schnorr_verify_fixed(ecc_engine *engine, ecc_schnorr_id curve,
+                              ecc_schnorr_verify_job *jobs, size_t n);
 
 /* For encapsulation, which stays constant-time in the private keys. A key has a table if it lies on
  * the curve; one on the twist of Curve25519 or Curve448 has none. */

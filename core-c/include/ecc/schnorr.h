@@ -47,6 +47,7 @@ typedef struct {
     ecc_bytes message;
     ecc_bytes signature;
     ecc_status status; /* ECC_OK, ECC_INVALID_SIGNATURE, or a fault of the key */
+    const void *table; /* the key's; read by ecc_schnorr_verify_fixed alone */
 } ecc_schnorr_verify_job;
 
 /* Variable time: every input is public. */

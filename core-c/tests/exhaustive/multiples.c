@@ -70,7 +70,7 @@ static bool ecdsa_accepts(chunk_shape shape, long r, long s, int byte) {
     put_integer(signature, r);
     put_integer(signature + FE_BYTES, s);
     ecc_status verdict = ECC_OK;
-    const ecdsa_verify_chunk chunk = {.public_keys = &(ecc_bytes){key, sizeof key},
+    const ecdsa_verify_chunk chunk = {.public_keys.encoded = &(ecc_bytes){key, sizeof key},
                                       .digests = (const uint8_t *[]){digest},
                                       .signatures =
                                           &(ecc_bytes){signature, SIGNATURE_BYTES + (byte >= 0)},

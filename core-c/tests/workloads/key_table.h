@@ -5,8 +5,10 @@
 #include <stdlib.h>
 
 #include "base/variant.h"
+#include "workloads/ecdsa.h"
 #include "workloads/eddsa.h"
 #include "workloads/hpke.h"
+#include "workloads/schnorr.h"
 
 /* Few, as the slow checks build their tables too, but neighbours differ. */
 #define TABLED_KEYS 2
@@ -17,6 +19,7 @@ typedef struct built_table {
     const char *kernel;
     int id;
     uint32_t variant;
+    size_t key_len;
     uint8_t key[ECC_MAX_PUBLIC_KEY_BYTES];
     void *table; /* null if the key has none */
 } built_table;
@@ -27,7 +30,7 @@ static built_table *built_table_of(const char *kernel, const ecc_engine *engine,
     built_table *found = all;
     while (found &&
            !(found->kernel == kernel && found->id == id && found->variant == engine->variant &&
-             memcmp(found->key, key.data, key.len) == 0)) {
+             found->key_len == key.len && memcmp(found->key, key.data, key.len) == 0)) {
         found = found->next;
     }
     *is_new = !found;
@@ -36,7 +39,7 @@ static built_table *built_table_of(const char *kernel, const ecc_engine *engine,
         if (!found) {
             abort();
         }
-        *found = (built_table){all, kernel, id, engine->variant, {0}, NULL};
+        *found = (built_table){all, kernel, id, engine->variant, key.len, {0}, NULL};
         memcpy(found->key, key.data, key.len);
         all = found;
     }
@@ -99,17 +102,33 @@ static uint64_t draw_tabled_key(trial *t) {
     return before;
 }
 
+/* The plain workload draws its key first. */
+#define VERIFY_FIXED_WORKLOAD(family)                                                              \
+    static void prepare_##family##_verify_fixed(trial *t, int id,                                  \
+                                                ecc_##family##_verify_job *job) {                  \
+        const uint64_t before = draw_tabled_key(t);                                                \
+        prepare_##family##_verify(t, id, job);                                                     \
+        t->random = before;                                                                        \
+    }                                                                                              \
+    FIXED_WORKLOAD(family##_verify_fixed, ecc_##family##_verify_job, family, public_key)
+
 static ecc_bytes new_eddsa_public_key(trial *t, ecc_eddsa_id curve) {
     return (ecc_bytes){new_eddsa_key(t, curve)->public_key, ecc_eddsa_key_bytes(curve)};
 }
 TABLE_WORKLOAD(eddsa, new_eddsa_public_key);
+VERIFY_FIXED_WORKLOAD(eddsa);
 
-static void prepare_eddsa_verify_fixed(trial *t, ecc_eddsa_id curve, ecc_eddsa_verify_job *job) {
-    const uint64_t before = draw_tabled_key(t);
-    prepare_eddsa_verify(t, curve, job);
-    t->random = before;
+static ecc_bytes new_ecdsa_public_key(trial *t, ecc_ecdsa_id curve) {
+    return new_key_pair(t, curve_of_keys(curve), PUBLIC_INPUT).public_key;
 }
-FIXED_WORKLOAD(eddsa_verify_fixed, ecc_eddsa_verify_job, eddsa, public_key);
+TABLE_WORKLOAD(ecdsa, new_ecdsa_public_key);
+VERIFY_FIXED_WORKLOAD(ecdsa);
+
+static ecc_bytes new_schnorr_public_key(trial *t, ecc_schnorr_id scheme) {
+    return (ecc_bytes){new_schnorr_key(t, scheme)->public_key, ECC_SCHNORR_KEY_BYTES};
+}
+TABLE_WORKLOAD(schnorr, new_schnorr_public_key);
+VERIFY_FIXED_WORKLOAD(schnorr);
 
 static ecc_bytes new_dh_public_key(trial *t, ecc_dh_id curve) {
     return new_key_pair(t, curve, PUBLIC_INPUT).public_key;
@@ -136,7 +155,11 @@ FIXED_WORKLOAD(dhkem_auth_encap_fixed, ecc_dhkem_encap_job, dhkem, recipient_pub
     LAYERED_ROW(dhkem_table, id), ROW(dhkem_encap_fixed, id), LAYERED_ROW(dhkem_auth_encap_fixed, id)
 #define KEY_TABLE_ROWS                                                                             \
     VERIFY_FIXED(eddsa, ECC_ED25519), VERIFY_FIXED(eddsa, ECC_ED448),                              \
-    ENCAP_FIXED(ECC_X25519), ENCAP_FIXED(ECC_X448)
+    VERIFY_FIXED(ecdsa, ECC_ECDSA_P256), VERIFY_FIXED(ecdsa, ECC_ECDSA_P384),                      \
+    VERIFY_FIXED(ecdsa, ECC_ECDSA_P521), VERIFY_FIXED(ecdsa, ECC_ECDSA_SECP256K1),                 \
+    VERIFY_FIXED(schnorr, ECC_BIP340),                                                             \
+    ENCAP_FIXED(ECC_X25519), ENCAP_FIXED(ECC_X448),                                                \
+    ENCAP_FIXED(ECC_ECDH_P256), ENCAP_FIXED(ECC_ECDH_P384), ENCAP_FIXED(ECC_ECDH_P521)
 /* clang-format on */
 
 #endif

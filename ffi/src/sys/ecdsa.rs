@@ -36,6 +36,7 @@ pub struct ecc_ecdsa_verify_job {
     pub input: ecc_ecdsa_input,
     pub signature: ecc_bytes,
     pub status: ecc_status,
+    pub table: *const ::core::ffi::c_void,
 }
 unsafe extern "C" {
     pub fn ecc_ecdsa_verify(

@@ -27,6 +27,44 @@ unsafe extern "C" {
     );
 }
 unsafe extern "C" {
+    pub fn ecc_ecdsa_table_bytes(engine: *const ecc_engine, curve: ecc_ecdsa_id) -> usize;
+}
+unsafe extern "C" {
+    pub fn ecc_ecdsa_table(
+        engine: *mut ecc_engine,
+        curve: ecc_ecdsa_id,
+        jobs: *mut ecc_key_table_job,
+        n: usize,
+    );
+}
+unsafe extern "C" {
+    pub fn ecc_ecdsa_verify_fixed(
+        engine: *mut ecc_engine,
+        curve: ecc_ecdsa_id,
+        jobs: *mut ecc_ecdsa_verify_job,
+        n: usize,
+    );
+}
+unsafe extern "C" {
+    pub fn ecc_schnorr_table_bytes(engine: *const ecc_engine, curve: ecc_schnorr_id) -> usize;
+}
+unsafe extern "C" {
+    pub fn ecc_schnorr_table(
+        engine: *mut ecc_engine,
+        curve: ecc_schnorr_id,
+        jobs: *mut ecc_key_table_job,
+        n: usize,
+    );
+}
+unsafe extern "C" {
+    pub fn ecc_schnorr_verify_fixed(
+        engine: *mut ecc_engine,
+        curve: ecc_schnorr_id,
+        jobs: *mut ecc_schnorr_verify_job,
+        n: usize,
+    );
+}
+unsafe extern "C" {
     pub fn ecc_dhkem_table_bytes(engine: *const ecc_engine, curve: ecc_dh_id) -> usize;
 }
 unsafe extern "C" {

@@ -46,6 +46,7 @@ pub struct ecc_schnorr_verify_job {
     pub message: ecc_bytes,
     pub signature: ecc_bytes,
     pub status: ecc_status,
+    pub table: *const ::core::ffi::c_void,
 }
 unsafe extern "C" {
     pub fn ecc_schnorr_verify(

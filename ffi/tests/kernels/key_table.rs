@@ -6,14 +6,16 @@ use std::sync::{Arc, LazyLock, Mutex};
 use curve25519_dalek::constants::EIGHT_TORSION;
 use curve25519_dalek::{EdwardsPoint, Scalar};
 use eccd_ffi::{
-    Backend, DecapJob, Eddsa, EddsaInput, EncapJob, Encapsulated, Engine, Error, HpkeOptions, Kem,
-    Key, KeyTable, OpenJob, SealJob, TableKind, VerifyJob,
+    Backend, DecapJob, EcdsaInput, EcdsaVerifyJob, Eddsa, EddsaInput, EncapJob, Encapsulated,
+    Engine, Error, HpkeOptions, Kem, Key, KeyTable, OpenJob, Schnorr, SealJob, SignatureFormat,
+    TableKind, VerifyJob,
 };
 use num_bigint::BigUint;
 
 use crate::dh::{low_order_x25519_keys, p25519_plus, with_top_bit};
-use crate::harness::{Case, ENGINES, Outcome, Rng, borrow, check_lanes, random};
+use crate::harness::{Case, ENGINES, Outcome, Rng, borrow, check_cases, check_lanes, random};
 use crate::montgomery_model::Curve;
+use crate::nist::oracle::{P256, P384, P521, integer, x_of};
 
 /// The table of each key that has one. They are kept, up to a number, for the next call.
 pub struct KnownTables(Vec<Option<Arc<KeyTable>>>);
@@ -62,6 +64,15 @@ fn a_table_knows_its_key_kind_and_size() {
             assert_eq!(Some(table.bytes()), engine.key_table_bytes(curve));
             assert!(engine.key_table(curve, &key[1..]).is_none());
         }
+        let key = engine
+            .schnorr_keys(Schnorr::Bip340, &[[1; 32]])
+            .into_single()
+            .unwrap();
+        assert!(
+            engine
+                .key_table(Schnorr::Bip340, key.public_key())
+                .is_some()
+        );
         assert_eq!(engine.key_table_bytes(Eddsa::Qdsa25519), None);
         assert_eq!(engine.key_table_bytes(Kem::XWing), None);
     }
@@ -230,6 +241,52 @@ fn x448_encap() {
     // Four times the order is a clamped scalar, and gives the identity.
     let scalars = [&order - 1u8, &order + 0u8, &order + 1u8].map(|k| bytes(k * 4u8));
     check_montgomery(Kem::X448, &model, keys.map(bytes).into(), &scalars);
+}
+
+#[test]
+fn nist_encap() {
+    for curve in [&P256, &P384, &P521] {
+        let order = curve.order();
+        let small = [1u8, 2, 3].map(BigUint::from);
+        let scalars = small.iter().flat_map(|k| [k.clone(), &order - k]);
+        let scalars = Vec::from_iter(scalars.map(|k| curve.bytes(&k)));
+        let mut keys = curve.bad_points();
+        for key in scalars.iter().map(|k| (curve.public_key)(k)) {
+            let tag = 2 + (key.last().unwrap() & 1);
+            keys.extend([[&[tag], &key[1..=curve.width()]].concat(), key]);
+        }
+        check_encap(curve.kem(), keys, scalars);
+    }
+}
+
+/// With the generator or its negative for a key, and the digest r, both products have the same
+/// digits. So the fast formulas meet equal or opposite points in their first additions.
+#[test]
+fn sums_that_meet_their_addends_are_done_again() {
+    for curve in [&P256, &P384] {
+        let (order, nonce) = (curve.order(), BigUint::from(12345u32));
+        let public_key = |k: &BigUint| (curve.public_key)(&curve.bytes(k));
+        let r = integer(x_of(&public_key(&nonce))) % &order;
+        let s = (&r + &r) * nonce.modinv(&order).unwrap() % &order;
+        let (digest, signature) = (curve.bytes(&r), [curve.bytes(&r), curve.bytes(&s)].concat());
+        let keys = [public_key(&1u8.into()), public_key(&(&order - 1u8))];
+        let cases = [0, 1, 0, 0, 1, 1, 0, 1, 0].map(|i| Case::ok(&keys[i], [u8::from(i == 0)]));
+        check_cases(&cases, |engine, keys| {
+            let tables = KnownTables::of(engine, curve.ecdsa, keys.iter().map(|key| &key[..]));
+            assert!(tables.0.iter().all(Option::is_some));
+            let jobs = borrow(keys, |key| EcdsaVerifyJob {
+                public_key: key,
+                input: EcdsaInput {
+                    is_digest: true,
+                    ..EcdsaInput::new(curve.ecdsa.hash(), &digest)
+                },
+                signature: &signature,
+                format: SignatureFormat::Raw,
+            });
+            let verdicts = engine.ecdsa_verify_with_tables(curve.ecdsa, &jobs, &tables.borrow());
+            Outcome::of(verdicts, |valid| vec![valid.into()])
+        });
+    }
 }
 
 #[test]

@@ -54,6 +54,12 @@ INLINE int comb_steps(int teeth) {
     return 1 << (teeth - 1 - LANE_BITS);
 }
 
+/* How many steps from `first` share an inversion. */
+INLINE int steps_from(int teeth, int first) {
+    const int left = comb_steps(teeth) - first;
+    return left < CHUNK_GROUPS ? left : CHUNK_GROUPS;
+}
+
 /* The entry in lane 0 at this step. */
 INLINE int entry_at_step(int step) {
     return (step ^ (step >> 1)) << LANE_BITS;
@@ -120,24 +126,6 @@ INLINE void comb_plan_start(comb_plan *plan, int teeth) {
     plan->teeth = teeth;
 }
 
-/* Loads the odd one of k and n - k, for the order n, and returns the lanes where that is n - k. The
- * signs ignore the lowest bit, so it carries that flag. */
-NOINLINE vmask load_odd_or_opposite(vec *k, group jobs, const scalar *scalars) {
-    scalar odd[VEC_LANES];
-    for (size_t job = 0; job < jobs.jobs; job++) {
-        const scalar *given = &scalars[jobs.first + job];
-        const uint64_t is_odd = given->word[0] & 1;
-        const uint64_t keep = mask_from_bit(is_odd);
-        words_sub(FE_WORDS, &odd[job], &COMB_ORDER.value, given);
-        FOR_RANGE (w, FE_WORDS) {
-            odd[job].word[w] = select_word(keep, given->word[w], odd[job].word[w]);
-        }
-        odd[job].word[0] ^= is_odd;
-    }
-    group_load_scalars(k, group_alone(jobs), odd, FE_WORDS);
-    return vec_bit_set(k[0], 0);
-}
-
 /* Adds to the plan, or subtracts from it, each job's scalar times the point of its table. Both k
  * and n - k must fit the combs. `tables` has an entry for each job of the group alone. */
 NOINLINE void comb_plan_add(comb_plan *plan, group jobs, const void *const *tables,
@@ -147,7 +135,7 @@ NOINLINE void comb_plan_add(comb_plan *plan, group jobs, const void *const *tabl
     const size_t comb_bytes =
         plan->teeth == PUBLIC_TEETH ? sizeof(public_comb) : sizeof(secret_comb);
     vec k[FE_WORDS];
-    const vmask opposite = load_odd_or_opposite(k, jobs, scalars);
+    const vmask opposite = load_odd_or_opposite(&COMB_ORDER, k, jobs, scalars);
     const vec flip = vec_select(subtract ? vmask_not(opposite) : opposite,
                                 vec_splat(UINT64_MAX >> (64 - area)), vec_zero());
     for (int comb = 0; comb < combs; comb++, plan->terms++) {

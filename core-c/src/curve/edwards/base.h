@@ -106,6 +106,13 @@ INLINE vmask base_lookup(edwards_addend *q, group jobs, const vmask *parts, cons
     return negative;
 }
 
+/* The table is larger than the first cache, and an addition is too long for the CPU to see past. */
+INLINE void prefetch_window(const base_window *window) {
+    FOR_RANGE (line, (int)(sizeof *window / 64)) {
+        __builtin_prefetch((const uint8_t *)window + ((size_t)64 * line));
+    }
+}
+
 /* Loads each scalar, plus the order where that makes it odd. */
 NOINLINE void load_odd_scalars(vec *k, group jobs, const scalar *scalars) {
     scalar odd[VEC_LANES];
@@ -144,6 +151,9 @@ NOINLINE void edwards_multiply_base(edwards_point *r, group jobs, const scalar *
     for (int first = 0; first < windows; first += slots) {
         edwards_addend q;
         const vmask negative = base_lookup(&q, jobs, parts, k, first, windows);
+        if (slots == 1 && first + 1 < windows) {
+            prefetch_window(&base_table[first + 1]);
+        }
         if (first == 0) {
             edwards_from_affine_addend(r, &q, negative);
         } else {

@@ -18,8 +18,7 @@ NOINLINE void uniform_addend(edwards_addend *r, const edwards_point *p) {
 /* Takes the steps from `first`, CHUNK_GROUPS at most, for one inversion. */
 NOINLINE void fill_comb_steps(void *table, int teeth, int comb, int first, edwards_point *entry,
                               const edwards_addend *twice_teeth) {
-    const int left = comb_steps(teeth) - first;
-    const int count = left < CHUNK_GROUPS ? left : CHUNK_GROUPS;
+    const int count = steps_from(teeth, first);
     edwards_addend addends[CHUNK_GROUPS];
     fe inverses[CHUNK_GROUPS];
     for (int i = 0; i < count; i++) {
@@ -66,27 +65,45 @@ NOINLINE void edwards_add_affine(edwards_point *p, const edwards_addend *q, vmas
     edwards_add_inline(1, p, q, negative, true);
 }
 
-/* The sum of each job's terms, at spread 1. */
-NOINLINE void edwards_sum_combs(edwards_point *sum, group jobs, const comb_plan *plan,
-                                comb_finder *find) {
-    edwards_addend q;
+/* As above, but for the lanes of `idle`. */
+NOINLINE void edwards_add_unless(edwards_point *p, const edwards_addend *q, vmask negative,
+                                 unsigned idle) {
+    const edwards_point before = *p;
+    edwards_add_affine(p, q, negative);
+    for (int c = 0; c < 4; c++) {
+        loose_select(&p->vector[c], vmask_from_bits(idle), &before.vector[c], &p->vector[c]);
+    }
+}
+
+INLINE vmask find_addend(edwards_addend *q, comb_finder *find, const comb_round *round,
+                         int column) {
     fe_loose *coordinates[BASE_COORDINATES];
     FOR_RANGE (c, BASE_COORDINATES) {
-        coordinates[c] = &q.ready.vector[STORED_COORDINATES[c]];
+        coordinates[c] = &q->ready.vector[STORED_COORDINATES[c]];
     }
+    return find(coordinates, round, column);
+}
+
+/* The sum of each job's terms, at spread 1. Each addend is found one addition ahead, which hides
+ * the wait for it. */
+NOINLINE void edwards_sum_combs(edwards_point *sum, group jobs, const comb_plan *plan,
+                                comb_finder *find) {
+    edwards_addend q[2];
+    vmask negative[2];
+    int now = 0;
+    negative[now] = find_addend(&q[now], find, plan->round, plan->teeth - 1);
     edwards_identity(1, sum);
     for (int column = plan->teeth - 1; column >= 0; column--) {
-        for (const comb_round *round = plan->round; round < plan->round + plan->rounds; round++) {
-            const vmask negative = find(coordinates, round, column);
-            if (round->idle == 0) {
-                edwards_add_affine(sum, &q, negative);
-                continue;
+        for (int r = 0; r < plan->rounds; r++, now = !now) {
+            const bool last = r + 1 == plan->rounds;
+            if (!last || column > 0) {
+                negative[!now] =
+                    find_addend(&q[!now], find, &plan->round[last ? 0 : r + 1], column - last);
             }
-            const edwards_point before = *sum;
-            edwards_add_affine(sum, &q, negative);
-            for (int c = 0; c < 4; c++) {
-                loose_select(&sum->vector[c], vmask_from_bits(round->idle), &before.vector[c],
-                             &sum->vector[c]);
+            if (plan->round[r].idle == 0) {
+                edwards_add_affine(sum, &q[now], negative[now]);
+            } else {
+                edwards_add_unless(sum, &q[now], negative[now], plan->round[r].idle);
             }
         }
         if (column > 0) {

@@ -10,6 +10,7 @@ typedef struct {
     const uint8_t *const *signatures;  /* r, then s */
     const uint8_t *challenges;         /* each job's digest in turn */
     ecc_status *verdicts; /* ECC_OK, ECC_INVALID_SIGNATURE or, for the key, ECC_INVALID_POINT */
+    const void *const *tables; /* of the keys, for the fixed form alone */
 } schnorr_verify_chunk;
 
 typedef struct {
@@ -18,6 +19,8 @@ typedef struct {
     /* s = nonce + challenge key, modulo the order. */
     void (*respond)(uint8_t *s, const scalar *nonce, const uint8_t *challenge, const uint8_t *key);
     void (*verify_vartime)(chunk_shape shape, const schnorr_verify_chunk *chunk);
+    void (*verify_fixed_vartime)(chunk_shape shape, const schnorr_verify_chunk *chunk);
+    table_ops table;
 } schnorr_ops;
 
 DECLARE_VARIANTS(schnorr_ops, bip340)

@@ -24,8 +24,14 @@ typedef struct {
     bool recoverable;           /* s is in the lower half, and a recovery byte follows it */
 } ecdsa_sign_chunk;
 
+/* The public keys of a chunk: encoded or, for a _fixed function, as their tables. */
 typedef struct {
-    const ecc_bytes *public_keys;
+    const ecc_bytes *encoded;
+    const void *const *tables;
+} key_list;
+
+typedef struct {
+    key_list public_keys;
     const uint8_t *const *digests;
     const ecc_bytes *signatures;
     ecc_status *verdicts; /* ECC_OK, ECC_INVALID_SIGNATURE or, for the key, ECC_INVALID_POINT */
@@ -49,6 +55,12 @@ typedef struct {
     void (*ecdsa_sign)(chunk_shape shape, const ecdsa_sign_chunk *chunk);
     void (*ecdsa_verify_vartime)(chunk_shape shape, const ecdsa_verify_chunk *chunk);
     map_function *map;
+    /* For keys that have these tables. */
+    void (*ecdsa_verify_fixed_vartime)(chunk_shape shape, const ecdsa_verify_chunk *chunk);
+    void (*multiply_fixed)(chunk_shape shape, const scalar *scalars, const void *const *tables,
+                           const point_rows *products);
+    table_ops verifying_table;
+    table_ops sealing_table;
 } weierstrass_ops;
 
 DECLARE_VARIANTS(weierstrass_ops, p256)

@@ -14,22 +14,8 @@
 #endif
 #define WINDOW_MULTIPLES (1 << (WINDOW_BITS - 1))
 
-/* Loads the odd one of k and n - k, and returns the lanes where that is n - k. The digits ignore
- * the lowest bit, so it carries that flag. */
 NOINLINE vmask load_odd_scalars(vec *k, group jobs, const scalar *scalars) {
-    scalar odd[VEC_LANES];
-    for (size_t job = 0; job < jobs.jobs; job++) {
-        const scalar *given = &scalars[jobs.first + job];
-        const uint64_t is_odd = given->word[0] & 1;
-        const uint64_t keep = mask_from_bit(is_odd);
-        words_sub(FE_WORDS, &odd[job], &ORDER.value, given);
-        FOR_RANGE (w, FE_WORDS) {
-            odd[job].word[w] = select_word(keep, given->word[w], odd[job].word[w]);
-        }
-        odd[job].word[0] ^= is_odd;
-    }
-    group_load_scalars(k, group_alone(jobs), odd, FE_WORDS);
-    return vec_bit_set(k[0], 0);
+    return load_odd_or_opposite(&ORDER, k, jobs, scalars);
 }
 
 /* As fe_negate_if, but below 3 p in place of 2 p, which an addend may be. */

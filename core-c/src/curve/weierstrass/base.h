@@ -3,6 +3,7 @@
 #define ECC_CURVE_WEIERSTRASS_BASE_H
 
 #include "curve/weierstrass/addends.h"
+#include "curve/weierstrass/xyzz.h"
 
 /* An entry is an affine point. */
 #define BASE_COORDINATES 2
@@ -38,11 +39,12 @@ NOINLINE void build_base_table(void) {
     }
 }
 
+/* A table holds ready products, below 2 p. */
+#define STORED_LIMB_MAX(i) ((i) == TOP_LIMB ? TOP_LIMB_MAX : LIMB_MAX(i))
+
 INLINE void base_coordinate(fe *r, const lookup_row *rows, const lookup_index *index) {
     FOR_LIMBS (i) {
-        /* The table holds ready products, below 2 p. */
-        const uint64_t max = i == TOP_LIMB ? TOP_LIMB_MAX : LIMB_MAX(i);
-        r->ready.limb[i] = vec_known_at_most(vec_lookup(&rows[i], index), max);
+        r->ready.limb[i] = vec_known_at_most(vec_lookup(&rows[i], index), STORED_LIMB_MAX(i));
     }
 }
 
@@ -64,6 +66,13 @@ NOINLINE void base_lookup(affine_point *q, group jobs, const vmask *parts, const
     negate_addend_if(q, negative);
 }
 
+/* Gives every slot of a job the sum of their points. */
+INLINE void point_sum_slots(point *p, group jobs) {
+    for (int distance = 1; distance < group_slots(jobs); distance *= 2) {
+        point_add_across(p, distance);
+    }
+}
+
 /* Each job's scalar times the generator.
  *
  * The windows below i come to less than 2^(6 i) in magnitude, whichever of them a slot has. Adding
@@ -77,20 +86,21 @@ NOINLINE void point_multiply_base(point *r, group jobs, const scalar *scalars) {
     vec k[FE_WORDS];
     const vmask negated = load_odd_scalars(k, jobs, scalars);
 
-    jacobian_point sum;
+    xyzz_point sum;
     affine_point q;
     base_lookup(&q, jobs, parts, k, 0, windows);
-    start_sum(&sum, &q);
+    xyzz_start(&sum, &q);
     for (int first = slots; first < windows; first += slots) {
         base_lookup(&q, jobs, parts, k, first, windows);
         if (first + slots < windows) {
-            jacobian_add(false, &sum, &q);
+            xyzz_add(&sum, &q);
         }
     }
-    jacobian_add_complete(false, r, &sum, &q);
-    for (int distance = 1; distance < slots; distance *= 2) {
-        point_add_across(r, distance);
-    }
+    point last;
+    point_from_affine(&last, &q);
+    point_from_xyzz(r, &sum);
+    point_add(false, r, &last);
+    point_sum_slots(r, jobs);
     fe_negate_if(&r->y, negated, &r->y);
 }
 

@@ -118,8 +118,19 @@ NOINLINE void check_recovery_bytes_vartime(chunk_shape shape, const ecdsa_verify
     }
 }
 
+/* p = a G + b Q, for each job's key Q. Sets each status to ECC_OK or ECC_INVALID_POINT. */
+typedef void key_sum_function(point *p, ecc_status *statuses, group jobs, key_list keys,
+                              const scalar *a, const scalar *b);
+
+static void sum_with_encoded_keys(point *p, ecc_status *statuses, group jobs, key_list keys,
+                                  const scalar *a, const scalar *b) {
+    point_load(p, statuses, jobs, keys.encoded);
+    point_multiply_double(p, jobs, a, b);
+}
+
 /* A malformed signature still takes its lane, so that a key off the curve is always reported. */
-static void ecdsa_verify_vartime(chunk_shape shape, const ecdsa_verify_chunk *chunk) {
+NOINLINE void ecdsa_verify_with_vartime(chunk_shape shape, const ecdsa_verify_chunk *chunk,
+                                        key_sum_function *key_sum) {
     scalar r[CHUNK_JOBS];
     scalar of_base[CHUNK_JOBS];
     scalar of_key[CHUNK_JOBS];
@@ -139,8 +150,7 @@ static void ecdsa_verify_vartime(chunk_shape shape, const ecdsa_verify_chunk *ch
     for (size_t g = 0; g < group_count(shape); g++) {
         const group jobs = group_at(shape, g);
         point p;
-        point_load(&p, chunk->verdicts, jobs, chunk->public_keys);
-        point_multiply_double(&p, jobs, of_base, of_key);
+        key_sum(&p, chunk->verdicts, jobs, chunk->public_keys, of_base, of_key);
         point_chunk_set(&points, g, &p);
         const vmask matches = has_x_modulo_order_vartime(&p, jobs, r);
         for (size_t job = 0; job < jobs.jobs; job++) {
@@ -152,6 +162,10 @@ static void ecdsa_verify_vartime(chunk_shape shape, const ecdsa_verify_chunk *ch
         }
     }
     check_recovery_bytes_vartime(shape, chunk, &points);
+}
+
+static void ecdsa_verify_vartime(chunk_shape shape, const ecdsa_verify_chunk *chunk) {
+    ecdsa_verify_with_vartime(shape, chunk, sum_with_encoded_keys);
 }
 
 #endif

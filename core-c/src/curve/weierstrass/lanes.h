@@ -6,6 +6,7 @@
 #error "define CURVE_SYMBOL first"
 #endif
 
+#include "curve/weierstrass/comb.h"
 #include "curve/weierstrass/ecdsa.h"
 #include "curve/weierstrass/sswu.h"
 
@@ -41,6 +42,10 @@ static void map_to_curve(chunk_shape shape, const map_chunk *chunk) {
     point_store_chunk(&rows, shape, &points);
 }
 
+static void ecdsa_verify_fixed_vartime(chunk_shape shape, const ecdsa_verify_chunk *chunk) {
+    ecdsa_verify_with_vartime(shape, chunk, sum_with_tables_vartime);
+}
+
 const weierstrass_ops CURVE_SYMBOL = {
     .read_scalar = read_scalar,
     .reduce_bytes = reduce_bytes,
@@ -51,6 +56,10 @@ const weierstrass_ops CURVE_SYMBOL = {
     .ecdsa_sign = ecdsa_sign,
     .ecdsa_verify_vartime = ecdsa_verify_vartime,
     .map = map_to_curve,
+    .ecdsa_verify_fixed_vartime = ecdsa_verify_fixed_vartime,
+    .multiply_fixed = multiply_fixed,
+    .verifying_table = {PUBLIC_TABLE_BYTES, verifying_table_vartime},
+    .sealing_table = {SECRET_TABLE_BYTES, sealing_table_vartime},
 };
 
 #endif

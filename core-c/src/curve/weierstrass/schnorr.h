@@ -6,8 +6,6 @@
 #include "curve/ops/schnorr_ops.h"
 #include "curve/weierstrass/ecdsa.h"
 
-#define SCHNORR_OPS {even_multiples, schnorr_respond, schnorr_verify_vartime}
-
 /* A chunk's points, compressed. */
 typedef struct {
     uint8_t bytes[CHUNK_JOBS][COMPRESSED_BYTES];
@@ -43,7 +41,8 @@ static void schnorr_respond(uint8_t *s, const scalar *nonce, const uint8_t *chal
 
 /* Compares s G - e P, compressed, with r. So an r of p or more matches nothing. A malformed
  * signature still takes its lane, so that a key off the curve is always reported. */
-static void schnorr_verify_vartime(chunk_shape shape, const schnorr_verify_chunk *chunk) {
+NOINLINE void schnorr_verify_with_vartime(chunk_shape shape, const schnorr_verify_chunk *chunk,
+                                          key_sum_function *key_sum) {
     scalar s[CHUNK_JOBS];
     scalar minus_e[CHUNK_JOBS];
     bool possible[CHUNK_JOBS];
@@ -63,8 +62,7 @@ static void schnorr_verify_vartime(chunk_shape shape, const schnorr_verify_chunk
     for (size_t g = 0; g < group_count(shape); g++) {
         const group jobs = group_at(shape, g);
         point p;
-        point_load(&p, chunk->verdicts, jobs, keys);
-        point_multiply_double(&p, jobs, s, minus_e);
+        key_sum(&p, chunk->verdicts, jobs, (key_list){keys, chunk->tables}, s, minus_e);
         point_chunk_set(&sums, g, &p);
         const vmask identity = fe_is_zero(&p.z);
         for (size_t job = 0; job < jobs.jobs; job++) {
@@ -80,6 +78,10 @@ static void schnorr_verify_vartime(chunk_shape shape, const schnorr_verify_chunk
             chunk->verdicts[i] = ECC_INVALID_SIGNATURE;
         }
     }
+}
+
+static void schnorr_verify_vartime(chunk_shape shape, const schnorr_verify_chunk *chunk) {
+    schnorr_verify_with_vartime(shape, chunk, sum_with_encoded_keys);
 }
 
 #endif

@@ -30,7 +30,7 @@ typedef struct dh_function {
                       uint8_t *const *public_keys, ecc_status *statuses);
     /* The widest group that it has on this engine; null for the engine's own. */
     uint32_t (*widest)(const ecc_engine *engine);
-    /* A peer's table, and `shared` for peers that have one. Both null where there are none. */
+    /* A peer's table, and `shared` for peers that have one. A KEM needs both. */
     const table_ops *(*table)(const struct dh_function *dh, const ecc_engine *engine);
     void (*shared_fixed)(const struct dh_function *dh, chunk_shape shape,
                          const uint8_t *const *private_keys, const void *const *tables,

@@ -41,9 +41,29 @@ static void normalize(const dh_function *dh, chunk_shape shape, const ecc_bytes 
     weierstrass_ops_of(dh->curve, shape)->uncompress(shape, given, public_keys, statuses);
 }
 
+static const weierstrass_ops *own_ops(const dh_function *dh, const ecc_engine *engine) {
+    return ((const weierstrass_curve *)dh->curve)->variants[engine->variant];
+}
+
+static const table_ops *table(const dh_function *dh, const ecc_engine *engine) {
+    return &own_ops(dh, engine)->sealing_table;
+}
+
+static void shared_fixed(const dh_function *dh, chunk_shape shape,
+                         const uint8_t *const *private_keys, const void *const *tables,
+                         uint8_t *const *secrets, ecc_status *statuses) {
+    const weierstrass_ops *ops = own_ops(dh, shape.engine);
+    scalar scalars[CHUNK_JOBS];
+    read_keys(ops, shape.n, scalars, private_keys);
+    ops->multiply_fixed(shape, scalars, tables, &(point_rows){.x = secrets});
+    for (size_t i = 0; i < shape.n; i++) {
+        statuses[i] = ECC_OK;
+    }
+}
+
 #define ECDH_FUNCTIONS                                                                             \
     .check_private = check_private, .check_public = check_public, .keygen = keygen,                \
-    .shared = shared, .normalize = normalize
+    .shared = shared, .normalize = normalize, .table = table, .shared_fixed = shared_fixed
 
 const dh_function ecc_ecdh_p256 = {
     .sizes = {32, 65, 32},

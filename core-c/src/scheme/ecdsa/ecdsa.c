@@ -2,6 +2,7 @@
 #include "ecc/ecdsa.h"
 
 #include "scheme/ecdsa/rfc6979.h"
+#include "scheme/key_table/key_table.h"
 
 /* The kernel's own arrays. */
 #define ECDSA_STACK_BYTES (20 * KIB)
@@ -166,8 +167,9 @@ static ecc_status verify_check(const void *scheme, const void *untyped) {
     return status != ECC_OK ? status : check_input(self, &job->input);
 }
 
-static void verify_run_vartime(const void *scheme, chunk_shape shape, void *const *jobs) {
-    const ecdsa_scheme *self = scheme;
+/* `tables` is null for the plain kernel. */
+static void verify_with_vartime(const ecdsa_scheme *self, chunk_shape shape, void *const *jobs,
+                                const void *const *tables) {
     digest_set set;
     ecc_bytes public_keys[CHUNK_JOBS];
     ecc_bytes signatures[CHUNK_JOBS];
@@ -180,17 +182,62 @@ static void verify_run_vartime(const void *scheme, chunk_shape shape, void *cons
     hash_inputs(self, shape, &set);
 
     ecc_status verdicts[CHUNK_JOBS];
-    const ecdsa_verify_chunk chunk = {public_keys, set.digests, signatures, verdicts,
-                                      self->recoverable};
-    weierstrass_ops_of(self->curve, shape)->ecdsa_verify_vartime(shape, &chunk);
+    const ecdsa_verify_chunk chunk = {
+        {public_keys, tables}, set.digests, signatures, verdicts, self->recoverable};
+    (tables ? self->curve->variants[shape.engine->variant]->ecdsa_verify_fixed_vartime
+            : weierstrass_ops_of(self->curve, shape)->ecdsa_verify_vartime)(shape, &chunk);
     for (size_t i = 0; i < shape.n; i++) {
         ((ecc_ecdsa_verify_job *)jobs[i])->status = verdicts[i];
     }
+}
+
+static void verify_run_vartime(const void *scheme, chunk_shape shape, void *const *jobs) {
+    verify_with_vartime(scheme, shape, jobs, NULL);
 }
 
 void ecc_ecdsa_verify(ecc_engine *engine, ecc_ecdsa_id curve, ecc_ecdsa_verify_job *jobs,
                       size_t n) {
     static const kernel VERIFY = {KERNEL_JOB(ecc_ecdsa_verify_job), verify_check,
                                   verify_run_vartime, NULL};
+    ecc_kernel_run(engine, &VERIFY, scheme_of(curve), 0, jobs, n);
+}
+
+static const table_ops *table_ops_of(const ecc_engine *engine, const ecdsa_scheme *self) {
+    return self ? &self->curve->variants[engine->variant]->verifying_table : NULL;
+}
+
+size_t ecc_ecdsa_table_bytes(const ecc_engine *engine, ecc_ecdsa_id curve) {
+    return table_bytes_of(table_ops_of(engine, scheme_of(curve)));
+}
+
+static bool is_encoded_point(const void *scheme, ecc_bytes public_key) {
+    return weierstrass_check_public(((const ecdsa_scheme *)scheme)->curve, public_key) == ECC_OK;
+}
+
+void ecc_ecdsa_table(ecc_engine *engine, ecc_ecdsa_id curve, ecc_key_table_job *jobs, size_t n) {
+    const ecdsa_scheme *self = scheme_of(curve);
+    const table_builder builder = {table_ops_of(engine, self), self, is_encoded_point};
+    ecc_build_tables(engine, &builder, jobs, n);
+}
+
+/* The key was checked when its table was built. */
+static ecc_status verify_fixed_check(const void *scheme, const void *untyped) {
+    const ecc_ecdsa_verify_job *job = untyped;
+    const ecc_status status = check_input(scheme, &job->input);
+    return status != ECC_OK ? status : check_table(job->table);
+}
+
+static void verify_fixed_run_vartime(const void *scheme, chunk_shape shape, void *const *jobs) {
+    const void *tables[CHUNK_JOBS];
+    for (size_t i = 0; i < shape.n; i++) {
+        tables[i] = ((const ecc_ecdsa_verify_job *)jobs[i])->table;
+    }
+    verify_with_vartime(scheme, shape, jobs, tables);
+}
+
+void ecc_ecdsa_verify_fixed(ecc_engine *engine, ecc_ecdsa_id curve, ecc_ecdsa_verify_job *jobs,
+                            size_t n) {
+    static const kernel VERIFY = {KERNEL_JOB(ecc_ecdsa_verify_job), verify_fixed_check,
+                                  verify_fixed_run_vartime, NULL};
     ecc_kernel_run(engine, &VERIFY, scheme_of(curve), 0, jobs, n);
 }

@@ -235,13 +235,8 @@ void ecc_dhkem_auth_decap(ecc_engine *engine, ecc_dh_id curve, ecc_dhkem_decap_j
     run_kem(engine, &DECAP, (dhkem){kem_function(curve), 2, false}, jobs, n);
 }
 
-static const dh_function *function_with_tables(ecc_dh_id curve) {
-    const dh_function *dh = kem_function(curve);
-    return dh && dh->table ? dh : NULL;
-}
-
 size_t ecc_dhkem_table_bytes(const ecc_engine *engine, ecc_dh_id curve) {
-    const dh_function *dh = function_with_tables(curve);
+    const dh_function *dh = kem_function(curve);
     return dh ? dh->table(dh, engine)->bytes : 0;
 }
 
@@ -251,19 +246,19 @@ static bool is_peer(const void *scheme, ecc_bytes public_key) {
 }
 
 void ecc_dhkem_table(ecc_engine *engine, ecc_dh_id curve, ecc_key_table_job *jobs, size_t n) {
-    const dh_function *dh = function_with_tables(curve);
+    const dh_function *dh = kem_function(curve);
     const table_builder builder = {dh ? dh->table(dh, engine) : NULL, dh, is_peer};
     ecc_build_tables(engine, &builder, jobs, n);
 }
 
 void ecc_dhkem_encap_fixed(ecc_engine *engine, ecc_dh_id curve, ecc_dhkem_encap_job *jobs,
                            size_t n) {
-    run_kem(engine, &ENCAP, (dhkem){function_with_tables(curve), 1, true}, jobs, n);
+    run_kem(engine, &ENCAP, (dhkem){kem_function(curve), 1, true}, jobs, n);
 }
 
 void ecc_dhkem_auth_encap_fixed(ecc_engine *engine, ecc_dh_id curve, ecc_dhkem_encap_job *jobs,
                                 size_t n) {
-    run_kem(engine, &ENCAP, (dhkem){function_with_tables(curve), 2, true}, jobs, n);
+    run_kem(engine, &ENCAP, (dhkem){kem_function(curve), 2, true}, jobs, n);
 }
 
 static ecc_status check_derive(const void *scheme, const void *any_job) {

@@ -3,6 +3,7 @@
 
 #include "curve/ops/schnorr_ops.h"
 #include "generated/bip340.h"
+#include "scheme/key_table/key_table.h"
 
 #define BYTES ((size_t)ECC_SCHNORR_KEY_BYTES)
 
@@ -10,8 +11,9 @@ static const weierstrass_curve *curve_of(ecc_schnorr_id id) {
     return id == ECC_BIP340 ? &ecc_secp256k1 : NULL;
 }
 
+static const schnorr_ops *const VARIANTS[] = VARIANTS_OF(bip340);
+
 static const schnorr_ops *schnorr_ops_of(chunk_shape shape) {
-    static const schnorr_ops *const VARIANTS[] = VARIANTS_OF(bip340);
     return VARIANTS[ecc_variant_for(shape)];
 }
 
@@ -137,8 +139,8 @@ static ecc_status verify_check(const void *curve, const void *untyped) {
     return weierstrass_check_public(curve, (ecc_bytes){compressed, sizeof compressed});
 }
 
-static void verify_run_vartime(const void *curve, chunk_shape shape, void *const *jobs) {
-    (void)curve;
+/* `tables` is null for the plain kernel. */
+static void verify_with_vartime(chunk_shape shape, void *const *jobs, const void *const *tables) {
     /* Stands in for a signature of the wrong length. Its s is out of range. */
     uint8_t malformed[ECC_SCHNORR_SIGNATURE_BYTES];
     memset(malformed, 0xff, sizeof malformed);
@@ -155,16 +157,63 @@ static void verify_run_vartime(const void *curve, chunk_shape shape, void *const
     tagged_hashes(shape, (tagged_inputs){&CHALLENGE_TAG, signatures, keys, messages, challenges});
 
     ecc_status verdicts[CHUNK_JOBS];
-    const schnorr_verify_chunk chunk = {keys, signatures, (const uint8_t *)challenges, verdicts};
-    schnorr_ops_of(shape)->verify_vartime(shape, &chunk);
+    const schnorr_verify_chunk chunk = {keys, signatures, (const uint8_t *)challenges, verdicts,
+                                        tables};
+    (tables ? VARIANTS[shape.engine->variant]->verify_fixed_vartime
+            : schnorr_ops_of(shape)->verify_vartime)(shape, &chunk);
     for (size_t i = 0; i < shape.n; i++) {
         ((ecc_schnorr_verify_job *)jobs[i])->status = verdicts[i];
     }
+}
+
+static void verify_run_vartime(const void *curve, chunk_shape shape, void *const *jobs) {
+    (void)curve;
+    verify_with_vartime(shape, jobs, NULL);
 }
 
 void ecc_schnorr_verify(ecc_engine *engine, ecc_schnorr_id scheme, ecc_schnorr_verify_job *jobs,
                         size_t n) {
     static const kernel VERIFY = {KERNEL_JOB(ecc_schnorr_verify_job), verify_check,
                                   verify_run_vartime, NULL};
+    ecc_kernel_run(engine, &VERIFY, curve_of(scheme), 0, jobs, n);
+}
+
+static const table_ops *table_ops_of(const ecc_engine *engine, ecc_schnorr_id scheme) {
+    return curve_of(scheme) ? &VARIANTS[engine->variant]->table : NULL;
+}
+
+size_t ecc_schnorr_table_bytes(const ecc_engine *engine, ecc_schnorr_id scheme) {
+    return table_bytes_of(table_ops_of(engine, scheme));
+}
+
+static bool is_x_coordinate(const void *curve, ecc_bytes public_key) {
+    return verify_check(curve, &(ecc_schnorr_verify_job){.public_key = public_key}) == ECC_OK;
+}
+
+void ecc_schnorr_table(ecc_engine *engine, ecc_schnorr_id scheme, ecc_key_table_job *jobs,
+                       size_t n) {
+    const table_builder builder = {table_ops_of(engine, scheme), curve_of(scheme), is_x_coordinate};
+    ecc_build_tables(engine, &builder, jobs, n);
+}
+
+static ecc_status verify_fixed_check(const void *curve, const void *untyped) {
+    const ecc_status status = verify_check(curve, untyped);
+    return status != ECC_OK ? status
+                            : check_table(((const ecc_schnorr_verify_job *)untyped)->table);
+}
+
+static void verify_fixed_run_vartime(const void *curve, chunk_shape shape, void *const *jobs) {
+    (void)curve;
+    const void *tables[CHUNK_JOBS];
+    for (size_t i = 0; i < shape.n; i++) {
+        tables[i] = ((const ecc_schnorr_verify_job *)jobs[i])->table;
+    }
+    verify_with_vartime(shape, jobs, tables);
+}
+
+void ecc_schnorr_verify_fixed(ecc_engine *engine, ecc_schnorr_id scheme,
+                              ecc_schnorr_verify_job *jobs, size_t n) {
+    static const kernel VERIFY = {KERNEL_JOB(ecc_schnorr_verify_job), verify_fixed_check,
+                                  verify_fixed_run_vartime, NULL};
     ecc_kernel_run(engine, &VERIFY, curve_of(scheme), 0, jobs, n);
 }

@@ -2,7 +2,7 @@
 
 use eccd_ffi::{
     Batch, Ecdsa, EcdsaInput, EcdsaSignJob, EcdsaSignature, EcdsaVerifyJob, Engine, KeyPair,
-    SignatureFormat,
+    KeyTable, SignatureFormat,
 };
 
 use crate::inputs::{each, message, private_key};
@@ -13,6 +13,7 @@ use crate::{Runner, Workload};
 pub(super) const WORKLOADS: &[Workload] = &[
     Workload::new("p256_sign", |e, n| EcdsaSigners::new(e, n, Ecdsa::P256).sign()),
     Workload::new("p256_verify", |e, n| EcdsaSigners::new(e, n, Ecdsa::P256).verify()),
+    Workload::new("p256_verify_stored", |e, n| EcdsaSigners::stored(e, n, Ecdsa::P256).verify()),
     Workload::new("p384_sign", |e, n| EcdsaSigners::new(e, n, Ecdsa::P384).sign()),
     Workload::new("p384_verify", |e, n| EcdsaSigners::new(e, n, Ecdsa::P384).verify()),
     Workload::new("p521_sign", |e, n| EcdsaSigners::new(e, n, Ecdsa::P521).sign()),
@@ -26,6 +27,8 @@ struct EcdsaSigners {
     curve: Ecdsa,
     pairs: Vec<KeyPair>,
     messages: Vec<Vec<u8>>,
+    /// Where all jobs have one key.
+    table: Option<KeyTable>,
 }
 
 impl EcdsaSigners {
@@ -36,7 +39,16 @@ impl EcdsaSigners {
             curve,
             pairs: values(engine.key_pairs(curve.curve(), &keys)),
             messages: each(n, message),
+            table: None,
         }
+    }
+
+    /// Every job has the key of job 0.
+    fn stored(engine: Engine, n: usize, curve: Ecdsa) -> Self {
+        let mut signers = Self::new(engine, n, curve);
+        signers.table = engine.key_table(curve, &signers.pairs[0].public_key);
+        signers.pairs = vec![signers.pairs[0].clone(); n];
+        signers
     }
 
     fn input(&self, i: usize) -> EcdsaInput<'_> {
@@ -67,8 +79,12 @@ impl EcdsaSigners {
                 signature: &signatures[i],
                 format: SignatureFormat::Raw,
             };
-            self.engine
-                .ecdsa_verify(self.curve, &each(signatures.len(), job))
+            let n = signatures.len();
+            self.engine.ecdsa_verify_with_tables(
+                self.curve,
+                &each(n, job),
+                &vec![self.table.as_ref(); n],
+            )
         };
         runner(run, if_valid(shown))
     }

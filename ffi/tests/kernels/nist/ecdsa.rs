@@ -8,6 +8,7 @@ use super::oracle::{CURVES, Curve, P256, in_form, integer, x_of};
 use crate::harness::{
     Case, Outcome, Rng, borrow, check_cases, check_lanes, random, random_up_to, wrong_lengths,
 };
+use crate::key_table::KnownTables;
 
 /// Everything about one signature. Signing and verifying each read their part.
 #[derive(Clone)]
@@ -150,9 +151,11 @@ pub fn run_verify(curve: Ecdsa) -> impl Fn(&Engine, &[&Signed]) -> Outcome {
             signature: &job.signature,
             format: job.format,
         });
-        Outcome::of(engine.ecdsa_verify(curve, &jobs), |valid| {
-            vec![valid.into()]
-        })
+        let verdicts = engine.ecdsa_verify(curve, &jobs);
+        let tables = KnownTables::of(engine, curve, jobs.iter().map(|job| job.public_key));
+        let with_tables = engine.ecdsa_verify_with_tables(curve, &jobs, &tables.borrow());
+        assert_eq!(*with_tables, *verdicts, "with tables, on {engine:?}");
+        Outcome::of(verdicts, |valid| vec![valid.into()])
     }
 }
 

@@ -12,6 +12,7 @@ use crate::harness::{
     Case, Outcome, Rng, array, borrow, check_cases, check_lanes, random, random_up_to,
     wrong_lengths,
 };
+use crate::key_table::KnownTables;
 use crate::nist::oracle::{integer, x_of};
 use crate::vectors::{Fields, select};
 
@@ -95,9 +96,11 @@ fn run_verify(engine: &Engine, jobs: &[&Signed]) -> Outcome {
         message: &job.message,
         signature: &job.signature,
     });
-    Outcome::of(engine.schnorr_verify(SCHEME, &jobs), |valid| {
-        vec![valid.into()]
-    })
+    let verdicts = engine.schnorr_verify(SCHEME, &jobs);
+    let tables = KnownTables::of(engine, SCHEME, jobs.iter().map(|job| job.public_key));
+    let with_tables = engine.schnorr_verify_with_tables(SCHEME, &jobs, &tables.borrow());
+    assert_eq!(*with_tables, *verdicts, "with tables, on {engine:?}");
+    Outcome::of(verdicts, |valid| vec![valid.into()])
 }
 
 fn odd_keys(good_case: fn(Signed) -> Case<Signed>) -> Vec<Case<Signed>> {
