@@ -5,11 +5,16 @@ use eccd_bench::inputs::each;
 
 pub const OURS: &str = "eccd";
 pub const AWS_LC: &str = "aws-lc";
+pub const COMMONWARE: &str = "commonware";
 pub const CRRL: &str = "crrl";
 pub const CRYPTO_MB: &str = "crypto_mb";
 pub const DALEK: &str = "dalek";
+pub const ED25519_SIMD: &str = "ed25519-simd";
 pub const IPPCP: &str = "ippcp";
 pub const LIBCRUX: &str = "libcrux";
+
+/// These run several jobs at once in AVX-512, whichever back end ours has.
+pub const IN_LANES: [&str; 3] = [COMMONWARE, CRYPTO_MB, ED25519_SIMD];
 
 /// Sets up a number of jobs of a kernel, if the library can run them.
 pub type Prepare = fn(&str, usize) -> Option<Runner>;

@@ -11,6 +11,8 @@
 #[allow(unsafe_code)]
 mod aws_lc;
 mod compare;
+#[cfg(any(target_feature = "avx512ifma", feature = "commonware"))]
+mod ed25519_batches;
 mod families;
 #[cfg(ipp)]
 #[allow(unsafe_code)]
@@ -125,6 +127,9 @@ fn main() -> ExitCode {
     }
     if !cfg!(ipp) {
         eprintln!("crypto_mb and ippcp are left out: build with IPP_CRYPTO_DIR to have them");
+    }
+    if !cfg!(target_feature = "avx512ifma") {
+        eprintln!("ed25519-simd is left out: it needs a build for a CPU with AVX-512 IFMA");
     }
     if !args.json {
         println!("{}", output::TABLE_HEAD);

@@ -6,7 +6,7 @@ use eccd_bench::{Runner, race};
 use eccd_ffi::{Backend, Engine};
 
 use crate::families;
-use crate::library::{CRYPTO_MB, OURS};
+use crate::library::{IN_LANES, OURS};
 use crate::targets::{Rival, Target};
 
 /// A library's name, and its nanoseconds a job.
@@ -47,8 +47,8 @@ fn ours(kernel: &'static str, target: &Target) -> Option<Entrant> {
 
 fn peers(target: &Target) -> impl Iterator<Item = Entrant> {
     let kernel = target.peer_kernel;
-    // The rows for other back ends stand for CPUs on which crypto_mb would not run.
-    let fair = |library| library != CRYPTO_MB || target.backend == Backend::Avx512Ifma;
+    // The rows for other back ends stand for CPUs on which the peers in lanes would not run.
+    let fair = |library| !IN_LANES.contains(&library) || target.backend == Backend::Avx512Ifma;
     let peers = families::peers().filter(move |&(library, _)| fair(library));
     peers.filter_map(move |(library, prepare)| {
         Some(Entrant {
@@ -109,7 +109,7 @@ pub fn row(target: &Target, with_ours: bool, budget: Duration) -> Result<Row<'_>
     others.sort_by(|a, b| a.1.total_cmp(&b.1));
     let rival = others.iter().position(|&(library, _)| match target.rival {
         Rival::Named(name) => library == name,
-        Rival::BestScalar => library != CRYPTO_MB,
+        Rival::BestScalar => !IN_LANES.contains(&library),
     });
     Ok(Row {
         target,

@@ -151,6 +151,14 @@ pub fn referee(kernel: &str) -> Option<Referee> {
         "hpke_seal" | "hpke_open" | "hpke_auth_seal" | "hpke_auth_open" => {
             Box::new(move |i, output| Job::new(i, authenticated).opens(output))
         }
+        "hpke_seal_stored" => Box::new(|i, output| {
+            let message = message(i);
+            Job {
+                message,
+                ..Job::new(0, false)
+            }
+            .opens(output)
+        }),
         _ => return None,
     })
 }

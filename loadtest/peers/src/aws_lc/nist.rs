@@ -214,6 +214,8 @@ pub fn prepare(kernel: &str, n: usize) -> Option<Runner> {
 
 /// aws-lc's nonces are random, so signatures are verified, not compared.
 pub fn referee(kernel: &str) -> Option<Referee> {
+    let stored = kernel.ends_with("_stored");
+    let kernel = kernel.trim_end_matches("_stored");
     let curve = Curve::named(
         kernel
             .strip_suffix("_sign")
@@ -221,7 +223,7 @@ pub fn referee(kernel: &str) -> Option<Referee> {
     )?;
     Some(Box::new(move |i, signature| {
         curve.verify(
-            &curve.public_key(&private_key(i, curve.len)),
+            &curve.public_key(&private_key(if stored { 0 } else { i }, curve.len)),
             &message(i),
             signature,
         )

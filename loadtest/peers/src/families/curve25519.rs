@@ -9,7 +9,7 @@ use sha2::{Digest, Sha512};
 
 use super::Family;
 use crate::aws_lc;
-use crate::library::{AWS_LC, CRRL, CRYPTO_MB, DALEK, array, one_by_one, to_vecs};
+use crate::library::{AWS_LC, CRRL, CRYPTO_MB, DALEK, ED25519_SIMD, array, one_by_one, to_vecs};
 use crate::targets::Target;
 
 pub const FAMILY: Family = Family {
@@ -18,6 +18,13 @@ pub const FAMILY: Family = Family {
         (CRRL, crrl),
         (DALEK, dalek),
         ("dalek-batched", dalek_batched),
+        #[cfg(target_feature = "avx512ifma")]
+        (ED25519_SIMD, crate::ed25519_batches::simd),
+        #[cfg(feature = "commonware")]
+        (
+            crate::library::COMMONWARE,
+            crate::ed25519_batches::commonware,
+        ),
         #[cfg(ipp)]
         (CRYPTO_MB, crate::ipp::crypto_mb::curve25519),
     ],
@@ -30,8 +37,8 @@ fn targets() -> Vec<Target> {
     let full = [
         Target::new("x25519_keygen", CRYPTO_MB, 3.0).goal(4.5),
         Target::new("x25519_shared", CRYPTO_MB, 1.2).goal(1.6),
-        Target::new("ed25519_sign", CRYPTO_MB, 2.2).goal(3.3),
-        Target::new("ed25519_verify", CRYPTO_MB, 1.5).goal(2.2),
+        Target::new("ed25519_sign", CRYPTO_MB, 2.9).goal(4.5),
+        Target::new("ed25519_verify", ED25519_SIMD, 1.2).goal(1.7),
         Target::new("h2c_edwards25519", DALEK, 8.0).goal(14.0),
         Target::new("h2c_ristretto255", CRRL, 5.0).goal(8.0),
         Target::new("ristretto255_hash_mul", DALEK, 5.0),

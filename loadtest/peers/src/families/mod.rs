@@ -9,6 +9,7 @@ mod nist;
 mod secp256k1;
 mod sha2;
 mod sqisign;
+mod stored;
 mod xmss;
 
 use crate::library::{Prepare, Referee};
@@ -23,6 +24,7 @@ const FAMILIES: &[Family] = &[
     ml_dsa::FAMILY,
     secp256k1::FAMILY,
     sha2::FAMILY,
+    stored::FAMILY,
     xmss::FAMILY,
     sqisign::FAMILY,
 ];
