@@ -18,15 +18,14 @@ use tokio::time::{Instant, sleep, timeout_at};
 use super::backlog::{Backlog, Reader};
 use super::call::Call;
 use super::codec::STEP_BYTES;
-use super::link::Link;
+use super::link::{Link, transfer_time};
 
 /// A compression flag and a big-endian length.
 pub const GRPC_PREFIX_BYTES: usize = 5;
 
-/// How long a peer may take to send or read `bytes`: `io_timeout`, then 256 KiB a second.
-pub fn transfer_time(io_timeout: Duration, bytes: usize) -> Duration {
-    io_timeout + Duration::from_millis(bytes as u64 * 1000 / (256 << 10))
-}
+/// Of a refused body. Reading a megabyte takes about a millisecond, so 400 callers who send one
+/// again at once take a tenth of a core, and each still hears of its refusal in a usual timeout.
+const LONGEST_DELAY: Duration = Duration::from_secs(4);
 
 /// A request's body, with its part in an HTTP/2 connection's backlog.
 struct Source(Incoming, Option<Reader>);
@@ -221,7 +220,7 @@ impl Discards {
     }
 
     /// A `delayed` body first waits a millisecond for each of its steps and each other body in hand,
-    /// a second at most. That holds clients who retry at once to a thousand steps a second.
+    /// up to [`LONGEST_DELAY`]. That holds clients who retry at once to a thousand steps a second.
     pub fn add(&self, mut body: Inbound, call: &Call, delayed: bool) {
         let in_hand = self.limit - self.places.available_permits();
         if body.body.is_some()
@@ -234,7 +233,7 @@ impl Discards {
                         .as_ref()
                         .map_or(0, |body| body.0.size_hint().lower());
                     let millis = (1 + left / STEP_BYTES as u64).saturating_mul(in_hand as u64);
-                    sleep(Duration::from_millis(millis.min(1000))).await;
+                    sleep(Duration::from_millis(millis).min(LONGEST_DELAY)).await;
                 }
                 let deadline = Instant::now() + body.io_timeout;
                 while let Ok(Ok(true)) = timeout_at(deadline, body.has_more()).await

@@ -55,7 +55,7 @@ impl State {
     fn unseat(&mut self, link: Arc<Link>) {
         self.seated.remove(&address(&link));
         link.seated.store(false, Relaxed);
-        match link.usage().1 {
+        match link.idle_since() {
             Some(_) => link.cut(),
             None => self.lobby.push_back((Instant::now(), link)),
         }
@@ -72,16 +72,18 @@ impl State {
     /// One that has shown no token, and has asked nothing for a while.
     fn idle_stranger(&self) -> Option<Arc<Link>> {
         let now = Instant::now();
-        let is_one = |link: &&Arc<Link>| matches!(link.usage(), (None, Some(since)) if since + SHORT_PATIENCE <= now);
+        let is_one = |link: &&Arc<Link>| {
+            link.owner().is_none()
+                && link
+                    .idle_since()
+                    .is_some_and(|since| since + SHORT_PATIENCE <= now)
+        };
         self.seated.values().find(is_one).cloned()
     }
 
     /// The connection that has less right to its seat than `claimant`.
     fn weakest(&self, claimant: &Link, is_vital: bool) -> Option<Arc<Link>> {
-        let usage = |link: &Link| {
-            let (owner, idle_since) = link.usage();
-            (owner.as_ref().map(address), idle_since)
-        };
+        let usage = |link: &Link| (link.owner().as_ref().map(address), link.idle_since());
         let seated: Vec<_> = self
             .seated
             .values()

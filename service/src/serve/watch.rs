@@ -1,5 +1,6 @@
 //! Decides when a connection has been idle, stalled or open for too long.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use eccd_flags::Timeouts;
@@ -85,7 +86,7 @@ impl Watch {
             (false, false) => self.timeouts.io_timeout,
         };
         let has_expired = link.is_http2() && self.expiry.is_some_and(|expiry| expiry <= now);
-        if quiet < patience && !has_expired && !status.unwanted {
+        if quiet < patience && !has_expired && !link.is_unwanted.load(Relaxed) {
             return Verdict::Keep;
         }
         (self.quiet_since, self.asked_to_close) = (now, true);
