@@ -1,12 +1,13 @@
 //! Where jobs run: on a server, or in this process through the same service library.
 
+use eccd_engine::rows::Column;
 use eccd_engine::settings::{Compute, Limits};
 use eccd_engine::{Anonymous, Service};
 use eccd_proto::JobRequest;
-use eccd_proto::client::{Batcher, Batching, Error as JobError, is_loopback};
+use eccd_proto::client::{Batcher, Batching, Error as JobError, bulk, is_loopback};
 use eccd_proto::v1::job::Request;
 use eccd_proto::v1::job_result::Response;
-use eccd_proto::v1::{InfoResponse, Job};
+use eccd_proto::v1::{self, BulkRequest, InfoResponse, Job};
 use http::Uri;
 
 use crate::args::Globals;
@@ -109,18 +110,17 @@ impl Runner {
 
     /// One outcome for each request, in order, unless all are refused together.
     pub async fn run_all(&self, requests: Vec<Request>) -> Result<Vec<Outcome>, JobError> {
+        let jobs = requests
+            .into_iter()
+            .map(Some)
+            .map(|request| Job { request });
         match self {
             Self::Local(service) => {
-                let requests = requests.into_iter().map(Ok).collect();
-                let outcomes = service.run_batch(&Anonymous, requests).await;
+                let outcomes = run_here(service, jobs.collect()).await;
                 let outcomes = outcomes.map_err(job_error)?.into_iter();
                 Ok(outcomes.map(|outcome| outcome.map_err(job_error)).collect())
             }
             Self::Remote(_, batcher) => {
-                let jobs = requests
-                    .into_iter()
-                    .map(Some)
-                    .map(|request| Job { request });
                 let results = batcher.batch(jobs.collect()).await?;
                 Ok(results
                     .into_iter()
@@ -136,6 +136,39 @@ impl Runner {
             Self::Remote(server, _) => server.explain(error),
         }
     }
+}
+
+/// As the batcher sends them: like jobs as rows, and the rest, or rows that are refused, as a batch.
+async fn run_here(
+    service: &Service,
+    mut jobs: Vec<Job>,
+) -> eccd_engine::error::Result<Vec<eccd_engine::Outcome>> {
+    if let Some(BulkRequest {
+        job: Some(Job {
+            request: Some(shared),
+        }),
+        columns,
+    }) = bulk::request(&mut jobs)
+    {
+        let fields = shared.kind().request_fields();
+        let column = |column: v1::Column| {
+            let field = fields.iter().find(|field| field.name == column.field);
+            let cells = column
+                .values
+                .into_iter()
+                .chain(column.texts.into_iter().map(Vec::from));
+            Column::of(field.expect("it is the job's own"), cells)
+        };
+        let (share, columns) = (
+            service.share(&Anonymous),
+            columns.into_iter().map(column).collect(),
+        );
+        if let Ok(outcomes) = service.run_bulk(&Anonymous, &share, shared, columns).await {
+            return Ok(outcomes);
+        }
+    }
+    let requests = jobs.into_iter().filter_map(|job| job.request).map(Ok);
+    service.run_batch(&Anonymous, requests.collect()).await
 }
 
 #[test]

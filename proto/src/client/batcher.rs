@@ -7,7 +7,9 @@ use std::time::Duration;
 use prost::Message;
 use tokio::sync::{mpsc, oneshot};
 
-use super::driver::{Call, Driver, Link};
+use super::bulk::Likeness;
+use super::bundle::Call;
+use super::driver::{Driver, Link};
 use super::{Error, answer};
 use crate::JobRequest;
 use crate::v1::{Job, JobResult};
@@ -17,7 +19,9 @@ use crate::v1::{Job, JobResult};
 pub struct Batching {
     pub max_batch_jobs: usize,
     pub max_batch_bytes: usize,
-    /// Batches, and calls too large for one, that are sent and not yet answered.
+    /// This many like jobs leave a batch and go as one `Bulk` call.
+    pub min_bulk_jobs: usize,
+    /// No batch is begun while this many requests await their answers.
     pub max_in_flight: usize,
     /// Calls not yet sent. Further callers wait for room.
     pub max_queued_calls: usize,
@@ -28,17 +32,20 @@ impl Default for Batching {
         Self {
             max_batch_jobs: 256,
             max_batch_bytes: 1 << 20,
+            // A call of its own costs the server about what this many rows save it.
+            min_bulk_jobs: 32,
             max_in_flight: 8,
             max_queued_calls: 4096,
         }
     }
 }
 
-/// Merges concurrent calls into batches on one pipelined `Stream`. Clones share the stream.
+/// Merges concurrent calls: like jobs into `Bulk` calls, the rest into batches on one pipelined
+/// `Stream`. Either way a job gets the same result. Clones share the stream.
 ///
 /// There is no timer: a lone call leaves at once, and batches form while others are in flight.
-/// When the stream breaks, the calls in flight fail and later ones open a new stream. Nothing is
-/// sent twice; see [`Error::is_retryable`]. A call dropped before it is sent is never sent.
+/// When the stream breaks, the calls in flight fail and later ones open a new stream. Nothing
+/// runs twice; see [`Error::is_retryable`]. A call dropped before it is sent is never sent.
 #[derive(Clone, Debug)]
 pub struct Batcher {
     queue: mpsc::Sender<Call>,
@@ -57,19 +64,28 @@ impl Batcher {
         answer::<R>(results.swap_remove(0))
     }
 
-    /// Runs `jobs` within one batch, and gives one result for each, in order.
+    /// Runs `jobs` within one request, and gives one result for each, in order.
     pub async fn batch(&self, jobs: Vec<Job>) -> Result<Vec<JobResult>, Error> {
         self.submit(jobs).await.await
     }
 
     /// Waits for room in the queue, but not for the answer, so that one task can keep several
     /// calls in flight.
-    pub async fn submit(&self, jobs: Vec<Job>) -> Pending {
+    pub async fn submit(&self, mut jobs: Vec<Job>) -> Pending {
         let (reply, results) = oneshot::channel();
         let framed = |length| 1 + prost::length_delimiter_len(length) + length;
         let bytes = jobs.iter().map(Message::encoded_len).map(framed).sum();
+        let likeness = Likeness::of(&mut jobs);
         // If the driver is gone, `reply` is dropped here and `Pending` says so.
-        let _ = self.queue.send(Call { jobs, bytes, reply }).await;
+        let _ = self
+            .queue
+            .send(Call {
+                jobs,
+                bytes,
+                likeness,
+                reply,
+            })
+            .await;
         Pending(results)
     }
 }

@@ -1,19 +1,21 @@
-//! The task behind a batcher: it fills batches and hands each answer to its caller.
+//! The task behind a batcher: it fills requests and hands each answer to its caller.
 //!
-//! Answers are matched by order alone. So the list of waiting callers lives and dies with its
-//! stream, and a stream that once answers wrongly is dropped.
+//! Like jobs leave as a `Bulk` call of their own, since a fault in what they share would end a
+//! stream. On the stream, answers are matched by order alone. So the list of waiting callers lives
+//! and dies with its stream, and a stream that once answers wrongly is dropped.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
-use super::{Batching, Client, Error, one_for_each};
-use crate::v1::{BatchRequest, BatchResponse, Job, JobResult, Limits};
+use super::bundle::{Bundle, Call, Callers};
+use super::{Batching, Client, Code, Error, bulk};
+use crate::v1::{BatchRequest, BatchResponse, BulkRequest, Job, JobResult, Limits};
 
 /// An idle stream is closed, so that it holds up neither a server's shutdown nor a balancer.
 const IDLE_TIME: Duration = Duration::from_secs(2);
@@ -21,21 +23,16 @@ const IDLE_TIME: Duration = Duration::from_secs(2);
 /// A busy stream is replaced after this long, so that it follows its connection to a new replica.
 const STREAM_AGE: Duration = Duration::from_secs(60);
 
-type Reply = oneshot::Sender<Result<Vec<JobResult>, Error>>;
 pub(super) type Answers = BoxStream<'static, Result<BatchResponse, Error>>;
 
-pub(super) struct Call {
-    pub jobs: Vec<Job>,
-    /// What the jobs add to an encoded batch.
-    pub bytes: usize,
-    pub reply: Reply,
-}
+pub(super) type Results = Result<Vec<JobResult>, Error>;
 
 /// What the driver needs of a server.
 pub(super) trait Link: Clone + Send + Sync + 'static {
     fn limits(&self) -> impl Future<Output = Result<Option<Limits>, Error>> + Send;
     fn open(&self, batches: mpsc::UnboundedReceiver<BatchRequest>) -> Answers;
-    fn alone(&self, jobs: Vec<Job>) -> impl Future<Output = Result<Vec<JobResult>, Error>> + Send;
+    fn alone(&self, jobs: Vec<Job>) -> impl Future<Output = Results> + Send;
+    fn rows(&self, request: BulkRequest) -> impl Future<Output = Results> + Send;
 }
 
 impl Link for Client {
@@ -50,41 +47,34 @@ impl Link for Client {
         stream::once(opened).try_flatten().err_into().boxed()
     }
 
-    async fn alone(&self, jobs: Vec<Job>) -> Result<Vec<JobResult>, Error> {
+    async fn alone(&self, jobs: Vec<Job>) -> Results {
         self.batch(jobs).await
+    }
+
+    async fn rows(&self, request: BulkRequest) -> Results {
+        self.bulk(request).await
+    }
+}
+
+/// A fault in what the jobs share refuses the whole request, before any has run. They then go as
+/// a batch, in which each gets exactly its own error.
+async fn as_bulk(link: impl Link, mut jobs: Vec<Job>) -> Results {
+    use Code::*;
+    match link.rows(bulk::of_like_jobs(&mut jobs)).await {
+        Err(Error {
+            code:
+                InvalidArgument | NotFound | PermissionDenied | FailedPrecondition | OutOfRange
+                | Unimplemented | Unauthenticated,
+            ..
+        }) => link.alone(jobs).await,
+        results => results,
     }
 }
 
 /// A batch that awaits its answer.
 struct Sent {
-    /// Each caller with the number of its jobs, in the batch's order.
-    callers: Vec<(usize, Reply)>,
+    callers: Callers,
     at: Instant,
-}
-
-impl Sent {
-    fn deliver(self, results: Vec<JobResult>) -> Result<(), Error> {
-        let asked = self.callers.iter().map(|(jobs, _)| jobs).sum();
-        let results = match one_for_each(asked, results) {
-            Ok(results) => results,
-            Err(error) => {
-                self.fail(&error);
-                return Err(error);
-            }
-        };
-        let mut results = results.into_iter();
-        for (jobs, reply) in self.callers {
-            // A caller that has left still takes its results out of the line.
-            let _ = reply.send(Ok(results.by_ref().take(jobs).collect()));
-        }
-        Ok(())
-    }
-
-    fn fail(self, error: &Error) {
-        for (_, reply) in self.callers {
-            let _ = reply.send(Err(error.clone()));
-        }
-    }
 }
 
 pub(super) struct Driver<L> {
@@ -92,7 +82,7 @@ pub(super) struct Driver<L> {
     calls: mpsc::Receiver<Call>,
     /// Taken from the queue and not yet sent.
     held: Option<Call>,
-    /// The outsized calls in flight.
+    /// The requests in flight beside the stream.
     alone: JoinSet<()>,
     batching: Batching,
     knows_limits: bool,
@@ -134,7 +124,9 @@ impl<L: Link> Driver<L> {
             }
             let mut in_flight = VecDeque::new();
             if let Err(error) = self.serve_stream(&mut in_flight).await {
-                in_flight.into_iter().for_each(|sent| sent.fail(&error));
+                in_flight
+                    .into_iter()
+                    .for_each(|sent| sent.callers.fail(&error));
             }
         }
     }
@@ -169,9 +161,15 @@ impl<L: Link> Driver<L> {
             if has_room && self.held.is_some() {
                 // Lets the callers that were woken together queue their next calls.
                 tokio::task::yield_now().await;
-                let (jobs, sent) = self.fill_batch(in_flight.len());
-                if !sent.callers.is_empty() {
-                    in_flight.push_back(sent);
+                let calls = self.take_calls(in_flight.len());
+                let (like, Bundle { jobs, callers }) =
+                    Bundle::sort(calls, self.batching.min_bulk_jobs);
+                for Bundle { jobs, callers } in like {
+                    self.send_aside(callers, as_bulk(self.link.clone(), jobs));
+                }
+                if !jobs.is_empty() {
+                    let at = Instant::now();
+                    in_flight.push_back(Sent { callers, at });
                     // If this fails, `answers` is about to say why.
                     let _ = batches.send(BatchRequest { jobs });
                 }
@@ -187,7 +185,7 @@ impl<L: Link> Driver<L> {
                     let ended = || Err(Error::disconnected("the server ended the stream"));
                     let results = answer.unwrap_or_else(ended)?.results;
                     let unasked = || Error::bad_answer("results came for no batch");
-                    in_flight.pop_front().ok_or_else(unasked)?.deliver(results)?;
+                    in_flight.pop_front().ok_or_else(unasked)?.callers.deliver(results)?;
                 }
                 Some(_) = self.alone.join_next() => {}
                 call = self.calls.recv(), if has_room && callers_remain => {
@@ -210,41 +208,55 @@ impl<L: Link> Driver<L> {
         self.held.take().or_else(|| self.calls.try_recv().ok())
     }
 
-    fn fill_batch(&mut self, on_the_stream: usize) -> (Vec<Job>, Sent) {
+    /// As many as one batch holds.
+    fn take_calls(&mut self, on_the_stream: usize) -> Vec<Call> {
         let bounds = self.batching;
         let fits = |jobs, bytes| jobs <= bounds.max_batch_jobs && bytes <= bounds.max_batch_bytes;
-        let (mut jobs, mut bytes, mut callers) = (Vec::new(), 0, Vec::new());
-        while let Some(mut call) = self.next_queued() {
+        let (mut jobs, mut bytes, mut calls) = (0, 0, Vec::new());
+        while let Some(call) = self.next_queued() {
             if call.reply.is_closed() {
                 continue;
             }
             let is_outsized = !fits(call.jobs.len(), call.bytes);
             if call.jobs.is_empty() {
                 let _ = call.reply.send(Ok(Vec::new()));
-            } else if is_outsized && self.has_room(on_the_stream + callers.len().min(1)) {
-                self.send_alone(call);
-            } else if fits(jobs.len() + call.jobs.len(), bytes + call.bytes)
+            } else if is_outsized && self.has_room(on_the_stream + calls.len().min(1)) {
+                self.send_outsized(call);
+            } else if fits(jobs + call.jobs.len(), bytes + call.bytes)
                 && self.has_room(on_the_stream)
             {
-                callers.push((call.jobs.len(), call.reply));
-                jobs.append(&mut call.jobs);
-                bytes += call.bytes;
+                (jobs, bytes) = (jobs + call.jobs.len(), bytes + call.bytes);
+                calls.push(call);
             } else {
                 self.held = Some(call);
                 break;
             }
         }
-        let at = Instant::now();
-        (jobs, Sent { callers, at })
+        calls
     }
 
-    /// The server may refuse an outsized call, and on the stream that would fail its neighbours.
-    fn send_alone(&mut self, call: Call) {
-        let (link, mut reply) = (self.link.clone(), call.reply);
+    /// The server may refuse it, and on the stream that would fail its neighbours.
+    fn send_outsized(&mut self, call: Call) {
+        let (mut like, rest) = Bundle::sort(vec![call], self.batching.min_bulk_jobs);
+        let link = self.link.clone();
+        match like.pop() {
+            Some(Bundle { jobs, callers }) => self.send_aside(callers, as_bulk(link, jobs)),
+            None => self.send_aside(rest.callers, async move { link.alone(rest.jobs).await }),
+        }
+    }
+
+    fn send_aside(
+        &mut self,
+        mut callers: Callers,
+        request: impl Future<Output = Results> + Send + 'static,
+    ) {
         self.alone.spawn(async move {
             tokio::select! {
-                results = link.alone(call.jobs) => drop(reply.send(results)),
-                () = reply.closed() => {}
+                results = request => match results {
+                    Ok(results) => drop(callers.deliver(results)),
+                    Err(error) => callers.fail(&error),
+                },
+                () = callers.all_gone() => {}
             }
         });
     }

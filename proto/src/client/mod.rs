@@ -19,6 +19,8 @@
 //! ```
 
 mod batcher;
+pub mod bulk;
+mod bundle;
 mod driver;
 mod error;
 mod options;
@@ -43,7 +45,7 @@ use crate::JobRequest;
 use crate::v1::admin_client::AdminClient;
 use crate::v1::ecc_client::EccClient;
 use crate::v1::job_result::Response;
-use crate::v1::{BatchRequest, InfoRequest, InfoResponse, Job, JobResult};
+use crate::v1::{BatchRequest, BulkRequest, InfoRequest, InfoResponse, Job, JobResult};
 
 /// One HTTP/2 connection that adds the token to every call.
 pub type Transport = InterceptedService<Connection, Bearer>;
@@ -97,11 +99,24 @@ impl Client {
         one_for_each(asked, answer.into_inner().results)
     }
 
+    /// Runs one `Bulk` call, and gives one result for each row, in order.
+    pub async fn bulk(&self, request: BulkRequest) -> Result<Vec<JobResult>, Error> {
+        let job = request.job.as_ref().and_then(|job| job.request.as_ref());
+        let kind = job.map(|job| job.kind());
+        let rows = request
+            .columns
+            .first()
+            .map_or(0, |column| column.values.len() + column.texts.len());
+        let answer = self.ecc().bulk(request).await?.into_inner();
+        let kind = kind.ok_or_else(|| Error::bad_answer("an answer came for no job"))?;
+        bulk::results(kind, rows, answer)
+    }
+
     pub async fn info(&self) -> Result<InfoResponse, Error> {
         Ok(self.ecc().info(InfoRequest {}).await?.into_inner())
     }
 
-    /// A handle that merges concurrent calls into batches on one stream.
+    /// A handle that merges concurrent calls.
     pub fn batcher(&self) -> Batcher {
         self.batcher_with(Batching::default())
     }

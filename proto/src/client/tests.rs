@@ -5,10 +5,14 @@ use std::time::Duration;
 use futures_util::{FutureExt, StreamExt, stream};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
-use super::driver::{Answers, Link};
+use super::driver::{Answers, Link, Results};
 use super::*;
 use crate::v1::job::Request;
-use crate::v1::{BatchResponse, HashRequest, HashResponse, Limits};
+use crate::v1::{
+    self, BatchResponse, BulkResponse, Column, HashRequest, HashResponse, Limits, RowError,
+    SignRequest,
+};
+use crate::{JobKind, json};
 
 const SERVER_BATCH_JOBS: usize = 5;
 const ALONE_TIME: Duration = Duration::from_secs(10);
@@ -52,6 +56,36 @@ impl Link for Fake {
     async fn alone(&self, jobs: Vec<Job>) -> Result<Vec<JobResult>, Error> {
         tokio::time::sleep(ALONE_TIME).await;
         Ok(echo(jobs))
+    }
+
+    /// Answers each row with its message and the algorithm.
+    async fn rows(&self, mut request: BulkRequest) -> Results {
+        let Some(Request::Hash(shared)) = request.job.unwrap().request else {
+            panic!("not a hash job");
+        };
+        if let Some(code) = shared.algorithm.strip_prefix("fails with ") {
+            let code = code.into();
+            return Err(v1::Error {
+                code,
+                ..Default::default()
+            }
+            .into());
+        }
+        let mut column = request.columns.remove(0);
+        column.field = "digest".into();
+        column
+            .values
+            .iter_mut()
+            .for_each(|value| value.extend(shared.algorithm.as_bytes()));
+        let (rows, columns) = (column.values.len(), vec![column]);
+        bulk::results(
+            JobKind::Hash,
+            rows,
+            BulkResponse {
+                columns,
+                ..Default::default()
+            },
+        )
     }
 }
 
@@ -196,6 +230,112 @@ async fn an_outsized_call_stays_off_the_stream() {
     let answer = batcher.call(request([7; 1000])).await.unwrap();
     assert_eq!(answer.digest, [7; 1000]);
     assert!(streams.recv().await.unwrap().batches.is_empty());
+}
+
+/// The answers to these calls, made together. A row's is longer by its algorithm.
+async fn merged(calls: &[(&str, &str)]) -> Vec<Result<String, Code>> {
+    let (opened, mut streams) = mpsc::unbounded_channel();
+    let batching = Batching {
+        min_bulk_jobs: 2,
+        ..Default::default()
+    };
+    let batcher = Batcher::start(Fake(opened), batching, None);
+    tokio::spawn(async move {
+        while let Some(mut stream) = streams.recv().await {
+            while let Some(batch) = stream.batches.recv().await {
+                stream.answer(batch.jobs);
+            }
+        }
+    });
+    let calls = calls.iter().map(async |&(algorithm, message)| {
+        let algorithm = algorithm.into();
+        let answer = batcher
+            .call(HashRequest {
+                algorithm,
+                ..request(message)
+            })
+            .await;
+        answer
+            .map(|answer| String::from_utf8(answer.digest).unwrap())
+            .map_err(|error| error.code)
+    });
+    futures_util::future::join_all(calls).await
+}
+
+#[tokio::test(start_paused = true)]
+async fn like_jobs_go_as_rows_and_the_rest_as_a_batch() {
+    let answers = merged(&[("A", "1"), ("B", "2"), ("C", "3"), ("B", "4"), ("A", "5")]).await;
+    assert_eq!(
+        answers,
+        ["1A", "2B", "3", "4B", "5A"].map(|text| Ok(text.into()))
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn rows_are_sent_again_only_after_a_fault_in_their_job() {
+    let (fault, late) = ("fails with NOT_FOUND", "fails with DEADLINE_EXCEEDED");
+    let answers = merged(&[(fault, "1"), (late, "2"), (fault, "3"), (late, "4")]).await;
+    let late = || Err(Code::DeadlineExceeded);
+    assert_eq!(answers, [Ok("1".into()), late(), Ok("3".into()), late()]);
+}
+
+#[test]
+fn only_what_varies_becomes_a_column() {
+    let sign = |message: &[u8], context: Option<&[u8]>, key_version| -> Job {
+        let (message, context) = (Some(message.into()), context.map(Vec::from));
+        SignRequest {
+            key: "k".into(),
+            key_version,
+            message,
+            context,
+            ..Default::default()
+        }
+        .into()
+    };
+    let text = |mut jobs: [Job; 2]| bulk::request(&mut jobs).map(|bulk| json::to_string(&bulk));
+    assert_eq!(
+        text([sign(b"a", Some(b"c"), None), sign(b"", Some(b"c"), None)]).unwrap(),
+        r#"{"job":{"sign":{"key":"k","context":"Yw=="}},"columns":[{"field":"message","values":["YQ==",""]}]}"#
+    );
+    assert_eq!(
+        text([sign(b"a", None, None), sign(b"a", None, None)]).unwrap(),
+        r#"{"job":{"sign":{"key":"k"}},"columns":[{"field":"message","values":["YQ==","YQ=="]}]}"#
+    );
+    for other in [
+        sign(b"a", Some(b""), None),
+        sign(b"a", None, Some(0)),
+        request("a").into(),
+    ] {
+        assert_eq!(text([sign(b"a", None, None), other]), None);
+    }
+}
+
+#[test]
+fn a_bulk_answer_that_does_not_fit_is_trusted_in_no_row() {
+    let answer = |rows, failed: &[u32]| {
+        let error = |&row| RowError {
+            row,
+            error: Some(v1::Error::default()),
+        };
+        let column = Column {
+            field: "digest".into(),
+            values: vec![vec![1]; rows],
+            texts: Vec::new(),
+        };
+        let answer = BulkResponse {
+            columns: vec![column],
+            errors: failed.iter().map(error).collect(),
+            ..Default::default()
+        };
+        let results = bulk::results(JobKind::Hash, 2, answer).ok()?;
+        Some(Vec::from_iter(
+            results.into_iter().map(|result| outcome(result).is_ok()),
+        ))
+    };
+    assert_eq!(answer(2, &[1]), Some(vec![true, false]));
+    for (rows, failed) in [(0, &[][..]), (1, &[1]), (3, &[]), (2, &[2]), (2, &[1, 0])] {
+        assert_eq!(answer(rows, failed), None, "{rows} {failed:?}");
+    }
 }
 
 #[test]
