@@ -1,6 +1,7 @@
 //! Keeps the generator and its server on different cores. Only Linux can; elsewhere they share all.
 
 use std::io;
+use std::ops::Range;
 
 #[cfg(target_os = "linux")]
 mod system {
@@ -49,10 +50,10 @@ impl Cores {
         system::pin(&self.0[self.count().saturating_sub(threads)..])
     }
 
-    /// Runs `action` on the cores of a server. A process that it starts stays there.
-    pub fn as_server<T>(&self, workers: usize, action: impl FnOnce() -> T) -> io::Result<T> {
+    /// Runs `action` on the cores at these positions. A process that it starts stays there.
+    pub fn as_server<T>(&self, places: Range<usize>, action: impl FnOnce() -> T) -> io::Result<T> {
         let before = system::allowed()?;
-        system::pin(&self.0[..workers.min(self.count())])?;
+        system::pin(&self.0[places.start..places.end.min(self.count())])?;
         let result = action();
         system::pin(&before)?;
         Ok(result)

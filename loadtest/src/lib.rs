@@ -14,3 +14,4 @@ pub mod server;
 pub mod soak;
 pub mod target;
 mod units;
+mod vault;

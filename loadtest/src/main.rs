@@ -14,7 +14,7 @@ use rustix::process::{Resource, getrlimit, setrlimit};
 enum Command {
     /// Measures one kind of traffic
     Run(run::Flags),
-    /// Reproduces the service's figures and plots in the docs, in about 3 minutes
+    /// Reproduces the service's figures and plots in the docs, in about 6 minutes
     Figures(figures::Flags),
     /// Mixes jobs, disconnects, bad input and key rotation, and watches the server's memory
     Soak(soak::Flags),

@@ -48,6 +48,10 @@ pub struct Flags {
     #[arg(long, value_name = "JOBS", value_parser = between(1, 1 << 20))]
     batch: Option<usize>,
 
+    /// Send bulk requests of this many rows, leaving out bad jobs and those with no field of bytes
+    #[arg(long, value_name = "ROWS", value_parser = between(1, 1 << 20), conflicts_with = "batch")]
+    bulk: Option<usize>,
+
     /// Connections to open
     #[arg(long, default_value = "64", value_name = "N", value_parser = between(1, 1 << 16))]
     connections: usize,
@@ -107,10 +111,10 @@ pub fn main(flags: &Flags) -> Result<bool> {
         in_flight <= MAX_IN_FLIGHT,
         "--connections times --depth must be at most {MAX_IN_FLIGHT}"
     );
-    let batch_bytes = flags.batch.unwrap_or(1) * flags.message_bytes;
+    let batch_bytes = flags.shape().batch.unwrap_or(1) * flags.message_bytes;
     ensure!(
         batch_bytes <= 1 << 28,
-        "--batch times --message-bytes must be at most 256 MiB"
+        "--batch or --bulk times --message-bytes must be at most 256 MiB"
     );
     let (cores, remote) = (Cores::allowed()?, flags.remote.target()?);
     if remote.is_none() {
@@ -127,7 +131,7 @@ pub fn main(flags: &Flags) -> Result<bool> {
             session.measure(target).await?;
         } else {
             for &lanes in &flags.max_lanes {
-                let server = flags.own.start(&cores, flags.workers, lanes).await?;
+                let server = flags.own.start(&cores, 0..flags.workers, lanes).await?;
                 session.measure(&server.target).await?;
             }
         }
@@ -207,13 +211,15 @@ impl Flags {
         let Self {
             transport,
             batch,
+            bulk,
             connections,
             depth,
             ..
         } = *self;
         Shape {
             transport,
-            batch,
+            batch: batch.or(bulk),
+            bulk: bulk.is_some(),
             connections,
             depth,
         }

@@ -1,6 +1,7 @@
 //! An `eccd` process of the generator's own, on loopback.
 
 use std::fs::{self, File};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
@@ -11,8 +12,8 @@ use tempfile::TempDir;
 use crate::cores::Cores;
 use crate::target::{Target, read_token};
 
-const START_POLL: Duration = Duration::from_millis(10);
-const START_POLLS: u32 = 3000;
+pub const START_POLL: Duration = Duration::from_millis(10);
+pub const START_POLLS: u32 = 3000;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "The generator's own server")]
@@ -27,8 +28,10 @@ pub struct ServerFlags {
 }
 
 /// Killed when dropped.
+pub struct Process(Child);
+
 pub struct OwnServer {
-    child: Child,
+    pub process: Process,
     directory: TempDir,
     pub target: Target,
 }
@@ -39,8 +42,13 @@ impl ServerFlags {
         Ok(self.eccd.clone().map_or_else(beside, Ok)?)
     }
 
-    /// Starts a server with an empty store, pinned to `workers` cores.
-    pub async fn start(&self, cores: &Cores, workers: usize, max_lanes: u32) -> Result<OwnServer> {
+    /// Starts a server with an empty store, and a worker on each of the cores at these `places`.
+    pub async fn start(
+        &self,
+        cores: &Cores,
+        places: Range<usize>,
+        max_lanes: u32,
+    ) -> Result<OwnServer> {
         let (program, directory) = (self.program()?, tempfile::tempdir()?);
         let mut command = Command::new(&program);
         std::env::vars_os()
@@ -51,21 +59,16 @@ impl ServerFlags {
             .env("ECCD_DATA_DIR", directory.path().join("data"))
             .env("ECCD_LISTEN", "127.0.0.1:0")
             .env("ECCD_METRICS_LISTEN", "127.0.0.1:0")
-            .env("ECCD_WORKERS", workers.to_string())
+            .env("ECCD_WORKERS", places.len().to_string())
             .env("ECCD_MAX_LANES", max_lanes.to_string())
             .args(&self.eccd_flags)
-            .stdin(Stdio::null())
             .stderr(File::create(directory.path().join("log"))?);
-        let child = cores
-            .as_server(workers, || command.spawn())?
-            .with_context(|| {
-                let program = program.display();
-                format!(
-                    "cannot start {program}; build it with `cargo build --release`, or give --eccd"
-                )
-            })?;
+        let process = Process::start(&mut command, cores, places).with_context(|| {
+            let program = program.display();
+            format!("cannot start {program}; build it with `cargo build --release`, or give --eccd")
+        })?;
         let mut server = OwnServer {
-            child,
+            process,
             directory,
             target: Target::default(),
         };
@@ -82,7 +85,7 @@ impl OwnServer {
             metrics: String,
         }
         for _ in 0..START_POLLS {
-            let exited = self.child.try_wait()?.is_some();
+            let exited = self.process.0.try_wait()?.is_some();
             let log = fs::read_to_string(self.directory.path().join("log"))?;
             if exited {
                 bail!("the server did not start: {}", log.trim());
@@ -96,10 +99,30 @@ impl OwnServer {
         }
         bail!("the server did not report its address in a JSON log line")
     }
+}
+
+impl Process {
+    pub fn start(command: &mut Command, cores: &Cores, places: Range<usize>) -> Result<Self> {
+        let command = command.stdin(Stdio::null());
+        Ok(Self(cores.as_server(places, || command.spawn())??))
+    }
+
+    /// User and system time so far, from Linux's /proc, in steps of about 10 ms.
+    pub fn cpu_seconds(&self) -> Result<f64> {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.0.id()))?;
+        // They are the 14th and 15th fields. The second is a name, which may hold spaces.
+        let fields = stat
+            .rsplit(')')
+            .next()
+            .unwrap_or_default()
+            .split_whitespace();
+        let ticks: Result<f64, _> = fields.skip(11).take(2).map(str::parse::<f64>).sum();
+        Ok(ticks? / rustix::param::clock_ticks_per_second() as f64)
+    }
 
     /// The most resident memory that it has had, from Linux's /proc.
     pub fn peak_memory_bytes(&self) -> Result<f64> {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
+        let status = fs::read_to_string(format!("/proc/{}/status", self.0.id()))?;
         let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
         let kib = line
             .context("the server has gone")?
@@ -109,10 +132,10 @@ impl OwnServer {
     }
 }
 
-impl Drop for OwnServer {
+impl Drop for Process {
     fn drop(&mut self) {
         // These fail only if it has already gone.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        let _ = self.0.kill();
+        let _ = self.0.wait();
     }
 }

@@ -30,6 +30,14 @@ pub fn digits(value: f64) -> String {
     ((value * scale).round() / scale).to_string()
 }
 
+pub fn times(ratio: f64) -> String {
+    format!("{}×", digits(ratio))
+}
+
+pub fn mebibytes(bytes: f64) -> String {
+    format!("{} MiB", digits(bytes / MIB))
+}
+
 pub fn percent(share: f64) -> String {
     format!("{:.0}%", share * 100.0)
 }

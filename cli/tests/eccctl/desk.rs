@@ -44,14 +44,8 @@ impl Desk {
 
     /// How many jobs of this kind the server has answered.
     pub fn served_jobs(&self, job: &str) -> u64 {
-        let metrics = self.server().metrics_text();
-        let label = format!("job=\"{job}\"");
-        let series = metrics
-            .lines()
-            .filter(|line| line.starts_with("eccd_jobs_total") && line.contains(&label));
-        series
-            .map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap())
-            .sum()
+        let series = format!("eccd_jobs_total{{job=\"{job}\"}}");
+        eccd_testing::metric(&self.server().metrics_text(), &series) as u64
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

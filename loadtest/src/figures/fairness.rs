@@ -10,7 +10,7 @@ use crate::command::runtime;
 use crate::jobs::{self, Case, Reference, StoredKeys};
 use crate::load::{Load, Report, Shape, Transport::*};
 use crate::target::Target;
-use crate::units::{MIB, count, digits, micros};
+use crate::units::{count, mebibytes, micros};
 
 const SINGLES_A_SECOND: f64 = 1000.0;
 const CONNECTIONS: usize = 100;
@@ -37,6 +37,11 @@ const FLOODS: &[(Jobs, Shape)] = &[
         Shape::batches(Stream, 256, CONNECTIONS).deep(4),
     ),
     (Jobs::Mix("sign", 64), Shape::batches(Grpc, 65_536, 2)),
+    (Jobs::Mix("sign", 64), Shape::bulk(Grpc, 8192, CONNECTIONS)),
+    (
+        Jobs::Mix("sign", 64),
+        Shape::batches(Transit, 8192, CONNECTIONS),
+    ),
     (
         Jobs::Mix("hash", 64 << 10),
         Shape::singles(Http, CONNECTIONS),
@@ -115,7 +120,7 @@ pub async fn measure(lab: &Lab) -> Result<Table> {
             format!("{} in {shape}", jobs.name()),
             micros(singles.latency_us.p99 - alone),
             count(flood.rate),
-            format!("{} MiB", digits(rig.server.peak_memory_bytes()? / MIB)),
+            mebibytes(rig.server.process.peak_memory_bytes()?),
         ]);
     }
     Ok(table)

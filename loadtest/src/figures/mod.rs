@@ -2,13 +2,16 @@
 
 mod fairness;
 mod one_core;
+mod overhead;
 mod overload;
 mod plots;
 mod rig;
+mod scaling;
 mod sizing;
 mod table;
+mod transit;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -25,19 +28,27 @@ use table::Table;
 
 const HTTP_SINGLES: Shape = Shape::singles(Http, 64);
 const GRPC_SINGLES: Shape = Shape::singles(Grpc, 4).deep(16);
+const MERGED: Shape = Shape::singles(Stream, 1).deep(1024);
 const JSON_BATCHES: Shape = Shape::batches(Http, 256, 8);
 const GRPC_BATCHES: Shape = Shape::batches(Grpc, 256, 2).deep(4);
 const STREAM_BATCHES: Shape = Shape::batches(Stream, 256, 1).deep(8);
+const JSON_BULK: Shape = Shape::bulk(Http, 1024, 8);
+const GRPC_BULK: Shape = Shape::bulk(Grpc, 1024, 2).deep(4);
+const STREAM_BULK: Shape = Shape::bulk(Stream, 1024, 1).deep(8);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum Part {
-    /// The targets on one core
+    /// The CPU time of a signature outside its kernel, against that of /healthz
+    Overhead,
+    /// What lanes give single requests; an idle server
     OneCore,
-    /// Ten times the load
+    /// Transit's CPU time, against Vault's with --vault
+    Transit,
+    /// Goodput and memory under a flood
     Overload,
     /// One token's single requests beside another's floods
     Fairness,
-    /// Two cores against one
+    /// Two workers against one, and against two processes
     Scaling,
     /// Cores for a million jobs a second
     Sizing,
@@ -57,11 +68,15 @@ pub struct Flags {
     #[arg(long, default_value = "docs/img", value_name = "DIR")]
     plots: PathBuf,
 
+    /// HashiCorp Vault's program, to start on loopback and compare Transit with
+    #[arg(long, value_name = "FILE")]
+    vault: Option<PathBuf>,
+
     /// Write the tables as JSON too
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
 
-    /// Scales every run: a closed loop takes a quarter of this, and the whole about 250 times it
+    /// Scales every run: a closed loop takes a quarter of this, and the whole about 350 times it
     #[arg(long, default_value = "1s", value_name = "TIME", value_parser = units::duration)]
     step: Duration,
 
@@ -96,7 +111,7 @@ async fn measure_all(flags: &Flags, lab: &Lab) -> Result<bool> {
     println!("{machine}\n");
     let wanted = |part: &&Part| flags.only.is_empty() || flags.only.contains(part);
     for &part in Part::value_variants().iter().filter(wanted) {
-        match measure(part, lab, &flags.plots).await {
+        match measure(part, lab, flags).await {
             Ok(table) => {
                 println!("{table}");
                 tables.push(table);
@@ -116,17 +131,20 @@ async fn measure_all(flags: &Flags, lab: &Lab) -> Result<bool> {
     Ok(passed)
 }
 
-async fn measure(part: Part, lab: &Lab, plots: &Path) -> Result<Table> {
+async fn measure(part: Part, lab: &Lab, flags: &Flags) -> Result<Table> {
+    let plots = &flags.plots;
     let plot = |name| {
         let made = std::fs::create_dir_all(plots).map(|()| plots.join(name));
         made.with_context(|| format!("cannot make {}", plots.display()))
     };
     match part {
+        Part::Overhead => overhead::measure(lab).await,
+        Part::Transit => transit::measure(lab, flags.vault.as_deref()).await,
         Part::OneCore => one_core::measure(lab).await,
         Part::Overload => overload::measure(lab).await,
         Part::Fairness => fairness::measure(lab).await,
-        Part::Scaling => sizing::two_cores(lab).await,
-        Part::Sizing => sizing::cores_needed(lab).await,
+        Part::Scaling => scaling::measure(lab).await,
+        Part::Sizing => sizing::measure(lab).await,
         Part::Lanes => plots::lanes(lab, &plot("lanes.svg")?).await,
         Part::Latency => plots::latency(lab, &plot("latency.svg")?).await,
     }

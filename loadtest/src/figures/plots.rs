@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::rig::{Lab, ROUNDS, checked, run_rounds, server_use};
 use super::table::Table;
-use super::{GRPC_BATCHES, HTTP_SINGLES};
+use super::{GRPC_BULK, HTTP_SINGLES};
 use crate::load::{Shape, Transport};
 use crate::plot::{self, Panel};
 use crate::units::{count, micros, percent};
@@ -15,9 +15,9 @@ const LANE_LIMITS: [u32; 4] = [1, 2, 4, 8];
 
 pub async fn lanes(lab: &Lab, path: &Path) -> Result<Table> {
     let traffic = [
-        ("sign", "Ed25519 sign", GRPC_BATCHES),
-        ("hash_to_curve", "Hash to edwards25519", GRPC_BATCHES),
-        ("hpke_seal", "HPKE seal", GRPC_BATCHES),
+        ("sign", "Ed25519 sign", GRPC_BULK),
+        ("hash_to_curve", "Hash to edwards25519", GRPC_BULK),
+        ("hpke_seal", "HPKE seal", GRPC_BULK),
         ("hpke_seal", "HPKE seal, many callers", HTTP_SINGLES),
         (
             "hpke_seal",

@@ -1,5 +1,6 @@
 //! A pinned server with a stored key and a token, ready to be measured.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -36,7 +37,11 @@ pub struct Rig<'a> {
 
 impl Lab {
     pub async fn rig(&self, workers: usize, max_lanes: u32) -> Result<Rig<'_>> {
-        let server = self.flags.start(&self.cores, workers, max_lanes).await?;
+        self.rig_on(0..workers, max_lanes).await
+    }
+
+    pub async fn rig_on(&self, places: Range<usize>, max_lanes: u32) -> Result<Rig<'_>> {
+        let server = self.flags.start(&self.cores, places, max_lanes).await?;
         let keys = StoredKeys::new(&server.target).await?;
         let target = server.target.with_token(Some(keys.token().into()));
         Ok(Rig {
@@ -52,6 +57,13 @@ impl Lab {
 pub fn checked(report: Report) -> Result<Report> {
     ensure!(report.jobs.passed(), "a run did not pass: {}", report.jobs);
     Ok(report)
+}
+
+/// The upper one of an even number.
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }
 
 pub fn server_use(report: &Report) -> Result<&ServerUse> {
@@ -79,13 +91,9 @@ impl Rig<'_> {
     }
 
     pub async fn contender(&mut self, mix: &str, shape: Shape) -> Result<Contender> {
-        let (mut load, time) = (self.load(mix, shape).await?, self.lab.step / 4);
-        Ok(Contender {
-            name: format!("{mix} in {shape}"),
-            best: checked(load.run(None, time).await?)?,
-            load,
-            time,
-        })
+        let cases = self.cases(mix).await?;
+        let load = Load::new(&self.target, &self.lab.reference, cases, shape)?;
+        Contender::new(format!("{mix} in {shape}"), load, self.lab).await
     }
 
     pub async fn peak(&mut self, mix: &str, shape: Shape) -> Result<Report> {
@@ -95,28 +103,51 @@ impl Rig<'_> {
     }
 }
 
-/// A load and its best closed loop so far, since other work on the machine can only slow one.
+/// A load and its closed loops so far.
 pub struct Contender {
     name: String,
     load: Load,
     time: Duration,
-    best: Report,
+    runs: Vec<Report>,
 }
 
 impl Contender {
+    /// Connected and warmed up.
+    pub async fn new(name: String, mut load: Load, lab: &Lab) -> Result<Self> {
+        checked(load.run(None, lab.step / 5).await?)?;
+        Ok(Self {
+            name,
+            load,
+            time: lab.step / 4,
+            runs: Vec::new(),
+        })
+    }
+
     async fn run_again(&mut self) -> Result<()> {
-        let report = checked(self.load.run(None, self.time).await?)?;
-        if report.rate > self.best.rate {
-            self.best = report;
-        }
+        self.runs
+            .push(checked(self.load.run(None, self.time).await?)?);
         Ok(())
     }
 
+    /// A figure of each run.
+    pub fn each(&self, pick: fn(&ServerUse) -> f64) -> Result<Vec<f64>> {
+        self.runs
+            .iter()
+            .map(|run| server_use(run).map(pick))
+            .collect()
+    }
+
+    /// The fastest run, since other work on the machine can only slow one.
     pub fn into_best(self) -> Report {
-        if self.best.generator_cores > SATURATED {
+        let best = self
+            .runs
+            .into_iter()
+            .max_by(|a, b| a.rate.total_cmp(&b.rate));
+        let best = best.expect("it has run");
+        if best.generator_cores > SATURATED {
             eprintln!("The generator may have been the limit for {}.", self.name);
         }
-        self.best
+        best
     }
 }
 

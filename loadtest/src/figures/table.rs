@@ -1,40 +1,12 @@
-//! Markdown tables, and figures beside their targets.
+//! Markdown tables.
 
 use std::fmt;
-
-use crate::units::{digits, micros, percent};
 
 #[derive(serde::Serialize)]
 pub struct Table {
     title: &'static str,
     header: &'static [&'static str],
     rows: Vec<Vec<String>>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Unit {
-    Share,
-    Times,
-    Micros,
-    Mebibytes,
-}
-
-impl Unit {
-    pub fn show(self, value: f64) -> String {
-        match self {
-            Self::Share => percent(value),
-            Self::Times => format!("{}×", digits(value)),
-            Self::Micros => micros(value),
-            Self::Mebibytes => format!("{} MiB", digits(value)),
-        }
-    }
-
-    fn meets(self, value: f64, bound: f64) -> bool {
-        match self {
-            Self::Share | Self::Times => value >= bound,
-            Self::Micros | Self::Mebibytes => value <= bound,
-        }
-    }
 }
 
 impl Table {
@@ -46,37 +18,13 @@ impl Table {
         }
     }
 
-    pub fn of_targets(title: &'static str) -> Self {
-        Self::new(
-            title,
-            &["case", "measured", "must", "goal", "meets", "from"],
-        )
+    /// Each row has one figure, and what it was worked out from.
+    pub fn of_cases(title: &'static str) -> Self {
+        Self::new(title, &["case", "measured", "from"])
     }
 
     pub fn add(&mut self, row: impl Into<Vec<String>>) {
         self.rows.push(row.into());
-    }
-
-    /// `bounds` holds the must, then the goal if there is one.
-    pub fn add_target(&mut self, case: &str, unit: Unit, value: f64, bounds: &[f64], from: String) {
-        let met = bounds
-            .iter()
-            .filter(|&&bound| unit.meets(value, bound))
-            .count();
-        let bound = |index| {
-            bounds
-                .get(index)
-                .map_or(String::new(), |&bound| unit.show(bound))
-        };
-        let verdict = ["**neither**", "must", "goal"][met];
-        self.add([
-            case.into(),
-            unit.show(value),
-            bound(0),
-            bound(1),
-            verdict.into(),
-            from,
-        ]);
     }
 }
 

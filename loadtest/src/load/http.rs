@@ -84,7 +84,8 @@ pub struct Connection {
 struct Head {
     status: u16,
     length: usize,
-    body_length: usize,
+    /// None if it comes in chunks.
+    body_length: Option<usize>,
     closes: bool,
 }
 
@@ -104,14 +105,50 @@ impl Connection {
                 break head;
             }
         };
-        let end = head.length + head.body_length;
-        while self.buffer.len() < end {
-            self.read(&mut socket, end - self.buffer.len()).await?;
+        match head.body_length {
+            Some(length) => self.read_to(&mut socket, head.length + length).await?,
+            None => self.read_chunks(&mut socket, head.length).await?,
         }
         if sent.is_ok() && !head.closes {
             self.socket = Some(socket);
         }
         Ok((head.status, &self.buffer[head.length..]))
+    }
+
+    async fn read_to(&mut self, socket: &mut Box<dyn Socket>, end: usize) -> io::Result<()> {
+        while self.buffer.len() < end {
+            self.read(socket, end - self.buffer.len()).await?;
+        }
+        Ok(())
+    }
+
+    /// Leaves their data, without its framing, in the buffer from `end` on.
+    async fn read_chunks(
+        &mut self,
+        socket: &mut Box<dyn Socket>,
+        mut end: usize,
+    ) -> io::Result<()> {
+        loop {
+            let (line, length) = match httparse::parse_chunk_size(&self.buffer[end..]) {
+                Ok(httparse::Status::Complete((line, length)))
+                    if length <= MAX_BODY_BYTES.saturating_sub(end) as u64 =>
+                {
+                    (line, length as usize)
+                }
+                Ok(httparse::Status::Partial) if self.buffer.len() - end < MAX_HEAD_BYTES => {
+                    self.read(socket, 4096).await?;
+                    continue;
+                }
+                _ => return Err(invalid("the answer has a bad chunk")),
+            };
+            self.read_to(socket, end + line + length + 2).await?;
+            self.buffer.drain(end..end + line);
+            end += length;
+            self.buffer.drain(end..end + 2);
+            if length == 0 {
+                return Ok(());
+            }
+        }
     }
 
     async fn read(&mut self, socket: &mut Box<dyn Socket>, room: usize) -> io::Result<()> {
@@ -131,8 +168,11 @@ async fn send(socket: &mut Box<dyn Socket>, bytes: &[u8]) -> io::Result<()> {
     socket.flush().await
 }
 
+fn invalid(cause: &str) -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, cause)
+}
+
 fn parse_head(bytes: &[u8]) -> io::Result<Option<Head>> {
-    let invalid = |cause: &str| io::Error::new(ErrorKind::InvalidData, cause);
     let mut headers = [httparse::EMPTY_HEADER; 32];
     let mut response = httparse::Response::new(&mut headers);
     let length = match response.parse(bytes) {
@@ -147,12 +187,16 @@ fn parse_head(bytes: &[u8]) -> io::Result<Option<Head>> {
             .find(|header| header.name.eq_ignore_ascii_case(name));
         found.and_then(|header| str::from_utf8(header.value).ok())
     };
-    let body_length = header("content-length").and_then(|value| value.parse().ok());
+    let body_length = match header("content-length").and_then(|value| value.parse().ok()) {
+        Some(length @ ..=MAX_BODY_BYTES) => Some(length),
+        None if response.code == Some(204) => Some(0),
+        None if header("transfer-encoding") == Some("chunked") => None,
+        _ => return Err(invalid("the answer has no usable Content-Length")),
+    };
     Ok(Some(Head {
         status: response.code.unwrap_or_default(),
         length,
-        body_length: (body_length.filter(|&length| length <= MAX_BODY_BYTES))
-            .ok_or_else(|| invalid("the answer has no usable Content-Length"))?,
+        body_length,
         closes: header("connection").is_some_and(|value| value.eq_ignore_ascii_case("close")),
     }))
 }

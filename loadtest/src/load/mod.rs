@@ -2,23 +2,25 @@
 
 pub mod http;
 mod pace;
+mod pipe;
 mod report;
 mod scrape;
 mod script;
 mod sender;
+mod shape;
 mod tally;
+mod transit;
 
-use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
-use eccd_proto::client::{self, Batching};
-use serde::Serialize;
+use anyhow::Result;
+use eccd_proto::client;
 use tokio::task::JoinSet;
 
 pub use report::{Latency, Report, ServerUse};
 pub use scrape::Scrape;
+pub use shape::{Shape, Transport};
 pub use tally::Counts;
 
 use crate::cores::own_cpu_seconds;
@@ -36,65 +38,6 @@ const SAMPLE_EVERY: u64 = 61;
 const SAMPLES: usize = 512;
 /// Bounds the generator's memory when every answer is kept.
 const ALL_SAMPLES: usize = 1 << 22;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Transport {
-    /// JSON over HTTP/1.1
-    Http,
-    /// Unary gRPC calls
-    Grpc,
-    /// One gRPC stream a connection, on which the client merges concurrent calls
-    Stream,
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Shape {
-    pub transport: Transport,
-    /// The jobs in a batch; none for each job's own route.
-    pub batch: Option<usize>,
-    pub connections: usize,
-    /// The calls in flight on each connection.
-    pub depth: usize,
-}
-
-impl Shape {
-    pub const fn singles(transport: Transport, connections: usize) -> Self {
-        Self {
-            transport,
-            batch: None,
-            connections,
-            depth: 1,
-        }
-    }
-
-    pub const fn batches(transport: Transport, jobs: usize, connections: usize) -> Self {
-        Self {
-            transport,
-            batch: Some(jobs),
-            connections,
-            depth: 1,
-        }
-    }
-
-    pub const fn deep(self, depth: usize) -> Self {
-        Self { depth, ..self }
-    }
-}
-
-impl fmt::Display for Shape {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.transport, self.batch) {
-            (Transport::Http, None) => write!(f, "single JSON requests"),
-            (Transport::Grpc, None) => write!(f, "single gRPC calls"),
-            (Transport::Stream, None) => write!(f, "single calls merged onto a stream"),
-            (Transport::Http, Some(jobs)) => write!(f, "JSON batches of {jobs}"),
-            (Transport::Grpc, Some(jobs)) => write!(f, "gRPC batches of {jobs}"),
-            (Transport::Stream, Some(jobs)) => write!(f, "batches of {jobs} on a stream"),
-        }?;
-        write!(f, ", {} in flight", self.connections * self.depth)
-    }
-}
 
 /// Prepared requests and their connections, which stay open from run to run.
 pub struct Load {
@@ -138,35 +81,29 @@ impl Load {
         cases: Vec<Case>,
         shape: Shape,
     ) -> Result<Self> {
-        let http = (shape.transport == Transport::Http)
-            .then(|| target.http())
-            .transpose()?;
-        let one_at_a_time = "HTTP/1.1 has one request in flight a connection; raise --connections instead of --depth";
-        ensure!(http.is_none() || shape.depth == 1, one_at_a_time);
-        let batching = Batching::default();
-        let max_batch_jobs = batching.max_batch_jobs.max(shape.batch.unwrap_or(1));
+        Self::with(target, reference, Script::new(cases, shape, target)?, shape)
+    }
+
+    /// `GET /healthz` with no token, each of which counts as a job.
+    pub fn probes(target: &Target, reference: &Reference, connections: usize) -> Result<Self> {
+        let script = Script::probe(&target.with_token(None).http()?);
+        Self::with(
+            target,
+            reference,
+            script,
+            Shape::singles(Transport::Http, connections),
+        )
+    }
+
+    fn with(target: &Target, reference: &Reference, script: Script, shape: Shape) -> Result<Self> {
         let mut senders = Vec::new();
         for _ in 0..shape.connections {
-            if let Some(endpoint) = &http {
-                senders.push(Sender::Http(endpoint.connection()));
-            } else if shape.transport == Transport::Grpc {
-                senders.extend(
-                    vec![target.grpc()?; shape.depth]
-                        .into_iter()
-                        .map(Sender::Grpc),
-                );
-            } else {
-                let batcher = target.grpc()?.batcher_with(Batching {
-                    max_batch_jobs,
-                    ..batching
-                });
-                senders.extend(vec![batcher; shape.depth].into_iter().map(Sender::Stream));
-            }
+            senders.extend(Sender::connect(target, shape)?);
         }
         Ok(Self {
             target: target.clone(),
             reference: reference.clone(),
-            script: Arc::new(Script::new(cases, shape.batch, http.as_ref())),
+            script: Arc::new(script),
             senders,
             check_all: false,
         })

@@ -1,9 +1,11 @@
 //! What the server's metrics say of it.
 
 use std::collections::BTreeMap;
+use std::io::BufRead;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use prometheus_parse::{Sample, Value};
 
 use crate::target::Target;
 
@@ -32,25 +34,18 @@ impl Scrape {
             "/metrics answered {status}; is --metrics the metrics port?"
         );
         let mut scrape = Self::default();
-        String::from_utf8_lossy(body)
-            .lines()
-            .for_each(|line| _ = scrape.add(line));
+        for sample in prometheus_parse::Scrape::parse(body.lines())?.samples {
+            scrape.add(&sample);
+        }
         Ok(Some(scrape))
     }
 
-    fn add(&mut self, line: &str) -> Option<()> {
-        let (series, value) = line.rsplit_once(' ')?;
-        let (name, labels) = series.split_once('{').unwrap_or((series, ""));
-        let lanes = || {
-            labels
-                .split_once("lanes=\"")?
-                .1
-                .split('"')
-                .next()?
-                .parse()
-                .ok()
+    fn add(&mut self, sample: &Sample) -> Option<()> {
+        let (Value::Counter(value) | Value::Gauge(value)) = sample.value else {
+            return None;
         };
-        let total = match name {
+        let lanes = || sample.labels.get("lanes")?.parse().ok();
+        *match &*sample.metric {
             "process_cpu_seconds_total" => &mut self.cpu_seconds,
             "process_resident_memory_bytes" => &mut self.resident_bytes,
             "eccd_queued_jobs" => &mut self.queued_jobs,
@@ -58,8 +53,7 @@ impl Scrape {
             "eccd_lane_jobs_total" => self.jobs.entry(lanes()?).or_default(),
             "eccd_lane_calls_total" => self.calls.entry(lanes()?).or_default(),
             _ => return None,
-        };
-        *total += value.parse::<f64>().ok()?;
+        } += value;
         Some(())
     }
 }

@@ -7,7 +7,7 @@ use eccd_proto::v1::{self, job_result::Response};
 use hdrhistogram::Histogram;
 use serde::Serialize;
 
-use super::script::{Call, Script};
+use super::script::{Call, Form, Script};
 use super::sender::Reply;
 use crate::jobs::{Case, Reference};
 
@@ -91,7 +91,7 @@ impl Tally {
         match reply {
             Reply::AsExpected => self.counts.right += jobs,
             // A single job's own error fails its whole request.
-            Reply::Error(error) if !script.batched => {
+            Reply::Error(error) if script.form == Form::Single => {
                 self.judge(
                     &script.cases,
                     call.cases[0],

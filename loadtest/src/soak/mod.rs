@@ -19,13 +19,16 @@ use crate::units::{self, MIB, digits};
 use mischief::{Careless, Rotor};
 
 /// Each runs twice: with inline keys, and with stored ones.
-const SHAPES: [Shape; 6] = [
+const SHAPES: [Shape; 9] = [
     Shape::singles(Http, 8),
     Shape::singles(Grpc, 2).deep(4),
     Shape::singles(Stream, 2).deep(16),
     Shape::batches(Http, 37, 2),
     Shape::batches(Grpc, 300, 2),
     Shape::batches(Stream, 13, 1).deep(4),
+    Shape::bulk(Http, 41, 2),
+    Shape::bulk(Grpc, 290, 2),
+    Shape::bulk(Stream, 11, 1).deep(4),
 ];
 
 const MISCHIEF_PAUSE: Duration = Duration::from_millis(50);
@@ -84,7 +87,7 @@ pub fn main(flags: &Flags) -> Result<bool> {
             Some(target) => target,
             None => {
                 // Two workers, since faults between threads are what a soak is for.
-                server = flags.own.start(&cores, 2, 8).await?;
+                server = flags.own.start(&cores, 0..2, 8).await?;
                 server.target.clone()
             }
         };
@@ -117,7 +120,11 @@ async fn soak(
         .iter()
         .flat_map(|&shape| [(shape, &inline), (shape, &stored)])
     {
-        let mut load = Load::new(&target, &reference, cases.clone(), shape)?;
+        let mut load = match Load::new(&target, &reference, cases.clone(), shape) {
+            // The mix may have no job that can be a row.
+            Err(_) if shape.bulk => continue,
+            load => load?,
+        };
         load.check_all = true;
         loads.push((shape, load));
     }

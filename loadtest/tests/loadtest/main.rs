@@ -10,13 +10,16 @@ use eccd_testing::TestServer;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpListener;
 
-const SHAPES: [Shape; 6] = [
+const SHAPES: [Shape; 9] = [
     Shape::singles(Http, 32),
     Shape::singles(Grpc, 2).deep(16),
     Shape::singles(Stream, 1).deep(32),
     Shape::batches(Http, 40, 2),
     Shape::batches(Grpc, 40, 2),
     Shape::batches(Stream, 40, 1).deep(2),
+    Shape::bulk(Http, 40, 16),
+    Shape::bulk(Grpc, 40, 2).deep(8),
+    Shape::bulk(Stream, 40, 1).deep(16),
 ];
 
 async fn start(flags: &[&str]) -> (TestServer, Target) {
@@ -87,6 +90,43 @@ async fn an_answer_to_another_job_is_wrong_even_if_it_is_random() {
             );
         }
     }
+}
+
+#[tokio::test]
+async fn transit_is_checked_and_no_wrong_answer_is_learnt() {
+    let (_server, admin) = start(&[]).await;
+    let mut keys = StoredKeys::new(&admin).await.unwrap();
+    let right = cases("sign", Some(&mut keys)).await[..2].to_vec();
+    let mut wrong = right.clone();
+    (wrong[0].expected, wrong[1].expected) = (right[1].expected.clone(), right[0].expected.clone());
+    for shape in [Shape::singles(Transit, 8), Shape::batches(Transit, 5, 2)] {
+        assert!(run(&admin, &right, shape).await.jobs.passed(), "{shape}");
+        let jobs = run(&admin, &wrong, shape).await.jobs;
+        assert!(
+            jobs.wrong > 0 && jobs.wrong == jobs.sent(),
+            "{shape}: {jobs}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_answer_may_come_in_chunks() {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let mut target = Target::default();
+    target.url = listener.local_addr().unwrap().to_string();
+    let mut connection = target.http().unwrap().connection();
+    let fake = async {
+        let (mut socket, _) = listener.accept().await.unwrap();
+        let answer =
+            b"HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n2\r\nab\r\n1\r\nc\r\n0\r\n\r\n";
+        for &byte in answer {
+            socket.write_u8(byte).await.unwrap();
+            tokio::task::yield_now().await;
+        }
+        socket
+    };
+    let (answer, _socket) = tokio::join!(connection.exchange(b""), fake);
+    assert_eq!(answer.unwrap(), (200, &b"abc"[..]));
 }
 
 #[tokio::test]

@@ -1,14 +1,27 @@
 //! Servers for tests: eccd itself, and PostgreSQL.
 
+mod metrics;
 mod postgres;
 
+use std::io::Write;
 use std::ops::Deref;
 use std::path::Path;
 
 use eccd::{Config, Server};
 use tempfile::TempDir;
 
+pub use self::metrics::metric;
 pub use self::postgres::Postgres;
+
+/// Says that the calling test cannot run here. `eprintln!` would be shown only for one that fails.
+pub fn skip(why: &str) {
+    let test = std::thread::current();
+    let _ = writeln!(
+        std::io::stderr(),
+        "skipped {}: {why}",
+        test.name().unwrap_or("a test")
+    );
+}
 
 /// A server on free loopback ports, with a directory of its own. It runs on the caller's tokio
 /// runtime until it is dropped, and derefs to [`Server`].

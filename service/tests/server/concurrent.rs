@@ -1,13 +1,14 @@
 //! Many clients at once. No two jobs share a key, so an answer that strays fails its check.
 
 use eccd_ffi::Backend;
-use eccd_testing::TestServer;
+use eccd_proto::client::Batching;
+use eccd_testing::{TestServer, metric};
 use fastrand::Rng;
+use serde_json::json;
 use tokio::task::JoinSet;
 
-use crate::http::metric;
 use crate::oracle::{self, Case};
-use crate::ways::{Sender, Way};
+use crate::ways::{Sender, Way, grpc, typed};
 
 pub async fn send_and_check(sender: &mut Sender, way: Way, cases: &[Case]) {
     let jobs: Vec<_> = cases.iter().map(|case| case.job.clone()).collect();
@@ -43,6 +44,36 @@ async fn every_client_gets_its_own_answers() {
         oracle::any,
     )
     .await;
+}
+
+#[tokio::test]
+async fn the_batcher_gives_a_row_what_a_batch_would() {
+    let (server, mut rng) = (TestServer::start(&[]).await, Rng::with_seed(1));
+    let client = grpc(&server);
+    let batcher = client.batcher_with(Batching {
+        min_bulk_jobs: 1,
+        ..Batching::default()
+    });
+    let mut cases = Vec::new();
+    for case in (0..200).map(|_| oracle::any(&mut rng)) {
+        cases.push((batcher.submit(vec![typed(&case.job)]).await, case));
+    }
+    for (results, case) in cases {
+        case.check(&json!(results.await.unwrap()[0]));
+    }
+    let requests = r#"eccd_request_duration_seconds_count{method="bulk"}"#;
+    assert!(metric(&server.metrics_text(), requests) > 10.0);
+
+    for faulty in [
+        json!({"hash": {"algorithm": "md5", "message": ""}}),
+        json!({"sign": {"key": "k", "message": ""}}),
+    ] {
+        let jobs = vec![typed(&faulty); 3];
+        assert_eq!(
+            batcher.batch(jobs.clone()).await,
+            Ok(client.batch(jobs).await.unwrap())
+        );
+    }
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]

@@ -101,14 +101,6 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Http<S> {
     }
 }
 
-/// The sum of the series whose lines start with `prefix`.
-pub fn metric(text: &str, prefix: &str) -> f64 {
-    let lines = text.lines().filter(|line| line.starts_with(prefix));
-    lines
-        .map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
-        .sum()
-}
-
 /// Waits for something that the server does by itself. The limit only ends a broken test.
 pub async fn until(mut happened: impl AsyncFnMut() -> bool) {
     let poll = async {

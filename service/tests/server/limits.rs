@@ -1,15 +1,20 @@
 //! Overload, slow peers, cancellation and shutdown.
 
-use eccd_testing::TestServer;
+use std::pin::pin;
+
+use eccd::Caller;
+use eccd_proto::v1::{BatchRequest, VerifyRequest};
+use eccd_testing::{TestServer, metric};
+use futures_util::FutureExt;
 use prost::Message;
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 
 use crate::client::Client;
-use crate::http::{Http, head, metric, until};
+use crate::http::{Http, head, until};
 use crate::program::{ECCD, Home};
-use crate::protocols::{framed, hash_batch, raw_answer, raw_call};
-use crate::ways::{base64, grpc};
+use crate::protocols::{framed, hash_batch, raw_answer, raw_call, raw_call_within};
+use crate::ways::{base64, grpc, typed};
 
 pub fn batch(jobs: usize) -> Value {
     serde_json::to_value(hash_batch(jobs)).unwrap()
@@ -30,14 +35,28 @@ pub async fn until_value(server: &TestServer, series: &str, wanted: impl Fn(f64)
     until(async || wanted(value(server, series))).await;
 }
 
-/// A server whose part-filled calls never leave, or `None` where every call is full.
-async fn stuck_server(flags: &[&str]) -> Option<TestServer> {
-    let server = TestServer::start(&[&["--max-wait", "1h"], flags].concat()).await;
-    let has_lanes = server.service().engine().lanes() > 1;
-    if !has_lanes {
-        eprintln!("skipped: this CPU's back end has one lane");
-    }
-    has_lanes.then_some(server)
+/// Every CPU has this back end, and none runs a [`slow_batch`] on it quickly.
+pub const SLOW_FLAGS: [&str; 2] = ["--backend=portable", "--workers=1"];
+
+/// Slow jobs that take several seconds together. Tests cancel them long before their end.
+pub const ENDLESS: usize = 10_000;
+
+async fn slow_server() -> TestServer {
+    TestServer::start(&SLOW_FLAGS).await
+}
+
+fn slow_job() -> Value {
+    json!({"oprf_blind": {"algorithm": "oprf-p521", "input": ""}})
+}
+
+pub fn slow_batch(jobs: usize) -> Value {
+    json!({"jobs": vec![slow_job(); jobs]})
+}
+
+/// Waits for the queue to empty, and checks that it did so before an [`ENDLESS`] batch could end.
+async fn until_cancelled(server: &TestServer) {
+    until_value(server, "eccd_queued_jobs", |jobs| jobs == 0.0).await;
+    assert!(value(server, "eccd_lane_jobs_total") < ENDLESS as f64);
 }
 
 /// Sends a batch, and leaves its answer unread.
@@ -145,11 +164,9 @@ async fn memory_is_shared_by_all_connections_and_small_requests_still_pass() {
 
 #[tokio::test]
 async fn a_full_queue_refuses_whole_batches() {
-    let Some(server) = stuck_server(&["--max-queued-jobs", "8"]).await else {
-        return;
-    };
-    let _waiting = park(&server, batch(1)).await;
-    until_value(&server, "eccd_queued_jobs", |jobs| jobs == 1.0).await;
+    let server = TestServer::start(&["--max-queued-jobs", "8"]).await;
+    let waiting = server.service().share(&Caller::anonymous());
+    waiting.add_jobs(1).unwrap();
     Http::connect(server.address())
         .await
         .post("/v1/batch", batch(8))
@@ -161,66 +178,64 @@ async fn a_full_queue_refuses_whole_batches() {
         ("RESOURCE_EXHAUSTED", "QUEUE_FULL")
     );
     assert_eq!(value(&server, "eccd_lane_jobs_total"), 0.0);
+    drop(waiting);
+    grpc(&server).batch(hash_batch(8).jobs).await.unwrap();
 }
 
 #[tokio::test]
-async fn deadlines_and_disconnects_cancel_queued_jobs() {
-    let Some(server) = stuck_server(&[]).await else {
-        return;
-    };
+async fn a_deadline_cancels_the_jobs_of_a_batch() {
+    let (server, body) = (slow_server().await, slow_batch(ENDLESS).to_string());
     let mut http = Http::connect(server.address()).await;
     let reply = http
-        .request(
-            "POST",
-            "/v1/batch",
-            "grpc-timeout: 20m\r\n",
-            batch(1).to_string(),
-        )
+        .request("POST", "/v1/batch", "grpc-timeout: 300m\r\n", body)
         .await;
     reply.assert_error(504, "DEADLINE_EXCEEDED");
-    until_value(&server, "eccd_queued_jobs", |jobs| jobs == 0.0).await;
+    until_cancelled(&server).await;
+    let answer = http.post("/v1/batch", slow_batch(1)).await.json();
+    assert!(answer["results"][0]["oprf_blind"].is_object(), "{answer}");
+}
 
-    let messages = futures_util::stream::iter([hash_batch(1)]);
-    let mut request = tonic::Request::new(messages);
-    request.set_timeout(std::time::Duration::from_millis(200));
-    // The client's own timer covers only the wait for the response's headers.
-    if let Ok(answers) = grpc(&server).ecc().stream(request).await {
-        let status = answers.into_inner().message().await.unwrap_err();
-        assert_eq!(status.code(), tonic::Code::DeadlineExceeded);
-    }
-    until_value(&server, "eccd_queued_jobs", |jobs| jobs == 0.0).await;
+#[tokio::test]
+async fn a_deadline_cancels_the_jobs_of_a_stream() {
+    let (server, jobs) = (slow_server().await, vec![typed(&slow_job()); ENDLESS]);
+    let message = framed(&BatchRequest { jobs }.encode_to_vec());
+    let (response, mut sender) = raw_call_within(&server, "Stream", Some("300m")).await;
+    sender.send_data(message.into(), false).unwrap();
+    assert_eq!(
+        raw_answer(response).await,
+        (Vec::new(), Some("DEADLINE_EXCEEDED".into()))
+    );
+    until_cancelled(&server).await;
+}
 
-    let leaver = park(&server, batch(1)).await;
-    until_value(&server, "eccd_queued_jobs", |jobs| jobs == 1.0).await;
+#[tokio::test]
+async fn a_disconnect_cancels_the_jobs_of_a_batch() {
+    let server = slow_server().await;
+    let leaver = park(&server, slow_batch(ENDLESS)).await;
+    until_value(&server, "eccd_lane_jobs_total", |jobs| jobs > 0.0).await;
     drop(leaver);
-    until_value(&server, "eccd_queued_jobs", |jobs| jobs == 0.0).await;
-
-    assert_eq!(http.post("/v1/batch", batch(8)).await.status, 200);
-    assert_eq!(value(&server, "eccd_lane_jobs_total"), 8.0);
+    until_cancelled(&server).await;
 }
 
 #[tokio::test]
 async fn a_token_revoked_during_a_batch_runs_none_of_its_later_windows() {
-    let Some(server) = stuck_server(&["--workers", "1"]).await else {
-        return;
-    };
+    let server = slow_server().await;
     let admin = admin_of(&server);
-    let app = admin.create_token("app", &[], &["hash"]).await;
-    // Only the first job is queued, and it waits for company.
-    let mut jobs = vec![json!({"hash": {}}); 2000];
-    jobs[0] = batch(1)["jobs"][0].clone();
-    let run = async move { app.ok("POST /v1/batch", json!({"jobs": jobs})).await };
-    let answer = tokio::spawn(run);
-    until_value(&server, "eccd_queued_jobs", |jobs| jobs > 0.0).await;
+    let app = admin.create_token("app", &[], &["oprf_blind"]).await;
+    let answer = tokio::spawn(async move { app.ok("POST /v1/batch", slow_batch(ENDLESS)).await });
+    until_value(&server, "eccd_lane_jobs_total", |jobs| jobs > 0.0).await;
     admin.ok("DELETE /v1/tokens/app", Value::Null).await;
-    admin.ok("POST /v1/batch", batch(7)).await;
-    let answer = answer.await.unwrap();
-    assert_eq!(answer["results"][1999]["error"]["reason"], "INVALID_TOKEN");
+    let results = &answer.await.unwrap()["results"];
+    assert!(results[0]["oprf_blind"].is_object());
+    assert_eq!(results[ENDLESS - 1]["error"]["reason"], "INVALID_TOKEN");
 }
 
 #[tokio::test]
 async fn an_answer_that_waits_behind_a_slow_one_is_not_the_readers_fault() {
     let server = TestServer::start(&["--max-wait", "3s", "--io-timeout", "1s"]).await;
+    if server.service().engine().lanes() == 1 {
+        return eccd_testing::skip("with one lane, no job waits for company");
+    }
     let (response, mut sender) = raw_call(&server, "Stream").await;
     let slow = framed(&hash_batch(1).encode_to_vec());
     sender.send_data(slow.into(), false).unwrap();
@@ -350,13 +365,13 @@ async fn a_shutdown_finishes_accepted_work_and_ends_streams() {
 
 #[tokio::test]
 async fn a_half_closed_request_gets_its_answer_however_long_it_takes() {
-    for max_wait in ["0", "300ms"] {
-        let server = TestServer::start(&["--max-wait", max_wait]).await;
-        let (mut http, body) = (park(&server, batch(1)).await, batch(2).to_string());
+    let server = slow_server().await;
+    for first in [1, ENDLESS / 100] {
+        let (mut http, body) = (park(&server, slow_batch(first)).await, batch(2).to_string());
         http.send(head("POST", "/v1/batch", "", body.len()) + &body)
             .await;
         http.0.shutdown().await.unwrap();
-        for jobs in [1, 2] {
+        for jobs in [first, 2] {
             let reply = http.reply().await;
             assert!(
                 reply.headers.starts_with("http/1.1 200 ok\r\n"),
@@ -433,9 +448,7 @@ async fn a_low_limit_on_files_lowers_the_connections_and_spares_the_probes() {
 
 #[tokio::test]
 async fn a_queued_verify_holds_no_copy_of_the_versions_that_it_may_try() {
-    let Some(server) = stuck_server(&[]).await else {
-        return;
-    };
+    let server = TestServer::start(&[]).await;
     let admin = admin_of(&server);
     admin.create_key("k", "ed25519").await;
     admin.change("k", "rotate", Value::Null).await;
@@ -445,8 +458,16 @@ async fn a_queued_verify_holds_no_copy_of_the_versions_that_it_may_try() {
         Vec::from_iter(versions.map(|version| std::sync::Arc::strong_count(&version.key)))
     };
     let before = holders();
-    let job = json!({"key": "k", "message": "", "signature": base64([0; 64])});
-    let _parked = tokio::spawn(async move { admin.send("POST /v1/verify", job).await });
-    until_value(&server, "eccd_queued_jobs", |jobs| jobs == 1.0).await;
+    let job = VerifyRequest {
+        key: "k".into(),
+        message: Some(Vec::new()),
+        signature: Some(vec![0; 64]),
+        ..Default::default()
+    };
+    let caller = Caller::authenticate(server.custody(), server.admin_token()).unwrap();
+    let mut verify = pin!(server.service().run(&caller, job));
+    // The test has the runtime's only thread, so nothing takes the job until it waits.
+    assert!(verify.as_mut().now_or_never().is_none());
     assert_eq!(holders(), [before[0], before[1] + 1]);
+    assert!(!verify.await.unwrap().valid);
 }

@@ -5,10 +5,12 @@ use std::net::SocketAddr;
 use std::process::{ChildStderr, Stdio};
 use std::sync::mpsc;
 
+use eccd_testing::metric;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use crate::http::{Http, head, metric, until};
+use crate::http::{Http, head, until};
+use crate::limits::{ENDLESS, SLOW_FLAGS, slow_batch};
 use crate::program::{Home, Process};
 
 /// Reads the log only as far as the server's addresses.
@@ -94,20 +96,15 @@ async fn a_flood_of_refusals_is_counted_and_hides_no_other_record() {
 
 #[tokio::test]
 async fn a_caller_who_hangs_up_still_leaves_a_record() {
-    let home = Home::new(&["--max-wait", "1h"]);
+    let home = Home::new(&SLOW_FLAGS);
     let mut server = home.start();
-    if server.admin.get("/v1/info").await["lanes"] == 1 {
-        return eprintln!("skipped: with one lane, no job waits for company");
-    }
     let mut http = Http::connect(server.address()).await;
-    let jobs = [
-        json!({"hash": {"algorithm": "sha512", "message": ""}}),
-        json!({"sign": {"key": "k", "message": ""}}),
-    ];
-    let body = json!({"jobs": jobs}).to_string();
+    let mut batch = slow_batch(ENDLESS);
+    batch["jobs"][0] = json!({"sign": {"key": "k", "message": ""}});
+    let body = batch.to_string();
     http.send(head("POST", "/v1/batch", "", body.len()) + &body)
         .await;
-    until(async || counter(server.metrics, "eccd_queued_jobs").await > 0.0).await;
+    until(async || counter(server.metrics, "eccd_lane_jobs_total").await > 0.0).await;
     drop(http);
     let record = server.record("action", "refusal");
     assert_eq!(

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use eccd_proto::v1::{BatchRequest, BatchResponse, job_result::Response};
-use eccd_testing::TestServer;
+use eccd_testing::{TestServer, metric};
 use futures_util::{StreamExt, stream};
 use prost::Message;
 use serde_json::json;
@@ -15,7 +15,7 @@ use tonic_reflection::pb::v1::{
     ServerReflectionRequest, server_reflection_request, server_reflection_response,
 };
 
-use crate::http::{Http, metric, until};
+use crate::http::{Http, until};
 use crate::ways::{grpc, typed};
 
 const HEALTH_WATCH: &str = "/grpc.health.v1.Health/Watch";
@@ -36,6 +36,15 @@ pub async fn raw_call(
     server: &TestServer,
     rpc: &str,
 ) -> (h2::client::ResponseFuture, h2::SendStream<Bytes>) {
+    raw_call_within(server, rpc, None).await
+}
+
+/// As [`raw_call`], with this `grpc-timeout`, which only the server heeds.
+pub async fn raw_call_within(
+    server: &TestServer,
+    rpc: &str,
+    timeout: Option<&str>,
+) -> (h2::client::ResponseFuture, h2::SendStream<Bytes>) {
     let socket = tokio::net::TcpStream::connect(server.address())
         .await
         .unwrap();
@@ -49,6 +58,9 @@ pub async fn raw_call(
     };
     let request = http::Request::post(format!("{}{service}{rpc}", server.url()))
         .header("content-type", "application/grpc");
+    let request = timeout.into_iter().fold(request, |request, time| {
+        request.header("grpc-timeout", time)
+    });
     client
         .ready()
         .await

@@ -1,12 +1,12 @@
 //! One reading of `/metrics`.
 
-use std::collections::BTreeMap;
 use std::error::Error;
 use std::time::{Duration, Instant};
 
 use http::{Request, Uri, header};
 use http_body_util::{BodyExt, Limited};
 use hyper_util::rt::TokioIo;
+use prometheus_parse::{Labels, Value};
 use tokio::net::TcpStream;
 
 use crate::failure::{Exit, Failure, Result};
@@ -15,28 +15,27 @@ const MAX_TEXT_BYTES: usize = 16 << 20;
 
 pub struct Sample {
     name: String,
-    labels: BTreeMap<String, String>,
+    labels: Labels,
     pub value: f64,
 }
 
 impl Sample {
-    /// Reads `name{label="text",...} value`. eccd's labels are fixed words, so none has an escape.
-    fn parse(line: &str) -> Option<Self> {
-        let (series, value) = line.rsplit_once(' ').filter(|_| !line.starts_with('#'))?;
-        let (name, labels) = series.split_once('{').unwrap_or((series, ""));
-        let labels = labels.trim_end_matches('}').split(',').filter_map(|label| {
-            let (name, text) = label.split_once('=')?;
-            Some((name.into(), text.trim_matches('"').escape_debug().collect()))
-        });
-        Some(Self {
-            name: name.into(),
-            labels: labels.collect(),
-            value: value.parse().ok()?,
+    /// `None` for a histogram's buckets, and for a label that could steer the terminal.
+    fn new(sample: prometheus_parse::Sample) -> Option<Self> {
+        let (Value::Counter(value) | Value::Gauge(value) | Value::Untyped(value)) = sample.value
+        else {
+            return None;
+        };
+        let is_plain = |text: &String| text.chars().all(|letter| letter.is_ascii_graphic());
+        sample.labels.values().all(is_plain).then_some(Self {
+            name: sample.metric,
+            labels: sample.labels,
+            value,
         })
     }
 
     pub fn label(&self, name: &str) -> &str {
-        self.labels.get(name).map_or("", String::as_str)
+        self.labels.get(name).unwrap_or_default()
     }
 }
 
@@ -47,7 +46,9 @@ pub struct Scrape {
 
 impl Scrape {
     pub fn parse(text: &str, at: Instant) -> Self {
-        let samples = text.lines().filter_map(Sample::parse).collect();
+        let parsed = prometheus_parse::Scrape::parse(text.lines().map(|line| Ok(line.into())));
+        let samples = parsed.expect("it fails only if a line does").samples;
+        let samples = samples.into_iter().filter_map(Sample::new).collect();
         Self { at, samples }
     }
 

@@ -1,0 +1,65 @@
+//! What the service adds to a signature's kernel, in units of one `/healthz` request.
+
+use anyhow::Result;
+
+use super::rig::{Contender, Lab, ROUNDS, median, run_rounds};
+use super::table::Table;
+use super::{GRPC_BATCHES, GRPC_BULK, HTTP_SINGLES, JSON_BATCHES, JSON_BULK};
+use super::{MERGED, STREAM_BATCHES, STREAM_BULK};
+use crate::load::{Load, Shape};
+use crate::units::{digits, micros, times};
+
+const MANY: [Shape; 6] = [
+    GRPC_BULK,
+    STREAM_BULK,
+    JSON_BULK,
+    GRPC_BATCHES,
+    STREAM_BATCHES,
+    JSON_BATCHES,
+];
+
+/// The median of each round's ratio, since a shared host's speed drifts.
+fn ratio(part: &[f64], whole: &[f64]) -> f64 {
+    median(part.iter().zip(whole).map(|(part, whole)| part / whole))
+}
+
+pub async fn measure(lab: &Lab) -> Result<Table> {
+    let (mut table, mut rig) = (
+        Table::of_cases("Overhead of `ed25519_sign`, on one core"),
+        lab.rig(1, 8).await?,
+    );
+    let probes = Load::probes(&rig.target, &lab.reference, HTTP_SINGLES.connections)?;
+    let mut contenders = vec![Contender::new("/healthz".into(), probes, lab).await?];
+    for shape in [HTTP_SINGLES, MERGED].into_iter().chain(MANY) {
+        contenders.push(rig.contender("sign", shape).await?);
+    }
+    run_rounds(&mut contenders, ROUNDS).await?;
+    let cpu = |index: usize| contenders[index].each(|used| used.cpu_us_per_job);
+    let show = |values: &[f64]| micros(median(values.iter().copied()));
+    let (health, single, merged, bulk) = (cpu(0)?, cpu(1)?, cpu(2)?, cpu(3)?);
+    for (shape, contender) in MANY.iter().zip(&contenders[3..]) {
+        let overhead = contender.each(|used| used.cpu_us_per_job - used.kernel_us_per_job)?;
+        let kernel = contender.each(|used| used.kernel_us_per_job)?;
+        table.add([
+            format!("{shape}: a job's CPU outside its kernel, as a share of one `/healthz`"),
+            format!("{}%", digits(100.0 * ratio(&overhead, &health))),
+            format!("{} beside {} in the kernel", show(&overhead), show(&kernel)),
+        ]);
+    }
+    for (case, part, whole) in [
+        (
+            format!("{HTTP_SINGLES}: CPU over that of `/healthz`"),
+            single,
+            health,
+        ),
+        (
+            format!("{MERGED}: CPU a job over that of gRPC bulk"),
+            merged,
+            bulk,
+        ),
+    ] {
+        let from = format!("{} against {}", show(&part), show(&whole));
+        table.add([case, times(ratio(&part, &whole)), from]);
+    }
+    Ok(table)
+}
