@@ -30,5 +30,6 @@ pub use eccd_engine::{Service, VERSION};
 pub use eccd_flags::Config;
 
 pub use access::Caller;
+pub use serve::{Adapter, Answer, Answers, Exchange};
 pub use server::Server;
 pub use start_error::StartError;

@@ -10,11 +10,13 @@ use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
 use crate::access::Gate;
-use crate::admin;
 use crate::custody::keys::Custody;
 use crate::observe::metrics::Metrics;
-use crate::serve::{self, ApiPort, Lifecycle, Listener, MetricsPort, Seats, Stage, Tls};
+use crate::serve::{
+    self, Adapter, ApiPort, Lifecycle, Listener, MetricsPort, Routes, Seats, Stage, Tls,
+};
 use crate::start_error::StartError;
+use crate::{adapters, admin};
 
 /// Scrapers and probes are few.
 const METRICS_CONNECTIONS: usize = 64;
@@ -50,6 +52,14 @@ fn bind(flag: &'static str, address: SocketAddr) -> Result<(TcpListener, SocketA
 impl Server {
     /// Starts serving on the current tokio runtime.
     pub async fn start(config: &Config) -> Result<Self, StartError> {
+        Self::start_with(config, adapters::ALL).await
+    }
+
+    /// As [`Self::start`], with these in place of eccd's own adapters.
+    pub async fn start_with(
+        config: &Config,
+        adapters: &'static [&'static dyn Adapter],
+    ) -> Result<Self, StartError> {
         let tls = Tls::load(&config.tls)?;
         let loopback = config.listen.ip().to_canonical().is_loopback();
         if !loopback && tls.is_none() && !config.tls.allow_plaintext {
@@ -67,13 +77,13 @@ impl Server {
         );
 
         let gate = Gate::new(Some(custody.clone()), address.ip(), config.require_token);
-        let routes = admin::routes().merge(crate::serve::openapi::routes());
+        let others = admin::routes().merge(crate::serve::openapi::routes());
         let handler = ApiPort::new(
             config,
             service.clone(),
             metrics.clone(),
             gate,
-            routes,
+            Routes { adapters, others },
             lifecycle.clone(),
             seats.clone(),
         );

@@ -10,7 +10,6 @@ use http::request::Parts;
 use http::uri::Authority;
 
 use super::Caller;
-use crate::adapters::transit;
 use crate::custody::keys::Custody;
 
 pub struct Gate {
@@ -43,14 +42,12 @@ impl Gate {
         Ok(())
     }
 
-    /// The caller of a request. A `public` route needs no token on any listener.
-    pub fn admit(&self, request: &Parts, public: bool) -> Result<Caller> {
-        let token = match request.headers.get(transit::TOKEN_HEADER) {
-            Some(token) if transit::serves(request.uri.path()) => {
-                Some(token.to_str().unwrap_or_default())
-            }
-            _ => bearer_token(&request.headers)?,
-        };
+    pub fn custody(&self) -> Option<&Arc<Custody>> {
+        self.custody.as_ref()
+    }
+
+    /// The caller of a request that shows `token`. A `public` route needs none on any listener.
+    pub fn admit(&self, request: &Parts, token: Option<&str>, public: bool) -> Result<Caller> {
         self.refuse_browsers(request, token.is_some())?;
         let caller = self.identify(token)?;
         if !public && (self.require_token || !self.loopback) {
@@ -68,7 +65,7 @@ impl Gate {
     }
 }
 
-fn bearer_token(headers: &HeaderMap) -> Result<Option<&str>> {
+pub fn bearer_token(headers: &HeaderMap) -> Result<Option<&str>> {
     let Some(value) = headers.get(AUTHORIZATION) else {
         return Ok(None);
     };
@@ -108,7 +105,9 @@ mod tests {
             .unwrap()
             .into_parts();
         let gate = Gate::new(None, listener.into(), false);
-        gate.admit(&request, public).err().map(|error| error.reason)
+        gate.admit(&request, None, public)
+            .err()
+            .map(|error| error.reason)
     }
 
     #[test]

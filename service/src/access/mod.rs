@@ -12,7 +12,7 @@ use eccd_engine::keys::xmss::Leaves;
 use eccd_engine::keys::{StoredKey, Version};
 use eccd_proto::JobKind;
 
-pub(crate) use self::gate::Gate;
+pub(crate) use self::gate::{Gate, bearer_token};
 use crate::custody::keys::{Bearer, Custody};
 use crate::custody::tokens::Token;
 use crate::token_text::Digest;

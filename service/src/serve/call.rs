@@ -11,7 +11,7 @@ use eccd_engine::budget::{Account, Payer, Share};
 use eccd_engine::error::{Code, Error, Reason, Result};
 use http::header::{ALLOW, CONNECTION, CONTENT_ENCODING, EXPECT};
 use http::request::Parts;
-use http::{HeaderValue, Request};
+use http::{HeaderValue, Method, Request};
 use hyper::body::Incoming;
 
 use super::codec::{self, BatchWriter};
@@ -21,8 +21,8 @@ use super::lifecycle::Stage;
 use super::link::Link;
 use super::record::{Record, Tally};
 use super::route::{Protocol, Route};
-use super::{ApiPort, grpc_meta, outbound, router, stream};
-use crate::access::Caller;
+use super::{ApiPort, adapter, grpc_meta, outbound, router, stream};
+use crate::access::{Caller, bearer_token};
 
 /// What a header takes in memory beyond its text.
 const HEADER_BYTES: usize = 128;
@@ -45,6 +45,7 @@ pub struct Call {
     pub port: Arc<ApiPort>,
     pub link: Arc<Link>,
     pub protocol: Protocol,
+    pub method: Method,
     pub route: Route,
     pub caller: Caller,
     pub account: Arc<Account>,
@@ -74,7 +75,7 @@ pub fn answer(
     };
     async move {
         let (_busy, mut record) = (busy, Record::new(call, started));
-        let (call, tally) = (&record.call, &mut record.tally);
+        let (call, tally) = (&mut record.call, &mut record.tally);
         let result = match admitted {
             Ok((request, share)) => (call.serve(request, &mut body, share, tally).await)
                 .map_err(|error| (error, call.pay_for_refusal(is_crowded))),
@@ -120,11 +121,16 @@ impl Call {
         is_crowded: bool,
     ) -> (Self, Result<()>) {
         let protocol = Protocol::of(request);
-        let route = Route::of(protocol, request.uri.path());
-        let (caller, admitted) = match port.gate.admit(request, route.is_public()) {
-            Ok(caller) => (caller, Ok(())),
-            Err(error) => (Caller::anonymous(), Err(error)),
+        let route = Route::of(protocol, request, port.adapters);
+        let (token, is_public) = match port.adapter(route) {
+            Some(adapter) => (adapter.token(request), adapter.is_public(request)),
+            None => (bearer_token(&request.headers), route.is_public()),
         };
+        let (caller, admitted) =
+            match token.and_then(|token| port.gate.admit(request, token, is_public)) {
+                Ok(caller) => (caller, Ok(())),
+                Err(error) => (Caller::anonymous(), Err(error)),
+            };
         let payer = caller.payer();
         let has_token = !matches!(payer, Payer::Anonymous);
         let payer = match (payer, route) {
@@ -166,6 +172,7 @@ impl Call {
             port,
             link,
             protocol,
+            method: request.method.clone(),
             route,
             caller,
             account,
@@ -173,8 +180,12 @@ impl Call {
         (call, admitted)
     }
 
-    pub fn is_admin(&self) -> bool {
-        matches!(self.caller.payer(), Payer::Admin)
+    /// For a request whose sender is known only once its body has been read.
+    pub fn hand_to(&mut self, sender: Caller) {
+        let accounts = self.port.service.accounts();
+        (self.account, self.caller) = (accounts.of(sender.payer()), sender);
+        self.link
+            .note_request(&self.account, true, || accounts.of(Payer::Proxy));
     }
 
     fn pay(&self, request: &Parts, is_crowded: bool) -> Result<Arc<Share>> {
@@ -221,7 +232,7 @@ impl Call {
     }
 
     async fn serve(
-        &self,
+        &mut self,
         request: Parts,
         body: &mut Inbound,
         share: Arc<Share>,
@@ -239,8 +250,8 @@ impl Call {
             ));
         }
         let allowed = caller_timeout(&request.headers)?;
-        let limit = self.port.timeouts.request_timeout;
-        let limit = allowed.map_or(limit, |allowed| allowed.min(limit));
+        let usual = self.port.timeouts.request_timeout;
+        let or_less = |limit: Option<_>| limit.into_iter().chain(allowed).min();
         match self.route {
             Route::Probe { readiness } => {
                 let answer = self.port.lifecycle.probe(readiness);
@@ -253,18 +264,22 @@ impl Call {
             Route::HealthCheck | Route::GrpcMeta => {
                 Box::pin(grpc_meta::serve(self, request, body, share)).await
             }
-            Route::Schema | Route::Transit | Route::Other => {
-                // Admin calls have no limit of the server's: making a key may take long.
-                let allowed = if self.route == Route::Transit {
-                    Some(limit)
-                } else {
-                    allowed
-                };
+            Route::Adapter(position) => {
+                let adapter = self.port.adapters[position];
+                let limit = or_less(adapter.time_limit(&request, usual));
+                within(
+                    limit,
+                    adapter::serve(adapter, self, &request, body, share, tally),
+                )
+                .await
+            }
+            // Admin calls have no limit of the server's: making a key may take long.
+            Route::Schema | Route::Other => {
                 Box::pin(within(allowed, router::forward(self, request, body, share))).await
             }
             Route::Job(_) | Route::Batch | Route::Bulk | Route::Info => {
                 drop(request);
-                let chunks = within(Some(limit), self.run(body, &share, tally)).await?;
+                let chunks = within(or_less(Some(usual)), self.run(body, &share, tally)).await?;
                 Ok(outbound::success(
                     self.protocol,
                     self.link.send(chunks, Some(share)),
@@ -325,8 +340,8 @@ impl Call {
     }
 
     fn failure(&self, error: Error) -> Response {
-        if self.route == Route::Transit {
-            return crate::adapters::transit::failure(&error);
+        if let Some(adapter) = self.port.adapter(self.route) {
+            return adapter.failure(&self.method, &error);
         }
         let allow = self
             .route

@@ -2,8 +2,9 @@
 //!
 //! Jobs are dispatched from the schema's table and framed here, so that a body is paid for from
 //! the budget as it arrives and a batch is counted before it is decoded. Everything else goes
-//! to an axum router, with tonic's services in it.
+//! to an [`Adapter`], or to an axum router, with tonic's services in it.
 
+mod adapter;
 mod backlog;
 mod call;
 mod codec;
@@ -35,6 +36,8 @@ use eccd_flags::{Config, Timeouts};
 use hyper::body::Incoming;
 use prometheus::Histogram;
 
+pub use self::adapter::{Adapter, Answer, Exchange};
+pub use self::codec::Answers;
 use self::inbound::Discards;
 pub use self::lifecycle::{Lifecycle, Stage};
 use self::link::Link;
@@ -46,11 +49,19 @@ pub use self::tls::Tls;
 use crate::access::Gate;
 use crate::observe::metrics::Metrics;
 
+/// What answers the requests that are not jobs.
+pub struct Routes {
+    pub adapters: &'static [&'static dyn Adapter],
+    /// Gets the rest, each with its body read and its [`Caller`](crate::Caller) among its extensions.
+    pub others: Router,
+}
+
 /// Answers the requests of the API's port.
 pub struct ApiPort {
     service: Service,
     metrics: Arc<Metrics>,
     gate: Gate,
+    adapters: &'static [&'static dyn Adapter],
     routes: Router,
     lifecycle: Lifecycle,
     timeouts: Timeouts,
@@ -59,18 +70,16 @@ pub struct ApiPort {
     reflection: Router,
     discards: Discards,
     /// By protocol, then by route.
-    durations: [[OnceLock<Histogram>; Route::COUNT]; 2],
+    durations: [Vec<OnceLock<Histogram>>; 2],
 }
 
 impl ApiPort {
-    /// `routes` gets every request that is not a job, with its body read and its
-    /// [`Caller`](crate::Caller) among its extensions.
     pub fn new(
         config: &Config,
         service: Service,
         metrics: Arc<Metrics>,
         gate: Gate,
-        routes: Router,
+        routes: Routes,
         lifecycle: Lifecycle,
         seats: Arc<Seats>,
     ) -> Self {
@@ -78,14 +87,24 @@ impl ApiPort {
             service,
             metrics,
             gate,
-            routes: router::with_fallbacks(routes),
+            adapters: routes.adapters,
+            routes: router::with_fallbacks(routes.others),
             reflection: router::with_fallbacks(grpc_meta::reflection()),
             seats,
             lifecycle,
             timeouts: config.timeouts,
             audit_requests: config.audit_requests,
             discards: Discards::new(config.limits.max_connections + config.limits.max_streams),
-            durations: std::array::from_fn(|_| std::array::from_fn(|_| OnceLock::new())),
+            durations: std::array::from_fn(|_| {
+                vec![OnceLock::new(); Route::count(routes.adapters)]
+            }),
+        }
+    }
+
+    fn adapter(&self, route: Route) -> Option<&'static dyn Adapter> {
+        match route {
+            Route::Adapter(position) => Some(self.adapters[position]),
+            _ => None,
         }
     }
 }

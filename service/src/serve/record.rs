@@ -47,9 +47,8 @@ impl Record {
             ..
         } = &self.call;
         let (metrics, seconds) = (&port.metrics, started.elapsed().as_secs_f64());
-        let (method, index) = route.label();
-        port.durations[*protocol as usize][index]
-            .get_or_init(|| metrics.request_duration(protocol.name(), method))
+        port.durations[*protocol as usize][route.number()]
+            .get_or_init(|| metrics.request_duration(protocol.name(), route.label(port.adapters)))
             .observe(seconds);
         if let Some(error) = error.filter(|error| is_refusal(error)) {
             metrics.count_rejection(error.reason);
@@ -66,7 +65,7 @@ impl Record {
                 peer: call.link.peer,
                 caller: &call.caller,
                 transport: call.protocol.name(),
-                method: call.route.label().0,
+                method: call.route.label(call.port.adapters),
                 jobs: tally.jobs,
                 denied_jobs: tally.denied,
                 code,

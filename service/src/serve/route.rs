@@ -6,6 +6,8 @@ use http::Method;
 use http::header::CONTENT_TYPE;
 use http::request::Parts;
 
+use super::Adapter;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protocol {
     Http,
@@ -50,20 +52,24 @@ pub enum Route {
     GrpcMeta,
     /// `/openapi.json`.
     Schema,
-    /// Vault's routes, which have their own form of error.
-    Transit,
+    /// That of the adapter at this position.
+    Adapter(usize),
     /// Whatever the axum router has: keys, tokens, or nothing.
     Other,
 }
 
 impl Route {
-    /// How many numbers [`Self::label`] gives.
-    pub const COUNT: usize = JobKind::ALL.len() + 9;
+    /// How many values [`Self::number`] has.
+    pub fn count(adapters: &[&dyn Adapter]) -> usize {
+        Self::Adapter(0).number() + adapters.len()
+    }
 
-    pub fn of(protocol: Protocol, path: &str) -> Self {
+    pub fn of(protocol: Protocol, request: &Parts, adapters: &[&dyn Adapter]) -> Self {
+        let path = request.uri.path();
+        let adapter = || adapters.iter().position(|adapter| adapter.serves(request));
         let job = |path_of: fn(JobKind) -> &'static str| {
             let kind = JobKind::ALL.iter().find(|kind| path_of(**kind) == path);
-            kind.map_or(Self::Other, |kind| Self::Job(*kind))
+            kind.copied().map(Self::Job)
         };
         match (protocol, path) {
             (Protocol::Http, "/v1/batch") | (Protocol::Grpc, "/ecc.v1.Ecc/Batch") => Self::Batch,
@@ -73,12 +79,13 @@ impl Route {
             (Protocol::Http, "/healthz") => Self::Probe { readiness: false },
             (Protocol::Http, "/readyz") => Self::Probe { readiness: true },
             (Protocol::Http, "/openapi.json") => Self::Schema,
-            (Protocol::Http, _) if crate::adapters::transit::serves(path) => Self::Transit,
-            (Protocol::Http, _) => job(JobKind::route),
+            (Protocol::Http, _) => job(JobKind::route)
+                .or_else(|| adapter().map(Self::Adapter))
+                .unwrap_or(Self::Other),
             (Protocol::Grpc, "/ecc.v1.Ecc/Stream") => Self::Stream,
             (Protocol::Grpc, "/grpc.health.v1.Health/Check") => Self::HealthCheck,
             (Protocol::Grpc, _) if path.starts_with("/grpc.") => Self::GrpcMeta,
-            (Protocol::Grpc, _) => job(JobKind::rpc),
+            (Protocol::Grpc, _) => job(JobKind::rpc).unwrap_or(Self::Other),
         }
     }
 
@@ -95,27 +102,43 @@ impl Route {
         matches!(self, Self::Probe { .. } | Self::HealthCheck)
     }
 
-    /// The `method` label of the metrics, and a number that stands for it.
-    pub const fn label(self) -> (&'static str, usize) {
+    /// The `method` label of the metrics.
+    pub fn label(self, adapters: &[&dyn Adapter]) -> &'static str {
+        match self {
+            Self::Job(kind) => kind.name(),
+            Self::Batch => "batch",
+            Self::Stream => "stream",
+            Self::Bulk => "bulk",
+            Self::BulkStream => "bulk_stream",
+            Self::Info => "info",
+            Self::Probe { .. } => "health",
+            Self::HealthCheck | Self::GrpcMeta | Self::Schema => "meta",
+            Self::Other => "other",
+            Self::Adapter(position) => adapters[position].name(),
+        }
+    }
+
+    /// Stands for its label.
+    pub const fn number(self) -> usize {
         const JOBS: usize = JobKind::ALL.len();
         match self {
-            Self::Job(kind) => (kind.name(), kind as usize),
-            Self::Batch => ("batch", JOBS),
-            Self::Stream => ("stream", JOBS + 1),
-            Self::Info => ("info", JOBS + 2),
-            Self::Probe { .. } => ("health", JOBS + 3),
-            Self::HealthCheck | Self::GrpcMeta | Self::Schema => ("meta", JOBS + 4),
-            Self::Other => ("other", JOBS + 5),
-            Self::Transit => ("transit", JOBS + 6),
-            Self::Bulk => ("bulk", JOBS + 7),
-            Self::BulkStream => ("bulk_stream", JOBS + 8),
+            Self::Job(kind) => kind as usize,
+            Self::Batch => JOBS,
+            Self::Stream => JOBS + 1,
+            Self::Bulk => JOBS + 2,
+            Self::BulkStream => JOBS + 3,
+            Self::Info => JOBS + 4,
+            Self::Probe { .. } => JOBS + 5,
+            Self::HealthCheck | Self::GrpcMeta | Self::Schema => JOBS + 6,
+            Self::Other => JOBS + 7,
+            Self::Adapter(position) => JOBS + 8 + position,
         }
     }
 
     /// The HTTP methods that it takes, as an `Allow` header. The axum router checks its own.
     pub const fn methods(self, protocol: Protocol) -> Option<&'static str> {
         match (self, protocol) {
-            (Self::Schema | Self::Transit | Self::Other, Protocol::Http) => None,
+            (Self::Schema | Self::Adapter(_) | Self::Other, Protocol::Http) => None,
             (Self::Info | Self::Probe { .. }, Protocol::Http) => Some("GET, HEAD"),
             _ => Some("POST"),
         }

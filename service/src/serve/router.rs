@@ -1,14 +1,15 @@
 //! Hands the routes that are not jobs to an axum router.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, Request};
 use axum::response::Response;
 use bytes::Bytes;
-use eccd_engine::budget::Share;
+use eccd_engine::Access;
+use eccd_engine::budget::{Payer, Share};
 use eccd_engine::error::{Error, Reason, Result};
 use http::request::Parts;
 use tonic::Status;
@@ -18,8 +19,9 @@ use tracing::Instrument;
 use super::call::Call;
 use super::inbound::Inbound;
 use super::outbound;
-use super::route::{Protocol, Route};
-use crate::observe::audit;
+use super::route::Protocol;
+use crate::access::Caller;
+use crate::observe::{audit, log};
 
 pub fn with_fallbacks(routes: Router) -> Router {
     let unknown = async |request: Request| match Protocol::of(&request.into_parts().0) {
@@ -47,14 +49,20 @@ pub fn with_fallbacks(routes: Router) -> Router {
 pub async fn dispatch(call: &Call, routes: &Router, mut request: Parts, body: Body) -> Response {
     request.extensions.insert(call.caller.clone());
     let request = Request::from_parts(request, body);
-    // Admin's audit records take the peer from the span.
-    let span = tracing::info_span!("request", peer = %call.link.peer);
-    if call.route == Route::Transit {
-        let answer = crate::adapters::transit::handle(&call.port.service, request);
-        return answer.instrument(span).await;
-    }
-    let Ok(response) = routes.clone().oneshot(request).instrument(span).await;
+    let answer = routes.clone().oneshot(request);
+    let Ok(response) = audited(call.link.peer, &call.caller, answer).await;
     with_reason(response)
+}
+
+/// Runs work on keys and tokens.
+pub async fn audited<T>(peer: SocketAddr, caller: &Caller, work: impl Future<Output = T>) -> T {
+    // Its audit records take the peer from the span.
+    let done = work.instrument(tracing::info_span!("request", %peer)).await;
+    if matches!(caller.payer(), Payer::Admin) {
+        // A change is not acknowledged before its audit record is out, unless the log is stuck.
+        log::written().await;
+    }
+    done
 }
 
 /// Our gRPC failures have their reason in the headers. tonic's own for a message that it cannot
@@ -86,13 +94,6 @@ pub async fn forward(
         true => Bytes::new(),
         false => body.all(&share).await?,
     };
-    call.link
-        .awaits_answer
-        .store(call.route == Route::Transit, Relaxed);
     let response = dispatch(call, &call.port.routes, request, body.into()).await;
-    if call.is_admin() {
-        // A change is not acknowledged before its audit record is out, unless the log is stuck.
-        crate::observe::log::written().await;
-    }
     call.link.send_whole(response, Some(share)).await
 }

@@ -1,5 +1,6 @@
 //! The server, driven through its sockets.
 
+mod adapter;
 mod bad_input;
 mod bulk;
 mod client;
@@ -9,6 +10,7 @@ mod edge_cases;
 mod encodings;
 mod fuzz;
 mod http;
+mod layers;
 mod limits;
 mod log;
 mod nist;

@@ -113,28 +113,28 @@ pub(super) async fn list(caller: &Caller, uri: &Uri) -> Result<Value> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
-struct NewKey {
-    r#type: Loose,
-    exportable: Loose,
-    derived: Loose,
-    context: Loose,
-    convergent_encryption: Loose,
-    allow_plaintext_backup: Loose,
-    auto_rotate_period: Loose,
-    key_size: Loose,
-    parameter_set: Loose,
-    hybrid_key_type_ec: Loose,
-    hybrid_key_type_pqc: Loose,
-    managed_key_name: Loose,
-    managed_key_id: Loose,
-    external_key_ref: Loose,
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct NewKey<'a> {
+    r#type: Loose<'a>,
+    exportable: Loose<'a>,
+    derived: Loose<'a>,
+    context: Loose<'a>,
+    convergent_encryption: Loose<'a>,
+    allow_plaintext_backup: Loose<'a>,
+    auto_rotate_period: Loose<'a>,
+    key_size: Loose<'a>,
+    parameter_set: Loose<'a>,
+    hybrid_key_type_ec: Loose<'a>,
+    hybrid_key_type_pqc: Loose<'a>,
+    managed_key_name: Loose<'a>,
+    managed_key_id: Loose<'a>,
+    external_key_ref: Loose<'a>,
 }
 
-impl NewKey {
+impl<'a> NewKey<'a> {
     /// Also for a rotation, which in Vault takes the last three.
     #[rustfmt::skip]
-    fn read(body: &[u8]) -> Result<Self> {
+    fn read(body: &'a [u8]) -> Result<Self> {
         const BY_TYPE: &str = "`type` alone says what the key is";
         const OWN_KEYS: &str = "eccd holds its keys itself";
         let fields: Self = params::object(body)?;

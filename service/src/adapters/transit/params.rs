@@ -1,6 +1,8 @@
 //! Request bodies as Vault's clients write them: loosely typed, with fields that do not apply.
 
+use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 
 use eccd_engine::error::{Error, Reason, Result};
 use eccd_proto::json;
@@ -11,16 +13,17 @@ use serde_json::value::RawValue;
 
 /// A string, a number or a boolean, as text. Null is absent.
 #[derive(Default)]
-pub(super) struct Loose(Option<Result<String, ()>>);
+pub(super) struct Loose<'a>(Option<Result<Cow<'a, str>, ()>>);
 
-impl<'de> Deserialize<'de> for Loose {
+impl<'de: 'a, 'a> Deserialize<'de> for Loose<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let json = <&RawValue>::deserialize(deserializer)?.get();
         Ok(Self(match json.as_bytes().first() {
             Some(b'n') => None,
+            Some(b'"') if !json.contains('\\') => Some(Ok(json[1..json.len() - 1].into())),
             Some(b'"') => Some(serde_json::from_str(json).map_err(drop)),
             Some(b'[' | b'{') => Some(Err(())),
-            _ => Some(Ok(json.to_owned())),
+            _ => Some(Ok(json.into())),
         }))
     }
 }
@@ -32,12 +35,14 @@ pub(super) fn invalid(field: &str, expected: &str) -> Error {
     )
 }
 
-impl Loose {
+impl<'a> Loose<'a> {
     /// The first parameter of that name.
-    pub fn of_query(uri: &Uri, name: &str) -> Self {
-        let mut query = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
-        let found = query.find(|(given, _)| given == name);
-        Self(found.map(|(_, value)| Ok(value.into_owned())))
+    pub fn of_query(uri: &'a Uri, name: &str) -> Self {
+        let find = |query: &'a str| {
+            form_urlencoded::parse(query.as_bytes()).find(|(given, _)| given == name)
+        };
+        let found = uri.query().and_then(find);
+        Self(found.map(|(_, value)| Ok(value)))
     }
 
     pub fn text(&self, field: &str) -> Result<Option<&str>> {
@@ -75,8 +80,8 @@ pub(super) fn object<'a, T: Deserialize<'a> + Default>(json: &'a [u8]) -> Result
     }
 }
 
-/// The items of `batch_input`, each still unread so that a bad one fails alone.
-pub(super) fn items(list: &RawValue, limit: usize) -> Result<Vec<&RawValue>> {
+/// Where in `body` the items of its `batch_input` are, each still unread so that a bad one fails alone.
+pub(super) fn items(body: &[u8], list: &RawValue, limit: usize) -> Result<Vec<Range<usize>>> {
     struct UpTo(usize);
 
     impl<'de> Visitor<'de> for UpTo {
@@ -100,8 +105,12 @@ pub(super) fn items(list: &RawValue, limit: usize) -> Result<Vec<&RawValue>> {
         }
     }
 
+    let place = |item: &RawValue| {
+        let start = item.get().as_ptr().addr() - body.as_ptr().addr();
+        start..start + item.get().len()
+    };
     match list.deserialize_seq(UpTo(limit)) {
-        Ok(Some(items)) if !items.is_empty() => Ok(items),
+        Ok(Some(items)) if !items.is_empty() => Ok(items.into_iter().map(place).collect()),
         Ok(None) => Err(Error::new(
             Reason::TooManyJobs,
             format!("`batch_input` takes at most {limit} items"),

@@ -1,41 +1,44 @@
-//! `sign` and `verify`: each input becomes one of our jobs.
+//! `sign` and `verify`: each input becomes one of our jobs, and like neighbours one run.
 
-use base64ct::{Base64, Base64UrlUnpadded, Encoding};
-use eccd_engine::Outcome;
-use eccd_engine::budget::Share;
+use std::ops::Range;
+use std::sync::mpsc;
+
+use bytes::Bytes;
+use eccd_engine::Access;
 use eccd_engine::error::{Error, Result};
 use eccd_engine::keyfile::KeyType;
+use eccd_engine::rows::{Column, Jobs};
+use eccd_proto::JobKind;
+use eccd_proto::json::base64;
 use eccd_proto::v1::job::Request;
-use eccd_proto::v1::job_result::Response;
 use eccd_proto::v1::{SignRequest, VerifyRequest};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::answers::{Form, Results};
+use super::keys;
 use super::params::{self, Loose, invalid};
 use super::unserved::{self, NOT_DERIVED};
-
-/// However short an item is, it counts as this much body: a batch is decoded and answered whole.
-const ITEM_BYTES: usize = 160;
+use crate::serve::{Answer, Exchange};
 
 /// The body, and also one item of its `batch_input`.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
 struct Fields<'a> {
-    input: Loose,
-    signature: Loose,
-    signature_context: Loose,
-    reference: Loose,
-    key_version: Loose,
-    hash_algorithm: Loose,
+    input: Loose<'a>,
+    signature: Loose<'a>,
+    signature_context: Loose<'a>,
+    reference: Loose<'a>,
+    key_version: Loose<'a>,
+    hash_algorithm: Loose<'a>,
     /// The older name of `hash_algorithm`.
-    algorithm: Loose,
-    prehashed: Loose,
-    marshaling_algorithm: Loose,
-    context: Loose,
-    hmac: Loose,
-    cmac: Loose,
-    mac_length: Loose,
-    #[serde(borrow)]
+    algorithm: Loose<'a>,
+    prehashed: Loose<'a>,
+    marshaling_algorithm: Loose<'a>,
+    context: Loose<'a>,
+    hmac: Loose<'a>,
+    cmac: Loose<'a>,
+    mac_length: Loose<'a>,
     batch_input: Option<&'a RawValue>,
 }
 
@@ -49,31 +52,49 @@ impl Fields<'_> {
             (&self.mac_length, "mac_length", NO_MACS),
         ])
     }
-
-    /// That of Ed25519ctx and Ed25519ph.
-    fn signature_context(&self) -> Result<Option<Vec<u8>>> {
-        let text = self.signature_context.word("signature_context")?;
-        text.map(|text| decode(text).ok_or_else(|| invalid("signature_context", "base64")))
-            .transpose()
-    }
 }
 
 /// What the route says.
-pub(super) struct Target {
-    pub verify: bool,
-    pub key: String,
-    pub key_type: KeyType,
-    pub hash: Option<String>,
+struct Target {
+    verify: bool,
+    key: String,
+    key_type: KeyType,
+    hash: Option<String>,
 }
 
 /// What all jobs of a call share.
 struct Plan {
-    verify: bool,
-    /// Has neither message nor digest.
+    form: Form,
+    /// Has no field of bytes.
     template: SignRequest,
+    /// The field of our job that `input` goes into.
+    input: &'static str,
     takes_context: bool,
-    prehashed: bool,
-    jws: bool,
+}
+
+/// The places of an item's fields among the bytes that were decoded.
+struct Item {
+    input: Range<u32>,
+    /// That of Ed25519ctx and Ed25519ph.
+    context: Option<Range<u32>>,
+    /// The version that is named, and the signature, to verify.
+    signed: Option<(u32, Range<u32>)>,
+}
+
+impl Item {
+    /// What the items of one run have in common.
+    fn likeness(&self) -> (bool, Option<u32>) {
+        (
+            self.context.is_some(),
+            self.signed.as_ref().map(|signed| signed.0),
+        )
+    }
+}
+
+/// Appends to `data`, which stays shorter than the body.
+fn decode(text: &str, data: &mut Vec<u8>) -> Option<Range<u32>> {
+    let start = data.len() as u32;
+    base64::decode_into(text.as_bytes(), false, data).map(|()| start..data.len() as u32)
 }
 
 impl Plan {
@@ -112,203 +133,185 @@ impl Plan {
             template.prehash = prehashed;
         }
         Ok(Self {
-            verify: target.verify,
+            form: Form {
+                verify: target.verify,
+                jws,
+            },
             template,
+            input: if prehashed { "digest" } else { "message" },
             takes_context: !target.key_type.is_weierstrass(),
-            prehashed,
-            jws,
         })
     }
 
-    fn job(&self, item: &Fields) -> Result<Request> {
-        item.check_served()?;
-        let context = item.signature_context()?;
+    fn item(&self, fields: &Fields, data: &mut Vec<u8>) -> Result<Item> {
+        fields.check_served()?;
+        let context = fields.signature_context.word("signature_context")?;
+        let context = context
+            .map(|text| decode(text, data).ok_or_else(|| invalid("signature_context", "base64")));
+        let context = context.transpose()?;
         if context.is_some() && !self.takes_context {
             return Err(Error::unused("signature_context", "an ECDSA key"));
         }
-        let input = item
+        let input = fields
             .input
             .text("input")?
             .ok_or_else(|| Error::missing("input"))?;
-        let input = Some(decode(input).ok_or_else(|| invalid("input", "base64"))?);
-        let (message, digest) = if self.prehashed {
-            (None, input)
-        } else {
-            (input, None)
-        };
-        let sign = SignRequest {
-            message,
-            digest,
+        let input = decode(input, data).ok_or_else(|| invalid("input", "base64"))?;
+        let signed = self.form.verify.then(|| {
+            let text = fields
+                .signature
+                .word("signature")?
+                .ok_or_else(|| Error::missing("signature"))?;
+            let parts = text
+                .strip_prefix("vault:v")
+                .and_then(|rest| rest.split_once(':'));
+            parts
+                .and_then(|(version, bytes)| version.parse().ok().zip(decode(bytes, data)))
+                .ok_or_else(|| invalid("signature", "`vault:v`, a version, `:` and base64"))
+        });
+        Ok(Item {
+            input,
             context,
-            ..self.template.clone()
-        };
-        if !self.verify {
-            return Ok(sign.into());
+            signed: signed.transpose()?,
+        })
+    }
+
+    fn request(&self, version: Option<u32>) -> Request {
+        let sign = self.template.clone();
+        if !self.form.verify {
+            return sign.into();
         }
-        let signature = item
-            .signature
-            .word("signature")?
-            .ok_or_else(|| Error::missing("signature"))?;
-        let parts = signature
-            .strip_prefix("vault:v")
-            .and_then(|rest| rest.split_once(':'));
-        let (version, signature) = parts
-            .and_then(|(version, bytes)| version.parse().ok().zip(decode(bytes)))
-            .ok_or_else(|| invalid("signature", "`vault:v`, a version, `:` and base64"))?;
-        let SignRequest {
-            key,
-            message,
-            digest,
-            hash,
-            context,
-            prehash,
-            format,
-            ..
-        } = sign;
-        let (key_version, signature) = (Some(version), Some(signature));
-        let verify = VerifyRequest {
-            key,
-            key_version,
-            message,
-            digest,
-            hash,
-            context,
-            prehash,
-            format,
-            signature,
-            ..Default::default()
+        Request::Verify(VerifyRequest {
+            key: sign.key,
+            key_version: version,
+            hash: sign.hash,
+            prehash: sign.prehash,
+            format: sign.format,
+            ..VerifyRequest::default()
+        })
+    }
+
+    /// Takes items that are alike, or one that has failed.
+    fn run(&self, items: &[Result<Item>], data: &Bytes) -> Jobs {
+        let request = match &items[0] {
+            Ok(first) => self.request(first.likeness().1),
+            Err(error) => return Err(error.clone()).into(),
         };
-        Ok(verify.into())
+        let column = |name, cell: fn(&Item) -> Option<Range<u32>>| {
+            let cells = items.iter().flatten().map(cell).collect::<Option<_>>()?;
+            let field = request
+                .kind()
+                .request_fields()
+                .iter()
+                .find(|field| field.name == name);
+            Some(Column::new(
+                field.expect("the job has it"),
+                data.clone(),
+                cells,
+            ))
+        };
+        let columns = [
+            column(self.input, |item| Some(item.input.clone())),
+            column("context", |item| item.context.clone()),
+            column("signature", |item| Some(item.signed.clone()?.1)),
+        ];
+        Jobs::like(
+            Ok(request),
+            columns.into_iter().flatten().collect(),
+            items.len(),
+        )
+    }
+
+    /// The runs of some items of `batch_input`, and the `reference` of each item.
+    fn runs(&self, texts: Vec<&[u8]>) -> (Vec<Jobs>, Vec<String>) {
+        let mut data = Vec::with_capacity(texts.iter().map(|text| text.len() * 3 / 4).sum());
+        let read = |text| match params::object::<Fields>(text) {
+            Ok(fields) => {
+                let reference = fields.reference.text("reference").ok().flatten();
+                (
+                    self.item(&fields, &mut data),
+                    reference.unwrap_or_default().to_owned(),
+                )
+            }
+            Err(error) => (Err(error), String::new()),
+        };
+        let (items, references): (Vec<_>, _) = texts.into_iter().map(read).unzip();
+        let runs = items.chunk_by(|one, next| matches!((one, next), (Ok(one), Ok(next)) if one.likeness() == next.likeness()));
+        let data = data.into();
+        (
+            runs.map(|items| self.run(items, &data)).collect(),
+            references,
+        )
     }
 }
 
-/// Either alphabet, padded or not. Line breaks are skipped, as Go's decoder skips them.
-fn decode(text: &str) -> Option<Vec<u8>> {
-    let standard = text.replace('-', "+").replace('_', "/");
-    base64_simd::forgiving_decode_to_vec(standard.as_bytes()).ok()
-}
-
-/// What is left of a call once its jobs are taken out.
-pub(super) struct Call {
-    verify: bool,
-    jws: bool,
-    /// `None` unless it is a batch.
-    references: Option<Vec<String>>,
-}
-
-/// `data` for one input, and an item of `batch_results`.
-#[derive(Default, Serialize)]
-pub(super) struct Answer {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    signature: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    key_version: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    valid: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reference: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<String>,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-pub(super) enum Data {
-    Single(Answer),
-    Batch { batch_results: Vec<Answer> },
+#[allow(clippy::large_enum_variant, reason = "it is made once and taken apart")]
+enum Call {
+    Single(Form, Jobs),
+    /// With the place of each item in the body.
+    Batch(Plan, Vec<Range<usize>>),
 }
 
 impl Call {
-    pub fn read(
-        target: Target,
-        body: &[u8],
-        max_jobs: usize,
-        share: &Share,
-    ) -> Result<(Self, Vec<Result<Request>>)> {
+    fn read(target: Target, body: &[u8], max_jobs: usize) -> Result<Self> {
         let fields: Fields = params::object(body)?;
         let plan = Plan::new(target, &fields)?;
-        let call = |references| Self {
-            verify: plan.verify,
-            jws: plan.jws,
-            references,
-        };
         let Some(list) = fields.batch_input else {
-            return Ok((call(None), vec![plan.job(&fields)]));
+            let mut data = Vec::with_capacity(body.len() * 3 / 4);
+            let item = plan.item(&fields, &mut data);
+            return Ok(Self::Single(plan.form, plan.run(&[item], &data.into())));
         };
         fields.check_served()?;
         // Vault drops it here, so neither using it nor dropping it is safe.
-        if fields.signature_context()?.is_some() {
+        if fields
+            .signature_context
+            .word("signature_context")?
+            .is_some()
+        {
             return Err(invalid(
                 "signature_context",
                 "in each item of `batch_input`",
             ));
         }
-        let read_item = |item: &RawValue| match params::object::<Fields>(item.get().as_bytes()) {
-            Ok(item) => (
-                item.reference
-                    .text("reference")
-                    .ok()
-                    .flatten()
-                    .unwrap_or_default()
-                    .to_owned(),
-                plan.job(&item),
-            ),
-            Err(error) => (String::new(), Err(error)),
-        };
-        let items = params::items(list, max_jobs)?;
-        share.add_body(items.len() * ITEM_BYTES)?;
-        let (references, jobs) = items.into_iter().map(read_item).unzip();
-        Ok((call(Some(references)), jobs))
+        Ok(Self::Batch(plan, params::items(body, list, max_jobs)?))
     }
+}
 
-    fn answer(&self, outcome: Outcome) -> Result<Answer> {
-        Ok(match outcome? {
-            Response::Sign(signed) => {
-                let encode = if self.jws {
-                    Base64UrlUnpadded::encode_string
-                } else {
-                    Base64::encode_string
-                };
-                let signature = format!(
-                    "vault:v{}:{}",
-                    signed.key_version(),
-                    encode(&signed.signature)
-                );
-                Answer {
-                    signature: Some(signature),
-                    key_version: signed.key_version,
-                    ..Answer::default()
-                }
-            }
-            Response::Verify(verdict) => Answer {
-                valid: Some(verdict.valid),
-                ..Answer::default()
-            },
-            _ => unreachable!("a job is answered in its own kind"),
-        })
-    }
-
-    /// Takes an outcome for each of the call's jobs.
-    pub fn finish(mut self, mut outcomes: Vec<Outcome>) -> Result<Data> {
-        let Some(references) = self.references.take() else {
-            return self.answer(outcomes.remove(0)).map(Data::Single);
-        };
-        let results = outcomes
-            .into_iter()
-            .zip(references)
-            .map(|(outcome, reference)| {
-                let answer = self.answer(outcome).unwrap_or_else(|error| Answer {
-                    valid: self.verify.then_some(false),
-                    error: Some(error.to_string()),
-                    ..Answer::default()
-                });
-                Answer {
-                    reference: Some(reference),
-                    ..answer
-                }
-            });
-        Ok(Data::Batch {
-            batch_results: results.collect(),
-        })
+pub(super) async fn run(
+    mut exchange: Exchange<'_>,
+    verify: bool,
+    key: &str,
+    hash: Option<&str>,
+) -> Result<Answer> {
+    let (caller, max_jobs) = (exchange.caller, exchange.service.limits().max_batch_jobs);
+    caller.check_job(if verify {
+        JobKind::Verify
+    } else {
+        JobKind::Sign
+    })?;
+    let target = Target {
+        verify,
+        key: key.into(),
+        key_type: keys::key_type(&*caller.key(key)?)?,
+        hash: hash.map(Into::into),
+    };
+    match exchange
+        .read(move |body| Call::read(target, body, max_jobs))
+        .await?
+    {
+        Call::Single(form, job) => Ok(form.single(&exchange.run_one(job).await?)),
+        Call::Batch(plan, items) => {
+            let (to_results, references) = mpsc::channel();
+            let results = Results::new(plan.form, references);
+            let decode = move |texts: Vec<&[u8]>| {
+                let (runs, references) = plan.runs(texts);
+                // This fails only if the caller has left.
+                let _ = to_results.send(references);
+                runs
+            };
+            Ok(Box::pin(exchange.run_batch(items, decode, results))
+                .await?
+                .finish())
+        }
     }
 }

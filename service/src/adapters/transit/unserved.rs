@@ -51,13 +51,17 @@ pub(super) fn check_fields(fields: &[(&Loose, &str, &str)]) -> Result<()> {
 }
 
 pub(super) fn check_head(head: &Parts) -> Result<()> {
-    for (name, why) in HEADERS {
+    // Looking a name up by its text costs far more than passing over the few that a request has.
+    for (given, value) in &head.headers {
+        let is_given = |(name, _): &(&str, _)| name.eq_ignore_ascii_case(given.as_str());
+        let Some((name, why)) = HEADERS.into_iter().find(is_given) else {
+            continue;
+        };
         let passes = |value: &str| match name {
             "X-Vault-Namespace" => matches!(value.trim_matches('/'), "" | "root"),
             _ => is_off(value),
         };
-        let mut values = head.headers.get_all(name).iter();
-        if !values.all(|value| value.to_str().is_ok_and(passes)) {
+        if !value.to_str().is_ok_and(passes) {
             return Err(refusal(name, why));
         }
     }

@@ -7,6 +7,7 @@ use eccd_engine::Outcome;
 use eccd_proto::json;
 use eccd_proto::v1::{JobResult, job_result::Response};
 
+use super::Answers;
 use super::write::{room, set_length};
 use crate::serve::inbound::GRPC_PREFIX_BYTES;
 use crate::serve::route::Protocol;
@@ -23,7 +24,7 @@ pub struct BatchWriter {
     chunks: Vec<Vec<u8>>,
     open: Option<OpenBatch>,
     /// The memory of all chunks.
-    pub bytes: usize,
+    bytes: usize,
 }
 
 struct OpenBatch {
@@ -32,19 +33,8 @@ struct OpenBatch {
     start: (usize, usize),
 }
 
-impl BatchWriter {
-    pub fn new(protocol: Protocol, batches: Vec<usize>) -> Self {
-        Self {
-            protocol,
-            batches: batches.into_iter().peekable(),
-            chunks: Vec::new(),
-            open: None,
-            bytes: 0,
-        }
-    }
-
-    /// Adds the next outcomes, which are about `bytes` long as protobuf.
-    pub fn with(mut self, outcomes: Vec<Outcome>, bytes: usize) -> Self {
+impl Answers for BatchWriter {
+    fn add(&mut self, outcomes: Vec<Outcome>, bytes: usize) {
         self.chunks.push(Vec::with_capacity(room(
             self.protocol,
             bytes,
@@ -60,7 +50,22 @@ impl BatchWriter {
             });
         }
         self.bytes += self.chunk().capacity();
-        self
+    }
+
+    fn bytes(&self) -> usize {
+        self.bytes
+    }
+}
+
+impl BatchWriter {
+    pub fn new(protocol: Protocol, batches: Vec<usize>) -> Self {
+        Self {
+            protocol,
+            batches: batches.into_iter().peekable(),
+            chunks: Vec::new(),
+            open: None,
+            bytes: 0,
+        }
     }
 
     pub fn finish(mut self) -> Vec<Vec<u8>> {

@@ -14,6 +14,7 @@ mod write;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use eccd_engine::batch::Pipeline;
 use eccd_engine::budget::{JOB_BYTES, Share};
 use eccd_engine::error::Result;
 use eccd_engine::rows::{Column, Jobs};
@@ -34,7 +35,7 @@ use crate::access::Caller;
 pub const STEP_BYTES: usize = 64 << 10;
 
 /// Runs `work`, which handles `bytes` bytes, where it holds up no other request.
-async fn sized<T: Send + 'static>(
+pub async fn sized<T: Send + 'static>(
     share: &Share,
     bytes: usize,
     work: impl FnOnce() -> T + Send + 'static,
@@ -76,39 +77,88 @@ pub async fn run_single(
     .await)
 }
 
+/// Some neighbouring jobs of a batch, which are decoded in their turn.
+pub struct Window<D> {
+    pub jobs: usize,
+    /// What `decode` reads.
+    pub bytes: usize,
+    pub decode: D,
+}
+
+/// Writes the answer to a batch, a window at a time.
+pub trait Answers: Send + 'static {
+    /// The outcomes are about `bytes` long as protobuf.
+    fn add(&mut self, outcomes: Vec<Outcome>, bytes: usize);
+
+    /// The memory of all that it has written.
+    fn bytes(&self) -> usize;
+}
+
 /// Runs the `jobs` of one or more batches, which `share` holds and `writer` knows the lengths of.
 pub async fn run_batches(
     service: &Service,
     caller: &Caller,
     share: &Arc<Share>,
     mut jobs: EncodedJobs,
-    mut writer: BatchWriter,
+    writer: BatchWriter,
     tally: &mut Tally,
 ) -> Vec<Vec<u8>> {
     let (protocol, max_elements) = (writer.protocol, service.limits().max_elements);
-    let (mut unanswered, mut pipeline) = (jobs.jobs, service.pipeline(caller, share, jobs.jobs));
+    let (pipeline, body_bytes) = (service.pipeline(caller, share, jobs.jobs), jobs.bytes);
     tally.jobs = jobs.jobs;
+    let windows = std::iter::from_fn(move || {
+        let (runs, jobs, bytes) = next_window(protocol, &mut jobs);
+        let decode = move || {
+            Vec::from_iter(
+                runs.into_iter()
+                    .map(|run| run.decode(protocol, max_elements)),
+            )
+        };
+        (jobs > 0).then_some(Window {
+            jobs,
+            bytes,
+            decode,
+        })
+    });
+    run_windows(pipeline, share, body_bytes, windows, writer, tally)
+        .await
+        .finish()
+}
+
+/// `windows` have the jobs that `tally` has counted, from a body of `body_bytes`.
+pub async fn run_windows<A: Answers, D: FnOnce() -> Vec<Jobs> + Send + 'static>(
+    mut pipeline: Pipeline<'_>,
+    share: &Share,
+    body_bytes: usize,
+    mut windows: impl Iterator<Item = Window<D>>,
+    mut answers: A,
+    tally: &mut Tally,
+) -> A {
+    let (mut unstarted, mut unanswered) = (tally.jobs, tally.jobs);
     loop {
-        while !jobs.runs.is_empty() && pipeline.has_room() {
-            let (window, count, bytes) = next_window(protocol, &mut jobs);
-            let decode = move || {
-                Vec::from_iter(
-                    window
-                        .into_iter()
-                        .map(|run| run.decode(protocol, max_elements)),
-                )
-            };
-            pipeline.start(count, sized(share, bytes, decode)).await;
-            tally.denied = pipeline.denied;
+        while unstarted > 0
+            && pipeline.has_room()
+            && let Some(Window {
+                jobs,
+                bytes,
+                decode,
+            }) = windows.next()
+        {
+            pipeline.start(jobs, sized(share, bytes, decode)).await;
+            (tally.denied, unstarted) = (pipeline.denied, unstarted - jobs);
         }
         let Some(outcomes) = pipeline.next().await else {
-            return writer.finish();
+            return answers;
         };
         unanswered -= outcomes.len();
         let bytes = answer_bytes(&outcomes);
-        writer = sized(share, bytes, move || writer.with(outcomes, bytes)).await;
+        let write = move || {
+            answers.add(outcomes, bytes);
+            answers
+        };
+        answers = sized(share, bytes, write).await;
         // A short job can have a long answer, such as an error that lists the valid names.
-        if let Err(error) = share.cover(jobs.bytes + writer.bytes + unanswered * JOB_BYTES) {
+        if let Err(error) = share.cover(body_bytes + answers.bytes() + unanswered * JOB_BYTES) {
             pipeline.stop(error);
         }
     }
@@ -119,18 +169,22 @@ fn answer_bytes(outcomes: &[Outcome]) -> usize {
     responses.map(|response| response.encoded_len()).sum()
 }
 
-/// The runs of the next window, their jobs, and the bytes to decode. However large its jobs, it
-/// fills the lanes.
-fn next_window(protocol: Protocol, jobs: &mut EncodedJobs) -> (Vec<EncodedRun>, usize, usize) {
+/// Whether a window of `jobs` that take `bytes` to decode gets one more. However large its jobs,
+/// it fills the lanes.
+pub fn window_has_room(protocol: Protocol, jobs: usize, bytes: usize) -> bool {
     let lanes = eccd_ffi::Engine::MAX_LANES as usize;
     let enough_bytes = match protocol {
         // Small jobs take this much longer a byte to read as JSON.
         Protocol::Http => STEP_BYTES / 4,
         Protocol::Grpc => STEP_BYTES / 2,
     };
-    let (mut window, mut count, mut bytes) = (Vec::new(), 0usize, 0);
-    while count < WINDOW_JOBS
-        && (bytes < enough_bytes || !count.is_multiple_of(lanes))
+    jobs < WINDOW_JOBS && (bytes < enough_bytes || !jobs.is_multiple_of(lanes))
+}
+
+/// The runs of the next window, their jobs, and the bytes to decode.
+fn next_window(protocol: Protocol, jobs: &mut EncodedJobs) -> (Vec<EncodedRun>, usize, usize) {
+    let (mut window, mut count, mut bytes) = (Vec::new(), 0, 0);
+    while window_has_room(protocol, count, bytes)
         && let Some(run) = jobs.runs.pop_front()
     {
         (count, bytes) = (count + run.rows, bytes + run.job.len());

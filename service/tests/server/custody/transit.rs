@@ -213,7 +213,7 @@ async fn short_items_count_against_the_memory_limit() {
     let process = home.start();
     let admin = &process.admin;
     admin.create_key("k", "ed25519").await;
-    for (items, status) in [(100, 200), (3000, 413)] {
+    for (items, status) in [(100, 200), (5000, 413)] {
         let items = vec![json!({}); items];
         let body = json!({"batch_input": items});
         assert_eq!(admin.send("PUT /v1/transit/sign/k", body).await.0, status);

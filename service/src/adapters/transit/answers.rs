@@ -1,0 +1,175 @@
+//! Answers in Vault's form.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{LazyLock, mpsc};
+
+use axum::response::{IntoResponse, Response};
+use base64_simd::{STANDARD, URL_SAFE_NO_PAD};
+use eccd_engine::Outcome;
+use eccd_engine::error::{Code, Error, Reason};
+use eccd_proto::v1::job_result::Response as JobResponse;
+use http::header::{CONTENT_TYPE, RETRY_AFTER};
+use http::{HeaderValue, Method, StatusCode};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::serve::{Answer, Answers};
+use crate::token_text::{digest, random_bytes};
+
+const JSON: HeaderValue = HeaderValue::from_static("application/json");
+
+pub(super) fn failure(method: &Method, error: &Error) -> Response {
+    let status = match (error.code(), error.reason) {
+        (Code::Unauthenticated, _) => StatusCode::FORBIDDEN,
+        (_, Reason::KeyNotFound | Reason::VersionNotFound) if method != Method::GET => {
+            StatusCode::BAD_REQUEST
+        }
+        (code, _) => code.http(),
+    };
+    let body = json!({"errors": [error.message]}).to_string();
+    let mut response = (status, [(CONTENT_TYPE, JSON)], body).into_response();
+    if matches!(error.code(), Code::ResourceExhausted | Code::Unavailable) {
+        response
+            .headers_mut()
+            .insert(RETRY_AFTER, HeaderValue::from(1));
+    }
+    response
+}
+
+/// As good as random, without a system call. A bare count would tell callers of each other.
+fn request_id() -> [u8; 32] {
+    static SEED: LazyLock<[u8; 32]> = LazyLock::new(|| digest(&random_bytes(32)));
+    static COUNT: AtomicU64 = AtomicU64::new(0);
+    let (mut input, mut digits) = ([0; 40], [0; 32]);
+    input[..32].copy_from_slice(&*SEED);
+    input[32..].copy_from_slice(&COUNT.fetch_add(1, Relaxed).to_le_bytes());
+    base16ct::lower::encode(&digest(&input)[..16], &mut digits).expect("there is room");
+    digits
+}
+
+/// An answer up to the value of `data`, with room for a short one.
+fn begin() -> Vec<u8> {
+    let (mut text, id) = (Vec::with_capacity(384), request_id());
+    text.extend(br#"{"request_id":""#);
+    for part in [&id[..8], &id[8..12], &id[12..16], &id[16..20]] {
+        text.extend(part);
+        text.push(b'-');
+    }
+    text.extend(&id[20..]);
+    text.extend(br#"","lease_id":"","renewable":false,"lease_duration":0,"wrap_info":null,"warnings":null,"auth":null,"data":"#);
+    text
+}
+
+fn end(mut parts: Vec<Vec<u8>>, rest: &[u8]) -> Answer {
+    parts.last_mut().expect("it has been begun").extend(rest);
+    let mut answer = Answer::new(parts);
+    answer.headers_mut().insert(CONTENT_TYPE, JSON);
+    answer
+}
+
+fn write(text: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
+    serde_json::to_writer(text, value).expect("its maps have string keys");
+}
+
+pub(super) fn success(data: Value) -> Answer {
+    let mut text = begin();
+    write(&mut text, &data);
+    end(vec![text], b"}")
+}
+
+/// How the outcomes of one call are written.
+#[derive(Clone, Copy)]
+pub(super) struct Form {
+    pub verify: bool,
+    pub jws: bool,
+}
+
+impl Form {
+    /// All but the closing brace.
+    fn open(self, text: &mut Vec<u8>, response: &JobResponse) {
+        match response {
+            JobResponse::Sign(signed) => {
+                let version = signed.key_version();
+                text.extend(br#"{"signature":"vault:v"#);
+                write(text, &version);
+                text.push(b':');
+                let alphabet = if self.jws { URL_SAFE_NO_PAD } else { STANDARD };
+                alphabet.encode_append(&signed.signature, text);
+                text.extend(br#"","key_version":"#);
+                write(text, &version);
+            }
+            JobResponse::Verify(verdict) => {
+                text.extend(br#"{"valid":"#);
+                write(text, &verdict.valid);
+            }
+            _ => unreachable!("a job is answered in its own kind"),
+        }
+    }
+
+    pub fn single(self, response: &JobResponse) -> Answer {
+        let mut text = begin();
+        self.open(&mut text, response);
+        end(vec![text], b"}}")
+    }
+}
+
+/// Writes `batch_results`, a part for each window.
+pub(super) struct Results {
+    form: Form,
+    /// Those of each window's items, as it is decoded.
+    references: mpsc::Receiver<Vec<String>>,
+    parts: Vec<Vec<u8>>,
+    bytes: usize,
+}
+
+impl Results {
+    pub fn new(form: Form, references: mpsc::Receiver<Vec<String>>) -> Self {
+        let mut head = begin();
+        head.extend(br#"{"batch_results":["#);
+        Self {
+            form,
+            references,
+            parts: vec![head],
+            bytes: 0,
+        }
+    }
+
+    pub fn finish(mut self) -> Answer {
+        // The comma after the last result.
+        self.parts.last_mut().and_then(Vec::pop);
+        end(self.parts, b"]}}")
+    }
+}
+
+impl Answers for Results {
+    fn add(&mut self, outcomes: Vec<Outcome>, bytes: usize) {
+        let references = self
+            .references
+            .try_recv()
+            .expect("the window has been decoded");
+        let mut text = Vec::with_capacity(bytes * 4 / 3 + 64 * outcomes.len());
+        for (outcome, reference) in outcomes.iter().zip(references) {
+            match outcome {
+                Ok(response) => self.form.open(&mut text, response),
+                Err(error) => {
+                    let start = if self.form.verify {
+                        r#"{"valid":false,"error":"#
+                    } else {
+                        r#"{"error":"#
+                    };
+                    text.extend(start.as_bytes());
+                    write(&mut text, &error.message);
+                }
+            }
+            text.extend(br#","reference":"#);
+            write(&mut text, &reference);
+            text.extend(b"},");
+        }
+        self.bytes += text.capacity();
+        self.parts.push(text);
+    }
+
+    fn bytes(&self) -> usize {
+        self.bytes
+    }
+}
