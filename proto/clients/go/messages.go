@@ -573,6 +573,39 @@ type PointDecodeResponse struct {
 	Point []byte `json:"point,omitzero" cell:"true"`
 }
 
+type JwtSignRequest struct {
+	// The name of a stored key.
+	Key        string  `json:"key,omitzero"`
+	KeyVersion *uint32 `json:"key_version,omitzero"`
+	// A JSON object, as text. It is signed as given.
+	Claims string `json:"claims,omitzero" secret:"true" cell:"true"`
+	// Further members of the header: a JSON object, as text, without `alg`, `kid` or `b64`.
+	Header string `json:"header,omitzero"`
+}
+
+// String leaves out the secrets.
+func (m JwtSignRequest) String() string { return redact(m) }
+
+// GoString leaves out the secrets.
+func (m JwtSignRequest) GoString() string { return redact(m) }
+
+// LogValue leaves out the secrets.
+func (m JwtSignRequest) LogValue() slog.Value { return slog.StringValue(redact(m)) }
+
+type JwtSignResponse struct {
+	Token      string  `json:"token,omitzero" secret:"true"`
+	KeyVersion *uint32 `json:"key_version,omitzero" optional:"true"`
+}
+
+// String leaves out the secrets.
+func (m JwtSignResponse) String() string { return redact(m) }
+
+// GoString leaves out the secrets.
+func (m JwtSignResponse) GoString() string { return redact(m) }
+
+// LogValue leaves out the secrets.
+func (m JwtSignResponse) LogValue() slog.Value { return slog.StringValue(redact(m)) }
+
 type InfoRequest struct {
 }
 
@@ -943,6 +976,13 @@ func (c *Client) PointDecode(ctx context.Context, request PointDecodeRequest) (*
 }
 
 func (PointDecodeRequest) job() (string, *PointDecodeResponse) { return "point_decode", nil }
+
+// JwtSign signs a JWT with a stored key.
+func (c *Client) JwtSign(ctx context.Context, request JwtSignRequest) (*JwtSignResponse, error) {
+	return runJob(ctx, c, request)
+}
+
+func (JwtSignRequest) job() (string, *JwtSignResponse) { return "jwt_sign", nil }
 
 // Info describes the server.
 func (c *Client) Info(ctx context.Context, request InfoRequest) (*InfoResponse, error) {

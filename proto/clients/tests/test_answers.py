@@ -59,6 +59,7 @@ def repeatable_jobs(server: Server, n: int) -> list[list[Any]]:
         [call("sign", key="p256", message=t) for t in texts],
         [call("verify", **inline, message=t, **s) for t, s in zip(texts, by_seed, strict=True)],
         [call("verify", key="ed", message=t, **s) for t, s in zip(texts, by_key, strict=True)],
+        [call("jwt_sign", key="ed", claims=f'{{"é": {t.decode()}}}') for t in texts],
         [call("hpke_open", key="hpke", **s) for s in sealed],
         [call("hpke_open", key="hpke", exports=exports, **s) for s in sealed],
         [call("multiply", key="group", dst="x", message=t) for t in texts],
@@ -145,6 +146,9 @@ def test_bulk_keeps_each_row_in_its_place(client: Driver, server: Server) -> Non
         1107,
         2207,
     ]
+    claims = ['{"a": "é\\n"}', "[]", "{}"]
+    tokens = server.expected([call("jwt_sign", key="ed", claims=c) for c in claims])
+    assert client.bulk("jwt_sign", {"claims": claims}, key="ed") == tokens
     assert client.bulk("sign", {"message": []}, key="ed") == []
     assert client.bulk("sign", {"message": many}, key="missing") == "KEY_NOT_FOUND"
 
@@ -154,11 +158,12 @@ def test_requests_are_cut_to_the_limits(
 ) -> None:
     small = Server(
         site,
+        "--allow-xmss-signing",
         "--max-batch-jobs=50",
         "--max-body-bytes=64KiB",
         "--max-message-bytes=32KiB",
     )
-    driver.open(small.url)
+    driver.open(small.url, small.token)
     sizes = [1] * 200 + [3000] * 60 + [40_000, 5_000_000] + [1] * 20
     texts = [str(i).encode().ljust(size) for i, size in enumerate(sizes)]
     hashes = [call("hash", algorithm="sha256", message=text) for text in texts]
@@ -174,6 +179,13 @@ def test_requests_are_cut_to_the_limits(
     opens = [call("hpke_open", enc=enc, **shared) for enc in encs]
     assert driver.calls(opens) == server.expected(opens)
     assert driver.bulk("hpke_open", {"enc": encs}, **shared) == server.expected(opens)
+
+    # No leaf is spent on a signature that has no room in its answer.
+    small.post("/v1/keys", name="xmss", algorithm="xmssmt-sha2-40-8-256")
+    signed = driver.calls(signs(8, "xmss"))
+    signed += driver.bulk("sign", {"message": messages(8)}, key="xmss")
+    leaves = [int.from_bytes(b64decode(s["signature"])[:5]) for s in signed]
+    assert sorted(leaves) == list(range(16))
 
 
 def test_keys_and_tokens(client: Driver, server: Server) -> None:

@@ -346,6 +346,21 @@ export interface PointDecodeResponse {
   point: Buffer;
 }
 
+export interface JwtSignRequest {
+  /** The name of a stored key. */
+  key?: string | undefined;
+  keyVersion?: number | undefined;
+  /** A JSON object, as text. It is signed as given. */
+  claims?: string | undefined;
+  /** Further members of the header: a JSON object, as text, without `alg`, `kid` or `b64`. */
+  header?: string | undefined;
+}
+
+export interface JwtSignResponse {
+  token: string;
+  keyVersion?: number;
+}
+
 export interface InfoRequest {
 }
 
@@ -564,4 +579,5 @@ export interface Jobs {
   oprfFinalize: { request: OprfFinalizeRequest; response: OprfFinalizeResponse };
   pointEncode: { request: PointEncodeRequest; response: PointEncodeResponse };
   pointDecode: { request: PointDecodeRequest; response: PointDecodeResponse };
+  jwtSign: { request: JwtSignRequest; response: JwtSignResponse };
 }

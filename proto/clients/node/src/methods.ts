@@ -280,6 +280,18 @@ const PointDecodeResponse: Field[] = [
   { name: "point", wire: "point", kind: "bytes", isCell: true },
 ];
 
+const JwtSignRequest: Field[] = [
+  { name: "key", wire: "key", kind: "string" },
+  { name: "keyVersion", wire: "key_version", kind: "uint32", optional: true },
+  { name: "claims", wire: "claims", kind: "string", secret: true, isCell: true },
+  { name: "header", wire: "header", kind: "string" },
+];
+
+const JwtSignResponse: Field[] = [
+  { name: "token", wire: "token", kind: "string", secret: true },
+  { name: "keyVersion", wire: "key_version", kind: "uint32", optional: true },
+];
+
 const InfoRequest: Field[] = [
 ];
 
@@ -461,6 +473,7 @@ export const jobs = {
   oprfFinalize: { wire: "oprf_finalize", route: "POST /v1/oprf/finalize", request: OprfFinalizeRequest, response: OprfFinalizeResponse },
   pointEncode: { wire: "point_encode", route: "POST /v1/point/encode", request: PointEncodeRequest, response: PointEncodeResponse },
   pointDecode: { wire: "point_decode", route: "POST /v1/point/decode", request: PointDecodeRequest, response: PointDecodeResponse },
+  jwtSign: { wire: "jwt_sign", route: "POST /v1/jwt/sign", request: JwtSignRequest, response: JwtSignResponse },
 } satisfies Record<string, Method>;
 
 export const calls = {
@@ -573,6 +586,11 @@ export abstract class Methods {
   /** Gives the point that such bytes stand for. */
   pointDecode(request: m.PointDecodeRequest = {}, options?: CallOptions): Promise<m.PointDecodeResponse> {
     return this.runJob(jobs.pointDecode, request, options);
+  }
+
+  /** Signs a JWT with a stored key. */
+  jwtSign(request: m.JwtSignRequest = {}, options?: CallOptions): Promise<m.JwtSignResponse> {
+    return this.runJob(jobs.jwtSign, request, options);
   }
 
   /** Describes the server. */

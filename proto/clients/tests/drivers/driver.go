@@ -33,7 +33,7 @@ type command struct {
 	Close   bool
 	Bulk    string
 	Fields  json.RawMessage
-	Columns eccd.Columns
+	Columns map[string]json.RawMessage
 	Calls   []struct {
 		Method  string
 		Fields  json.RawMessage
@@ -114,8 +114,22 @@ func prepareCalls(client *eccd.Client, c command) func() ([]any, error) {
 func prepareBulk[J eccd.Job[R], R any](client *eccd.Client, c command) func() ([]any, error) {
 	var request J
 	must(0, json.Unmarshal(c.Fields, &request))
+	columns := eccd.Columns{}
+	for name, list := range c.Columns {
+		var values [][]byte
+		if name == "claims" {
+			var texts []string
+			must(0, json.Unmarshal(list, &texts))
+			for _, text := range texts {
+				values = append(values, []byte(text))
+			}
+		} else {
+			must(0, json.Unmarshal(list, &values))
+		}
+		columns[name] = values
+	}
 	return func() ([]any, error) {
-		answers, err := eccd.Bulk(context.Background(), client, request, c.Columns)
+		answers, err := eccd.Bulk(context.Background(), client, request, columns)
 		var failed eccd.RowErrors
 		if err != nil && !errors.As(err, &failed) {
 			return nil, err
@@ -133,6 +147,7 @@ func prepareBulk[J eccd.Job[R], R any](client *eccd.Client, c command) func() ([
 var preparers = map[string]func(*eccd.Client, command) func() ([]any, error){
 	"":                    prepareCalls,
 	"hash":                prepareBulk[eccd.HashRequest],
+	"jwt_sign":            prepareBulk[eccd.JwtSignRequest],
 	"sign":                prepareBulk[eccd.SignRequest],
 	"verify":              prepareBulk[eccd.VerifyRequest],
 	"hpke_open":           prepareBulk[eccd.HpkeOpenRequest],

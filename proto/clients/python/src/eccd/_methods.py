@@ -28,6 +28,7 @@ OPRF_BLIND = Method("oprf_blind", "POST /v1/oprf/blind", m.OprfBlindRequest, m.O
 OPRF_FINALIZE = Method("oprf_finalize", "POST /v1/oprf/finalize", m.OprfFinalizeRequest, m.OprfFinalizeResponse, cells=["proof", "public_key", "info"])
 POINT_ENCODE = Method("point_encode", "POST /v1/point/encode", m.PointEncodeRequest, m.PointEncodeResponse, cells=["point"])
 POINT_DECODE = Method("point_decode", "POST /v1/point/decode", m.PointDecodeRequest, m.PointDecodeResponse, cells=["representative"])
+JWT_SIGN = Method("jwt_sign", "POST /v1/jwt/sign", m.JwtSignRequest, m.JwtSignResponse, cells=["claims"])
 INFO = Method("info", "GET /v1/info", m.InfoRequest, m.InfoResponse)
 CREATE_KEY = Method("create_key", "POST /v1/keys", m.CreateKeyRequest, m.Key)
 LIST_KEYS = Method("list_keys", "GET /v1/keys", m.ListKeysRequest, m.ListKeysResponse)
@@ -63,6 +64,7 @@ JOBS: dict[str, Method[Any]] = {
     "oprf_finalize": OPRF_FINALIZE,
     "point_encode": POINT_ENCODE,
     "point_decode": POINT_DECODE,
+    "jwt_sign": JWT_SIGN,
 }
 
 
@@ -143,6 +145,10 @@ class Methods(ABC):
     def point_decode(self, *, timeout: float | None = None, **fields: Unpack[m.PointDecodeRequest]) -> m.PointDecodeResponse:
         """Gives the point that such bytes stand for."""
         return self._job(POINT_DECODE, fields, timeout)
+
+    def jwt_sign(self, *, timeout: float | None = None, **fields: Unpack[m.JwtSignRequest]) -> m.JwtSignResponse:
+        """Signs a JWT with a stored key."""
+        return self._job(JWT_SIGN, fields, timeout)
 
     def info(self, *, timeout: float | None = None, **fields: Unpack[m.InfoRequest]) -> m.InfoResponse:
         """Describes the server."""
@@ -282,6 +288,10 @@ class AsyncMethods(ABC):
     async def point_decode(self, *, timeout: float | None = None, **fields: Unpack[m.PointDecodeRequest]) -> m.PointDecodeResponse:
         """Gives the point that such bytes stand for."""
         return await self._job(POINT_DECODE, fields, timeout)
+
+    async def jwt_sign(self, *, timeout: float | None = None, **fields: Unpack[m.JwtSignRequest]) -> m.JwtSignResponse:
+        """Signs a JWT with a stored key."""
+        return await self._job(JWT_SIGN, fields, timeout)
 
     async def info(self, *, timeout: float | None = None, **fields: Unpack[m.InfoRequest]) -> m.InfoResponse:
         """Describes the server."""

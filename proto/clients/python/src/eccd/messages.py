@@ -375,6 +375,22 @@ class PointDecodeResponse:
     point: bytes
 
 
+class JwtSignRequest(TypedDict, total=False):
+    key: str | None
+    """The name of a stored key."""
+    key_version: int | None
+    claims: str | None
+    """A JSON object, as text. It is signed as given."""
+    header: str | None
+    """Further members of the header: a JSON object, as text, without `alg`, `kid` or `b64`."""
+
+
+@dataclass(slots=True)
+class JwtSignResponse:
+    token: str = field(repr=False)
+    key_version: int | None
+
+
 class InfoRequest(TypedDict, total=False):
     pass
 
