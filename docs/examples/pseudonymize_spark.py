@@ -12,6 +12,7 @@ import pyarrow as pa
 from pseudonymize import connect, pseudonyms
 from pyspark.sql import SparkSession
 from pyspark.sql.functions import arrow_udf, col
+from pyspark.sql.types import StringType
 
 if len(sys.argv) < 5:
     sys.exit(__doc__)
@@ -19,7 +20,7 @@ name, source, target, *columns = sys.argv[1:]
 key = connect().get_key(name=name)
 
 
-@arrow_udf("string")
+@arrow_udf(StringType())
 def replace(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
     # Each task makes its own client, so that the token does not travel with the job.
     with connect() as client:
