@@ -1,9 +1,12 @@
-# Installs the Debian, Python and npm packages that the later steps use.
+# Installs the Debian, conda-forge, Python and npm packages that the later steps use.
 mapfile -t packages <.ci/debian-packages.txt
 installed=$(dpkg-query -W -f '${db:Status-Status}\n' "${packages[@]}" 2>/dev/null | grep -cx installed || true)
 if ((installed != ${#packages[@]})); then
     apt-get update -q
     DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "${packages[@]}"
+fi
+if [[ ! -x $ECC_OPENSSL ]]; then
+    micromamba create -qy -p "$CI_TOOLS/openssl" -c conda-forge openssl=3.6
 fi
 python3 -m venv "$CI_TOOLS/venv"
 "$CI_TOOLS/venv/bin/pip" install -q --disable-pip-version-check -r .ci/python-packages.txt

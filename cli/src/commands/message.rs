@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::digest::Hasher;
+use crate::digest::{Hasher, read_through};
 use crate::failure::Result;
 use crate::files::{self, Source};
 
@@ -85,6 +85,11 @@ impl Message {
     /// Hashes a message that has not been taken.
     pub fn digest(&mut self, hasher: Hasher) -> Result<Vec<u8>> {
         hasher.digest(&self.head, self.rest.as_mut())
+    }
+
+    /// Gives `absorb` the pieces of a message that has not been taken.
+    pub fn read_through(&mut self, absorb: impl FnMut(&[u8])) -> Result<()> {
+        read_through(&self.head, self.rest.as_mut(), absorb)
     }
 
     pub fn check_unchanged(&self) -> Result<()> {

@@ -8,6 +8,7 @@ mod hash;
 mod hash_to_curve;
 mod hpke;
 mod input;
+mod jwt;
 mod key_files;
 mod keys;
 mod lab;
@@ -30,7 +31,7 @@ use crate::failure::Result;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Hash files, or each line of one, with SHA-2; or check a list of digests
+    /// Hash files, or each line of one, with SHA-2 or SHA-3; or check a list of digests
     Hash(hash::Hash),
     /// Hash a message, or each line of a file, to a point (RFC 9380)
     HashToCurve(hash_to_curve::HashToCurve),
@@ -42,6 +43,9 @@ pub enum Command {
     Sign(signature::Sign),
     /// Check a file's signature
     Verify(signature::Verify),
+    /// Issue JSON Web Tokens
+    #[command(subcommand)]
+    Jwt(jwt::Jwt),
     /// Compute a Diffie-Hellman shared secret
     Exchange(exchange::Exchange),
     /// Write points as bytes that look random, and read them back
@@ -91,6 +95,7 @@ impl Command {
             Self::Pubkey(command) => command.run(globals).await,
             Self::Sign(command) => command.run(globals).await,
             Self::Verify(command) => command.run(globals).await,
+            Self::Jwt(command) => command.run(globals).await,
             Self::Exchange(command) => command.run(globals).await,
             Self::Point(command) => command.run(globals).await,
             Self::Hpke(command) => command.run(globals).await,

@@ -2,7 +2,7 @@
 
 use eccd_engine::algorithm::{Algorithm, PrivateKey};
 use eccd_engine::error::{Error, Reason};
-use eccd_proto::v1::Key;
+use eccd_proto::v1::{Key, KeyVersion};
 
 use crate::args::Globals;
 use crate::failure::{Failure, Result};
@@ -42,6 +42,31 @@ impl JobKey {
         if let Self::Stored { key, version } = self {
             version.get_or_insert(key.current_version);
         }
+    }
+
+    /// A stored key with no version named, as each version that is not retired, the current one first.
+    pub fn into_versions(self) -> Result<Vec<Self>> {
+        self.public_key()?;
+        let Self::Stored { key, version: None } = self else {
+            return Ok(vec![self]);
+        };
+        let mut versions: Vec<_> = key
+            .versions
+            .iter()
+            .rev()
+            .filter(|version| version.state != "retired")
+            .collect();
+        versions.sort_by_key(|version| version.version != key.current_version);
+        let alone = |version: &KeyVersion| Self::Stored {
+            version: Some(version.version),
+            key: Key {
+                name: key.name.clone(),
+                algorithm: key.algorithm.clone(),
+                versions: vec![version.clone()],
+                ..Key::default()
+            },
+        };
+        Ok(versions.into_iter().map(alone).collect())
     }
 
     pub fn algorithm(&self) -> Result<Algorithm> {

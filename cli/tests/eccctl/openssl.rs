@@ -11,6 +11,7 @@ const SIGNATURES: &[(&str, &str, &str)] = &[
     ("ecdsa-p256", "", "-digest sha256"),
     ("ecdsa-p256", "--hash sha512", "-digest sha512"),
     ("ecdsa-p384", "", "-digest sha384"),
+    ("ecdsa-secp256k1", "", "-digest sha256"),
     ("ecdsa-p521", "", "-digest sha512"),
     ("ecdsa-p521", "--hash SHA256 --format der", "-digest sha256"),
 ];

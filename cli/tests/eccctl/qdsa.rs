@@ -34,7 +34,7 @@ fn files_and_stored_keys_sign_alike() {
         assert!(!signatures.contains(&signature));
         desk.ok(&format!("verify --key {name} --signature {signature} note"));
         for (arguments, words) in [
-            ("--prehash note", "prehash cannot be used"),
+            ("--prehash note", "`prehash` cannot be used"),
             ("--context app note", "context cannot be used"),
             ("long", "sign a hash of the file"),
         ] {

@@ -56,7 +56,7 @@ fn every_algorithm_signs_here_and_verifies_anywhere() {
 #[test]
 fn a_file_hashed_here_gives_the_signature_of_the_whole_message() {
     let desk = Desk::local();
-    for algorithm in algorithms(Purpose::Sign) {
+    for algorithm in algorithms(Purpose::Sign).filter(|known| known.descriptor().is_deterministic) {
         let prehash = algorithm.name().starts_with("ed");
         desk.write(
             "job",

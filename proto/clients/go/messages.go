@@ -124,7 +124,7 @@ func (m ExchangeResponse) GoString() string { return redact(m) }
 // LogValue leaves out the secrets.
 func (m ExchangeResponse) LogValue() slog.Value { return slog.StringValue(redact(m)) }
 
-// Takes `key`, or `algorithm` with `private_key`; and `message` or `digest`.
+// Takes `key`, or `algorithm` with `private_key`; and `message`, `digest` or `mu`.
 type SignRequest struct {
 	// The name of a stored key.
 	Key        string  `json:"key,omitzero"`
@@ -134,14 +134,17 @@ type SignRequest struct {
 	Message    []byte  `json:"message,omitzero" cell:"true"`
 	// The message's hash: for ECDSA, and for EdDSA with `prehash`.
 	Digest []byte `json:"digest,omitzero" cell:"true"`
-	// ECDSA: sha256, sha384 or sha512. The default is the curve's own.
+	// ECDSA: sha256, sha384 or sha512, and on secp256k1 keccak-256. The default is the curve's own.
 	Hash string `json:"hash,omitzero"`
-	// EdDSA: at most 255 bytes. A non-empty one selects Ed25519ctx.
+	// EdDSA and ML-DSA: at most 255 bytes. A non-empty one selects Ed25519ctx.
 	Context []byte `json:"context,omitzero" cell:"true"`
 	// EdDSA: selects the ph variant.
 	Prehash bool `json:"prehash,omitzero"`
-	// ECDSA: der (the default) or raw.
+	// ECDSA: der (the default) or raw, and on secp256k1 recoverable.
 	Format string `json:"format,omitzero"`
+	// ML-DSA: the 64 bytes that FIPS 204 hashes from the public key, `context` and `message`, in
+	// place of those two.
+	Mu []byte `json:"mu,omitzero" cell:"true"`
 }
 
 // String leaves out the secrets.
@@ -175,6 +178,7 @@ type VerifyRequest struct {
 	Prehash    bool    `json:"prehash,omitzero"`
 	Format     string  `json:"format,omitzero"`
 	Signature  []byte  `json:"signature,omitzero" cell:"true"`
+	Mu         []byte  `json:"mu,omitzero" cell:"true"`
 }
 
 type VerifyResponse struct {

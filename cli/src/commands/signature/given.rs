@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use eccd_engine::algorithm::Algorithm;
+use eccd_engine::algorithm::{Algorithm, Purpose};
 use eccd_engine::keyfile::{self, text};
 use eccd_ffi::{Ecdsa, Hash, SignatureFormat};
 
@@ -114,7 +114,7 @@ impl GivenSignature {
         match asked {
             None | Some(SignatureFormat::Der) if fits_der => Some(SignatureFormat::Der),
             None if self.may_be_raw && overhead == Some(0) => Some(SignatureFormat::Raw),
-            Some(SignatureFormat::Raw) if overhead == Some(0) => asked,
+            Some(format) if format.signature_len(curve) == Some(self.bytes.len()) => asked,
             _ => None,
         }
     }
@@ -123,12 +123,12 @@ impl GivenSignature {
     pub fn check_fits(&self, algorithm: Algorithm, asked: Option<SignatureFormat>) -> Result<()> {
         let length = self.bytes.len();
         let expected = match algorithm {
-            Algorithm::Eddsa(curve) => curve.signature_len(),
-            Algorithm::Xmss(set) => set.signature_len(),
             Algorithm::Ecdsa(curve) if self.format(curve, asked).is_none() => {
                 return Err(self.misfit_of_ecdsa(curve, algorithm));
             }
-            _ => length,
+            Algorithm::Ecdsa(_) => length,
+            _ if algorithm.purpose() != Purpose::Sign => length,
+            _ => algorithm.descriptor().signature_len,
         };
         let what = match self.is_der() {
             _ if length == expected => return Ok(()),
@@ -145,8 +145,15 @@ impl GivenSignature {
             let problem = format!("{name} is not in DER, but is as long as r and s alone");
             return Failure::usage(problem).hint("pass --format raw");
         }
+        let recoverable = SignatureFormat::Recoverable;
+        if curve.formats().contains(&recoverable)
+            && recoverable.signature_len(curve) == Some(self.bytes.len())
+        {
+            let problem = format!("{name} is as long as r, s and a recovery byte");
+            return Failure::usage(problem).hint("pass --format recoverable");
+        }
         if self.is_der() {
-            return Failure::usage(format!("{name} is in DER")).hint("leave out --format raw");
+            return Failure::usage(format!("{name} is in DER")).hint("leave out --format");
         }
         let what = format!(
             "{}, but a signature of {algorithm} is DER or has {raw_len} bytes",
@@ -155,22 +162,38 @@ impl GivenSignature {
         not_a_signature(name, &what)
     }
 
-    /// Of the algorithms of a key set, the one that can have made it: DER also fits a larger curve.
+    /// Of the algorithms of a key set, those that can have made it: DER also fits a larger curve, and
+    /// several algorithms have signatures of one length. If none can, the nearest, for its error.
     pub fn choose(
         &self,
         algorithms: impl Iterator<Item = Algorithm>,
         asked: Option<SignatureFormat>,
-    ) -> Option<Algorithm> {
-        algorithms.min_by_key(|&algorithm| {
+        suits_options: impl Fn(Algorithm) -> bool,
+    ) -> Vec<Algorithm> {
+        let distance = |algorithm| {
             let (misfits, raw_len) = match algorithm {
                 Algorithm::Ecdsa(curve) => {
                     let raw_len = curve.raw_signature_len();
-                    (self.bytes.len() > raw_len + DER_OVERHEAD.end(), raw_len)
+                    let lacks_format =
+                        asked.is_some_and(|format| !curve.formats().contains(&format));
+                    (
+                        lacks_format || self.bytes.len() > raw_len + DER_OVERHEAD.end(),
+                        raw_len,
+                    )
                 }
-                _ => (asked.is_some(), 0),
+                _ => (false, 0),
             };
-            (self.check_fits(algorithm, asked).is_err(), misfits, raw_len)
-        })
+            (
+                self.check_fits(algorithm, asked).is_err(),
+                !suits_options(algorithm),
+                misfits,
+                raw_len,
+            )
+        };
+        let mut algorithms: Vec<_> = algorithms.collect();
+        let least = algorithms.iter().copied().map(distance).min();
+        algorithms.retain(|&algorithm| Some(distance(algorithm)) == least);
+        algorithms
     }
 }
 

@@ -1,91 +1,24 @@
 //! `sign` and `verify`.
 
 mod given;
+mod variant;
 
-use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
+use std::slice;
 
 use clap::{ArgGroup, Args};
-use eccd_engine::algorithm::{Algorithm, Purpose};
-use eccd_ffi::{Eddsa, Hash, SignatureFormat};
+use eccd_engine::algorithm::{Algorithm, Fields, Purpose};
+use eccd_ffi::SignatureFormat;
 use eccd_proto::v1::{SignRequest, VerifyRequest, VerifyResponse};
 
 use self::given::GivenSignature;
-use super::message::{Message, MessageArgs};
-use crate::args::{Globals, one_of};
-use crate::digest::Hasher;
+use self::variant::VariantArgs;
+use super::message::MessageArgs;
+use crate::args::Globals;
 use crate::failure::{Exit, Failure, Result, note};
 use crate::key_args::{JobKey, PrivateArgs, PublicArgs, with_key};
 use crate::output::{OutArgs, Privacy, print_verdict};
 use crate::runner::Runner;
-
-/// The options that the signer and the verifier must agree on.
-#[derive(Args)]
-struct VariantArgs {
-    /// EdDSA: the ph variant, which signs a hash of the file and so takes any size
-    #[arg(long)]
-    prehash: bool,
-
-    /// EdDSA: a context of at most 255 bytes
-    #[arg(long, value_name = "TEXT")]
-    context: Option<OsString>,
-
-    /// ECDSA: the hash function [default: the curve's own]
-    #[arg(long, ignore_case = true, value_parser = one_of(Hash::ALL, Hash::name))]
-    hash: Option<Hash>,
-
-    /// ECDSA: the signature's form; raw is r then s, as in JWS [default: der]
-    #[arg(long, ignore_case = true, value_parser = one_of(SignatureFormat::ALL, SignatureFormat::name))]
-    format: Option<SignatureFormat>,
-}
-
-impl VariantArgs {
-    /// The hash that the scheme starts with, if it can be computed apart from the key.
-    fn hasher(&self, algorithm: Algorithm) -> Option<Hasher> {
-        match algorithm {
-            Algorithm::Eddsa(Eddsa::Ed25519) if self.prehash => Some(Hasher::Fixed(Hash::Sha512)),
-            Algorithm::Eddsa(Eddsa::Ed448) if self.prehash => Some(Hasher::Shake256),
-            Algorithm::Ecdsa(curve) => Some(Hasher::Fixed(self.hash.unwrap_or(curve.hash()))),
-            _ => None,
-        }
-    }
-
-    /// The fields of a request that say what is signed, and how.
-    fn fields(
-        self,
-        runner: &Runner,
-        algorithm: Algorithm,
-        message: &mut Message,
-    ) -> Result<SignRequest> {
-        let way_out = match algorithm {
-            Algorithm::Eddsa(curve) if curve.has_variants() => {
-                "--prehash takes any size, but is another variant: signer and verifier must both use it"
-            }
-            _ => "sign a hash of the file instead",
-        };
-        let (message, digest) = match self.hasher(algorithm) {
-            Some(hasher) => (None, Some(message.digest(hasher)?)),
-            None => (
-                Some(message.take(runner.max_message_bytes(), way_out)?),
-                None,
-            ),
-        };
-        Ok(SignRequest {
-            message,
-            digest,
-            hash: self.hash.map(Hash::name).unwrap_or_default().into(),
-            context: self.context.map(OsString::into_vec),
-            prehash: self.prehash,
-            format: self
-                .format
-                .map(SignatureFormat::name)
-                .unwrap_or_default()
-                .into(),
-            ..Default::default()
-        })
-    }
-}
 
 #[derive(Args)]
 pub struct Sign {
@@ -110,7 +43,8 @@ impl Sign {
         key.pin_version();
         let fields = self
             .variant
-            .fields(&runner, key.algorithm()?, &mut message)?;
+            .read(&runner, slice::from_ref(&key), &mut message)?
+            .next_fields();
         message.check_unchanged()?;
         let answer = runner
             .run(with_key!(key, SignRequest.private_key { ..fields }))
@@ -160,7 +94,7 @@ impl Verify {
         }
     }
 
-    /// The keys that may have made `signature`. There is at least one, and all have one algorithm.
+    /// The keys that may have made `signature`. There is at least one.
     async fn keys(
         &self,
         globals: &Globals,
@@ -168,13 +102,20 @@ impl Verify {
     ) -> Result<(Runner, Vec<JobKey>)> {
         let given = self.key.given_verifying_keys()?;
         let algorithms = given.iter().map(|(algorithm, _)| *algorithm);
-        let Some(chosen) = signature.choose(algorithms, self.variant.format) else {
+        let suits = |algorithm| self.variant.suits(algorithm);
+        let chosen = signature.choose(algorithms, self.variant.format, suits);
+        if chosen.is_empty() {
             let (runner, key) = self.key.resolve(globals, Purpose::Sign).await?;
-            return Ok((runner.expect("the key is a stored one"), vec![key]));
-        };
+            // The server cannot try the versions in turn, as each has its own `mu`.
+            let keys = match key.algorithm()?.descriptor().fields.contains(Fields::MU) {
+                true => key.into_versions()?,
+                false => vec![key],
+            };
+            return Ok((runner.expect("the key is a stored one"), keys));
+        }
         let keys = given
             .into_iter()
-            .filter(|(algorithm, _)| *algorithm == chosen);
+            .filter(|(algorithm, _)| chosen.contains(algorithm));
         let keys = keys.map(|(algorithm, key)| JobKey::Public(algorithm, key));
         Ok((Runner::nearest(globals).await?, keys.collect()))
     }
@@ -188,17 +129,15 @@ impl Verify {
             self.variant.format = signature.format(curve, self.variant.format);
             self.variant.hash = self.variant.hash.or(signature.hash);
         }
-        let mut fields = self.variant.fields(&runner, algorithm, &mut message)?;
+        let format = self.variant.format;
+        let mut signed = self.variant.read(&runner, &keys, &mut message)?;
         let mut answer = VerifyResponse::default();
-        for (i, key) in keys.iter().enumerate() {
-            // A message may be large, so the last key gets it uncopied.
-            let fields = match i + 1 == keys.len() {
-                true => std::mem::take(&mut fields),
-                false => fields.clone(),
-            };
+        for key in &keys {
+            let fields = signed.next_fields();
             let request = with_key!(key, VerifyRequest.public_key {
                 message: fields.message,
                 digest: fields.digest,
+                mu: fields.mu,
                 hash: fields.hash,
                 context: fields.context,
                 prehash: fields.prehash,
@@ -210,21 +149,28 @@ impl Verify {
                 break;
             }
         }
+        if !answer.valid && keys.len() > 1 {
+            answer.key_version = None;
+        }
         message.check_unchanged()?;
         print_verdict(globals, &answer, answer.valid)?;
         if answer.valid {
             Ok(())
         } else {
-            Err(invalid(algorithm))
+            Err(invalid(algorithm, format))
         }
     }
 }
 
-fn invalid(algorithm: Algorithm) -> Failure {
+fn invalid(algorithm: Algorithm, format: Option<SignatureFormat>) -> Failure {
     let hint = match algorithm {
         Algorithm::Eddsa(curve) if curve.has_variants() => {
             "the key, the file, --prehash and --context must be the signer's"
         }
+        _ if format == Some(SignatureFormat::Recoverable) => {
+            "the key, the file and any --hash must be the signer's, s low, and the last byte 0 or 1, not 27 or 28"
+        }
+        Algorithm::MlDsa(_) => "the key, the file and --context must be the signer's",
         Algorithm::Ecdsa(_) => "the key, the file and any --hash must be the signer's",
         _ => "the key and the file must be the signer's",
     };

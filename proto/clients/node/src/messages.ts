@@ -61,7 +61,7 @@ export interface ExchangeResponse {
   keyVersion?: number;
 }
 
-/** Takes `key`, or `algorithm` with `private_key`; and `message` or `digest`. */
+/** Takes `key`, or `algorithm` with `private_key`; and `message`, `digest` or `mu`. */
 export interface SignRequest {
   /** The name of a stored key. */
   key?: string | undefined;
@@ -71,14 +71,16 @@ export interface SignRequest {
   message?: Uint8Array | undefined;
   /** The message's hash: for ECDSA, and for EdDSA with `prehash`. */
   digest?: Uint8Array | undefined;
-  /** ECDSA: sha256, sha384 or sha512. The default is the curve's own. */
+  /** ECDSA: sha256, sha384 or sha512, and on secp256k1 keccak-256. The default is the curve's own. */
   hash?: string | undefined;
-  /** EdDSA: at most 255 bytes. A non-empty one selects Ed25519ctx. */
+  /** EdDSA and ML-DSA: at most 255 bytes. A non-empty one selects Ed25519ctx. */
   context?: Uint8Array | undefined;
   /** EdDSA: selects the ph variant. */
   prehash?: boolean | undefined;
-  /** ECDSA: der (the default) or raw. */
+  /** ECDSA: der (the default) or raw, and on secp256k1 recoverable. */
   format?: string | undefined;
+  /** ML-DSA: the 64 bytes that FIPS 204 hashes from the public key, `context` and `message`, in place of those two. */
+  mu?: Uint8Array | undefined;
 }
 
 export interface SignResponse {
@@ -103,6 +105,7 @@ export interface VerifyRequest {
   prehash?: boolean | undefined;
   format?: string | undefined;
   signature?: Uint8Array | undefined;
+  mu?: Uint8Array | undefined;
 }
 
 export interface VerifyResponse {

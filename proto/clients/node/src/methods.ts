@@ -63,6 +63,7 @@ const SignRequest: Field[] = [
   { name: "context", wire: "context", kind: "bytes", optional: true, isCell: true },
   { name: "prehash", wire: "prehash", kind: "bool" },
   { name: "format", wire: "format", kind: "string" },
+  { name: "mu", wire: "mu", kind: "bytes", optional: true, isCell: true },
 ];
 
 const SignResponse: Field[] = [
@@ -83,6 +84,7 @@ const VerifyRequest: Field[] = [
   { name: "prehash", wire: "prehash", kind: "bool" },
   { name: "format", wire: "format", kind: "string" },
   { name: "signature", wire: "signature", kind: "bytes", optional: true, isCell: true },
+  { name: "mu", wire: "mu", kind: "bytes", optional: true, isCell: true },
 ];
 
 const VerifyResponse: Field[] = [

@@ -1,6 +1,6 @@
 //! All that the service knows of an algorithm, apart from how to run it.
 
-use eccd_ffi::{DhCurve, Ecdsa, Eddsa, Group, Kem, Xmss};
+use eccd_ffi::{DhCurve, Ecdsa, Eddsa, Group, Kem, MlDsa, Schnorr, Xmss};
 use eccd_proto::v1::AlgorithmInfo;
 
 use super::{Algorithm, Fields, KeyType, Purpose};
@@ -43,6 +43,10 @@ impl Algorithm {
             Self::Ecdsa(Ecdsa::P384) => row.label("p384").file(K::P384).jose("ES384"),
             Self::Ecdsa(Ecdsa::P521) => row.label("p521").file(K::P521).jose("ES512"),
             Self::Ecdsa(Ecdsa::Secp256k1) => row.label("secp256k1").file(K::Secp256k1).jose("ES256K"),
+            Self::Schnorr(Schnorr::Bip340) => row,
+            Self::MlDsa(MlDsa::MlDsa44) => row.label("mldsa44").file(K::MlDsa44).jose("ML-DSA-44"),
+            Self::MlDsa(MlDsa::MlDsa65) => row.label("mldsa65").file(K::MlDsa65).jose("ML-DSA-65"),
+            Self::MlDsa(MlDsa::MlDsa87) => row.label("mldsa87").file(K::MlDsa87).jose("ML-DSA-87"),
             Self::Xmss(_) => row,
             Self::Exchange(DhCurve::X25519) => row.file(K::X25519),
             Self::Exchange(DhCurve::X448) => row.file(K::X448),
@@ -100,6 +104,17 @@ impl Algorithm {
                 signature_len: curve.raw_signature_len() + DER_OVERHEAD,
                 fields: Fields::DIGEST | Fields::HASH | Fields::FORMAT,
                 ..on_curve(Purpose::Sign, curve.curve())
+            },
+            Self::Schnorr(scheme) => Descriptor {
+                signature_len: scheme.signature_len(),
+                is_deterministic: false,
+                ..keys(Purpose::Sign, scheme.key_len(), scheme.key_len())
+            },
+            Self::MlDsa(set) => Descriptor {
+                signature_len: set.signature_len(),
+                is_deterministic: false,
+                fields: Fields::CONTEXT | Fields::MU,
+                ..keys(Purpose::Sign, MlDsa::SEED_LEN, set.public_key_len())
             },
             Self::Xmss(set) => Descriptor {
                 signature_len: set.signature_len(),

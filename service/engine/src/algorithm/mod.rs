@@ -12,8 +12,8 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use eccd_ffi::{
-    Batch, DhCurve, Ecdsa, Eddsa, Engine, Group, Kem, KemKeyPair, KeyPair, Oprf, Report,
-    SigningKey, Xmss,
+    Batch, DhCurve, Ecdsa, Eddsa, Engine, Group, Kem, KemKeyPair, KeyPair, MlDsa, MlDsaKey, Oprf,
+    Report, Schnorr, SchnorrKey, SigningKey, Xmss,
 };
 
 pub use self::descriptor::Descriptor;
@@ -61,6 +61,8 @@ impl fmt::Display for Purpose {
 pub enum Algorithm {
     Eddsa(Eddsa),
     Ecdsa(Ecdsa),
+    Schnorr(Schnorr),
+    MlDsa(MlDsa),
     Xmss(Xmss),
     Exchange(DhCurve),
     Hpke(Kem),
@@ -73,6 +75,8 @@ impl Algorithm {
         std::iter::empty()
             .chain(Eddsa::ALL.iter().copied().map(Self::Eddsa))
             .chain(Ecdsa::ALL.iter().copied().map(Self::Ecdsa))
+            .chain(Schnorr::ALL.iter().copied().map(Self::Schnorr))
+            .chain(MlDsa::ALL.iter().copied().map(Self::MlDsa))
             .chain(Xmss::ALL.iter().copied().map(Self::Xmss))
             .chain(DhCurve::ALL.iter().copied().map(Self::Exchange))
             .chain(Kem::ALL.iter().copied().map(Self::Hpke))
@@ -84,6 +88,8 @@ impl Algorithm {
         match self {
             Self::Eddsa(curve) => curve.name(),
             Self::Ecdsa(curve) => curve.name(),
+            Self::Schnorr(scheme) => scheme.name(),
+            Self::MlDsa(set) => set.name(),
             Self::Xmss(set) => set.name(),
             Self::Exchange(curve) => curve.name(),
             Self::Hpke(kem) => kem.name(),
@@ -133,6 +139,13 @@ impl Algorithm {
                     PrivateKey::Ecdsa(curve, pair)
                 })
             }
+            Self::Schnorr(scheme) => Loaded::new(
+                engine.schnorr_keys(scheme, private_keys),
+                PrivateKey::Schnorr,
+            ),
+            Self::MlDsa(set) => {
+                Loaded::new(engine.ml_dsa_keys(set, private_keys), PrivateKey::MlDsa)
+            }
             Self::Xmss(set) => Loaded::refused(private_keys.len(), &stored_only(set)),
             Self::Exchange(curve) => Loaded::new(engine.key_pairs(curve, private_keys), |pair| {
                 PrivateKey::Exchange(curve, pair)
@@ -179,6 +192,10 @@ impl Algorithm {
                     PrivateKey::Ecdsa(curve, pair)
                 })
             }
+            Self::Schnorr(scheme) => {
+                Loaded::new(engine.generate_schnorr_keys(scheme, n), PrivateKey::Schnorr)
+            }
+            Self::MlDsa(set) => Loaded::new(engine.generate_ml_dsa_keys(set, n), PrivateKey::MlDsa),
             Self::Xmss(set) => Loaded::refused(n, &stored_only(set)),
             Self::Exchange(curve) => Loaded::new(engine.generate_key_pairs(curve, n), |pair| {
                 PrivateKey::Exchange(curve, pair)
@@ -222,6 +239,9 @@ impl FromStr for Algorithm {
 pub enum PrivateKey {
     Eddsa(SigningKey),
     Ecdsa(Ecdsa, KeyPair),
+    Schnorr(SchnorrKey),
+    /// The seed and the public key, not their matrices.
+    MlDsa(MlDsaKey),
     /// Only the key store makes one.
     Xmss(Arc<dyn XmssState>),
     Exchange(DhCurve, KeyPair),
@@ -235,6 +255,8 @@ impl PrivateKey {
         match self {
             Self::Eddsa(key) => Algorithm::Eddsa(key.curve()),
             Self::Ecdsa(curve, _) => Algorithm::Ecdsa(*curve),
+            Self::Schnorr(key) => Algorithm::Schnorr(key.scheme()),
+            Self::MlDsa(key) => Algorithm::MlDsa(key.algorithm()),
             Self::Xmss(signer) => Algorithm::Xmss(signer.key().set()),
             Self::Exchange(curve, _) => Algorithm::Exchange(*curve),
             Self::Hpke(key) => Algorithm::Hpke(key.kem()),
@@ -248,6 +270,8 @@ impl PrivateKey {
         match self {
             Self::Eddsa(key) => key.private_key(),
             Self::Ecdsa(_, pair) | Self::Exchange(_, pair) => &pair.private_key,
+            Self::Schnorr(key) => key.private_key(),
+            Self::MlDsa(key) => key.private_key(),
             Self::Xmss(signer) => signer.key().private_key(),
             Self::Hpke(key) => key.private_key(),
             Self::Group(_, pair) | Self::Oprf(_, pair) => &pair.private_key,
@@ -258,6 +282,8 @@ impl PrivateKey {
         match self {
             Self::Eddsa(key) => key.public_key(),
             Self::Ecdsa(_, pair) | Self::Exchange(_, pair) => &pair.public_key,
+            Self::Schnorr(key) => key.public_key(),
+            Self::MlDsa(key) => key.public_key(),
             Self::Xmss(signer) => signer.public_key(),
             Self::Hpke(key) => key.public_key(),
             Self::Group(_, pair) | Self::Oprf(_, pair) => &pair.public_key,

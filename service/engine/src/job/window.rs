@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use eccd_ffi::Engine;
 use eccd_proto::v1::job::Request;
 use futures_util::FutureExt;
 
@@ -82,7 +81,7 @@ impl Window {
 }
 
 /// Runs jobs that need no stored key on this thread, like ones in one call.
-pub fn run_inline(engine: Engine, requests: Vec<Request>) -> Vec<Outcome> {
+pub fn run_inline(lanes: &mut Lanes, requests: Vec<Request>) -> Vec<Outcome> {
     let limits = Limits::default();
     let (share, mut window) = (Budget::new(&limits).share(), Window::new(requests.len()));
     let mut cx = Context::new(&limits, &Anonymous, &share);
@@ -91,10 +90,9 @@ pub fn run_inline(engine: Engine, requests: Vec<Request>) -> Vec<Outcome> {
         let added = window.add(&run, 0..1).now_or_never();
         added.expect("an anonymous caller reaches no stored key");
     }
-    let mut lanes = Lanes::new(engine, None);
     while let Some(kind) = window.works.first().map(Work::kind) {
         let mut call = Vec::from_iter(window.works.extract_if(.., |work| work.kind() == kind));
-        Work::run_together(&mut lanes, &mut Vec::from_iter(&mut call));
+        Work::run_together(lanes, &mut Vec::from_iter(&mut call));
         call.into_iter().for_each(|work| window.receive(work));
     }
     window.outcomes

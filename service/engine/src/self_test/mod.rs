@@ -10,6 +10,7 @@ use self::answers::Answer;
 use self::checks::Check;
 use crate::job::{Outcome, run_inline};
 use crate::kernel::Subject;
+use crate::scheduler::Lanes;
 
 /// Each lane width has code of its own. The last call fills the widest, and spans several groups.
 const EVERY_WIDTH: &[usize] = &[1, 2, 4, 17];
@@ -27,9 +28,10 @@ pub struct Failure {
 }
 
 pub fn run(engine: Engine) -> Result<(), Failure> {
+    let mut lanes = Lanes::new(engine, None);
     for answer in answers::all() {
         check(engine, &answer, &mut |requests| {
-            run_inline(engine, requests)
+            run_inline(&mut lanes, requests)
         })?;
     }
     Ok(())
@@ -40,9 +42,7 @@ fn check(
     answer: &Answer,
     run: &mut dyn FnMut(Vec<Request>) -> Vec<Outcome>,
 ) -> Result<(), Failure> {
-    let Some(subject) = Subject::named(answer.name) else {
-        return Ok(());
-    };
+    let subject = Subject::named(answer.name).expect("an answer is for something that exists");
     for &jobs in if answer.at_every_width {
         EVERY_WIDTH
     } else {
@@ -61,7 +61,12 @@ fn check(
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use super::*;
+    use crate::budget::Budget;
+    use crate::metrics::{LaneRecorder, Metrics};
+    use crate::settings::Limits;
 
     #[test]
     fn every_back_end_passes() {
@@ -80,14 +85,48 @@ mod tests {
         }
     }
 
+    /// A test of `eccctl bench` holds the workloads to the same labels.
+    #[test]
+    fn the_metrics_have_the_labels_that_an_algorithm_lists() {
+        let engine = Engine::default();
+        for answer in answers::all() {
+            let metrics = Arc::new(Metrics::new(&engine));
+            let mut lanes = Lanes::new(engine, Some(LaneRecorder::new(metrics.clone())));
+            check(engine, &answer, &mut |requests| {
+                run_inline(&mut lanes, requests)
+            })
+            .unwrap();
+            let families = metrics.gather(&Budget::new(&Limits::default()));
+            let labels = families
+                .iter()
+                .flat_map(|family| family.get_metric())
+                .flat_map(|series| series.get_label());
+            let seen = Vec::from_iter(
+                labels
+                    .filter(|label| label.name() == "kernel")
+                    .map(|label| label.value()),
+            );
+            let kernels = Subject::named(answer.name).unwrap().kernels();
+            let listed = Vec::from_iter(kernels.map(|kernel| kernel.to_string()));
+            let is_listed = |label: &&str| listed.iter().any(|own| own == label);
+            assert!(
+                !seen.is_empty() && seen.iter().all(is_listed),
+                "{}: {seen:?}",
+                answer.name
+            );
+        }
+    }
+
     #[test]
     fn a_wrong_answer_or_two_lanes_mixed_up_stop_the_start() {
         let engine = Engine::default();
-        for mut answer in answers::all().filter(|answer| Subject::named(answer.name).is_some()) {
+        let mut lanes = Lanes::new(engine, None);
+        for mut answer in answers::all() {
             answer.at_every_width = false;
+            let mut is_first = true;
             let mut mixed_up = |requests| {
-                let mut outcomes = run_inline(engine, requests);
-                outcomes.swap(0, 1);
+                let mut outcomes = run_inline(&mut lanes, requests);
+                outcomes.swap(0, usize::from(std::mem::take(&mut is_first)));
                 outcomes
             };
             assert!(
@@ -97,7 +136,7 @@ mod tests {
             );
             *answer.output.last_mut().unwrap() ^= 1;
             let failure = check(engine, &answer, &mut |requests| {
-                run_inline(engine, requests)
+                run_inline(&mut lanes, requests)
             });
             assert_eq!(failure.unwrap_err().algorithm, answer.name);
         }

@@ -17,21 +17,38 @@ use super::unserved::{self, NOT_DERIVED};
 use crate::access::Caller;
 use crate::admin;
 
-/// Transit's names for them are ours too.
-const TYPES: [&str; 4] = ["ed25519", "ecdsa-p256", "ecdsa-p384", "ecdsa-p521"];
+/// Transit's name for each type of key, and our algorithm. The ML-DSA types are OpenBao's.
+const TYPES: [(&str, &str); 7] = [
+    ("ed25519", "ed25519"),
+    ("ecdsa-p256", "ecdsa-p256"),
+    ("ecdsa-p384", "ecdsa-p384"),
+    ("ecdsa-p521", "ecdsa-p521"),
+    ("mldsa-44", "ml-dsa-44"),
+    ("mldsa-65", "ml-dsa-65"),
+    ("mldsa-87", "ml-dsa-87"),
+];
 
-pub(super) fn key_type(key: &StoredKey) -> Result<KeyType> {
-    let algorithm = key.algorithm.name();
-    key.algorithm
-        .key_type()
-        .filter(|_| TYPES.contains(&algorithm))
+fn type_names() -> String {
+    TYPES.map(|(name, _)| name).join(", ")
+}
+
+/// Its type in Transit, and in a key file.
+fn types(key: &StoredKey) -> Result<(&'static str, KeyType)> {
+    let algorithm = key.algorithm;
+    let name = TYPES.iter().find(|(_, ours)| *ours == algorithm.name());
+    name.map(|&(name, _)| name)
+        .zip(algorithm.key_type())
         .ok_or_else(|| {
             let message = format!(
                 "the key is for {algorithm}; Transit serves only {}",
-                TYPES.join(", ")
+                type_names()
             );
             Error::new(Reason::WrongPurpose, message)
         })
+}
+
+pub(super) fn key_type(key: &StoredKey) -> Result<KeyType> {
+    Ok(types(key)?.1)
 }
 
 pub(super) fn rfc3339(seconds: i64) -> String {
@@ -40,14 +57,14 @@ pub(super) fn rfc3339(seconds: i64) -> String {
     humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(seconds)).to_string()
 }
 
-fn describe_version(key_type: KeyType, version: &Version) -> Result<Value> {
+fn describe_version(type_name: &str, key_type: KeyType, version: &Version) -> Result<Value> {
     let public_key = version.key.public_key();
     let (name, public_key) = match key_type.is_weierstrass() {
         true => (
             key_type.name(),
             keyfile::public_key_pem(key_type, public_key)?,
         ),
-        false => ("ed25519", Base64::encode_string(public_key)),
+        false => (type_name, Base64::encode_string(public_key)),
     };
     Ok(
         json!({"name": name, "public_key": public_key, "creation_time": rfc3339(version.created_at)}),
@@ -56,7 +73,7 @@ fn describe_version(key_type: KeyType, version: &Version) -> Result<Value> {
 
 pub(super) fn read(caller: &Caller, name: &str) -> Result<Value> {
     let key = caller.grant()?.key(name)?;
-    let key_type = key_type(&key)?;
+    let (type_name, key_type) = types(&key)?;
     // Some clients take the highest version listed for the latest.
     let listed = || {
         key.serving()
@@ -65,12 +82,12 @@ pub(super) fn read(caller: &Caller, name: &str) -> Result<Value> {
     let versions = listed().map(|version| {
         Ok((
             version.number.to_string(),
-            describe_version(key_type, version)?,
+            describe_version(type_name, key_type, version)?,
         ))
     });
     Ok(json!({
         "name": &*key.name,
-        "type": key.algorithm.name(),
+        "type": type_name,
         "latest_version": key.current_version,
         "keys": versions.collect::<Result<Map<_, _>>>()?,
         "min_decryption_version": listed().last().map_or(key.current_version, |oldest| oldest.number),
@@ -159,9 +176,11 @@ impl<'a> NewKey<'a> {
 pub(super) async fn create(caller: &Caller, name: &str, body: &[u8]) -> Result<Value> {
     let fields = NewKey::read(body)?;
     let asked = fields.r#type.word("type")?.unwrap_or_default();
-    let algorithm = TYPES.iter().find(|known| known.eq_ignore_ascii_case(asked));
-    let algorithm =
-        algorithm.ok_or_else(|| invalid("type", &format!("one of {}", TYPES.join(", "))))?;
+    let found = TYPES
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(asked));
+    let (_, algorithm) =
+        found.ok_or_else(|| invalid("type", &format!("one of {}", type_names())))?;
     let request = CreateKeyRequest {
         name: name.into(),
         algorithm: (*algorithm).into(),

@@ -5,6 +5,7 @@ use std::sync::mpsc;
 
 use bytes::Bytes;
 use eccd_engine::Access;
+use eccd_engine::algorithm::Shape;
 use eccd_engine::error::{Error, Result};
 use eccd_engine::keyfile::KeyType;
 use eccd_engine::rows::{Column, Jobs};
@@ -75,7 +76,7 @@ struct Plan {
 /// The places of an item's fields among the bytes that were decoded.
 struct Item {
     input: Range<u32>,
-    /// That of Ed25519ctx and Ed25519ph.
+    /// That of Ed25519ctx, Ed25519ph and ML-DSA.
     context: Option<Range<u32>>,
     /// The version that is named, and the signature, to verify.
     signed: Option<(u32, Range<u32>)>,
@@ -118,7 +119,15 @@ impl Plan {
             template.key_version =
                 Some(fields.key_version.number("key_version")?).filter(|&number| number > 0);
         }
-        if target.key_type.is_weierstrass() {
+        let mut input = if prehashed { "digest" } else { "message" };
+        if let Shape::Seeded { .. } = target.key_type.shape() {
+            // As in OpenBao, no other hash has a bearing on ML-DSA.
+            input = match (hash, prehashed) {
+                ("mldsa-mu", true) => "mu",
+                ("mldsa-mu", false) => return Err(invalid("prehashed", "true with mldsa-mu")),
+                _ => "message",
+            };
+        } else if target.key_type.is_weierstrass() {
             template.format = if jws { "raw" } else { "der" }.into();
             template.hash = match hash {
                 "sha2-256" | "sha2-384" | "sha2-512" => hash.replace("2-", ""),
@@ -138,7 +147,7 @@ impl Plan {
                 jws,
             },
             template,
-            input: if prehashed { "digest" } else { "message" },
+            input,
             takes_context: !target.key_type.is_weierstrass(),
         })
     }

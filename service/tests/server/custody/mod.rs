@@ -9,6 +9,7 @@ mod identity;
 mod import;
 mod jobs;
 mod keys;
+mod ml_dsa;
 mod oprf;
 mod rekey;
 mod replicas;

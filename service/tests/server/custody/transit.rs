@@ -11,7 +11,7 @@ async fn hvac_works_unmodified() {
     let (_server, admin) = fresh();
     let algorithms = &admin.get("/v1/info").await["algorithms"];
     let types = algorithms.as_array().unwrap().iter().map(text);
-    let types = types.filter(|name| *name == "ed25519" || name.starts_with("ecdsa-"));
+    let types = types.filter(|name| *name == "ed25519" || name.starts_with("ecdsa-p"));
     admin.run_python(include_str!("hvac_client.py"), types);
 }
 

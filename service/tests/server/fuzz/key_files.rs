@@ -98,10 +98,12 @@ fn openssh_private(pair: &Pair) -> Option<Vec<u8>> {
             public: pair.public_key[..].try_into().unwrap(),
             private: Ed25519PrivateKey::from_bytes(&secret),
         }),
-        Ok(EcdsaPublicKey::NistP256(public)) => KeypairData::Ecdsa(EcdsaKeypair::NistP256 {
-            public,
-            private: secret.into(),
-        }),
+        Ok(EcdsaPublicKey::NistP256(public)) if pair.key_type == KeyType::P256 => {
+            KeypairData::Ecdsa(EcdsaKeypair::NistP256 {
+                public,
+                private: secret.into(),
+            })
+        }
         _ => return None,
     };
     let key = ssh_key::PrivateKey::new(data, "comment").unwrap();
@@ -111,7 +113,12 @@ fn openssh_private(pair: &Pair) -> Option<Vec<u8>> {
 fn seeds_of(pair: &Pair) -> Vec<Vec<u8>> {
     let (pem, public) = (pair.pem(), public_files(pair.key_type, &pair.public_key));
     let d = Base64UrlUnpadded::encode_string(&pair.secret);
-    let jwk = public[1].replacen('{', &format!(r#"{{"d":"{d}","#), 1);
+    let member = if public[1].contains("AKP\"") {
+        "priv"
+    } else {
+        "d"
+    };
+    let jwk = public[1].replacen('{', &format!(r#"{{"{member}":"{d}","#), 1);
     let texts = [
         format!(r#"{{"keys": [{jwk}]}}"#),
         format!("# both halves\n{pem}{}", public[0]),

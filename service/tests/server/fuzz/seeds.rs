@@ -42,6 +42,8 @@ impl Seeds<'_> {
             json!({"message": TEXT}),
             json!({"digest": base64([7; 64]), "prehash": true, "context": TEXT}),
             json!({"digest": base64([7; 48]), "hash": "sha384", "format": "raw"}),
+            json!({"message": TEXT, "hash": "keccak-256", "format": "recoverable"}),
+            json!({"mu": base64([7; 64])}),
         ] {
             if let Some(signed) = self.add(Sign, &[private, &input]) {
                 let signature = json!({"signature": signed["signature"]});

@@ -75,7 +75,7 @@ class ExchangeResponse:
 
 
 class SignRequest(TypedDict, total=False):
-    """Takes `key`, or `algorithm` with `private_key`; and `message` or `digest`."""
+    """Takes `key`, or `algorithm` with `private_key`; and `message`, `digest` or `mu`."""
     key: str | None
     """The name of a stored key."""
     key_version: int | None
@@ -85,13 +85,16 @@ class SignRequest(TypedDict, total=False):
     digest: bytes | None
     """The message's hash: for ECDSA, and for EdDSA with `prehash`."""
     hash: str | None
-    """ECDSA: sha256, sha384 or sha512. The default is the curve's own."""
+    """ECDSA: sha256, sha384 or sha512, and on secp256k1 keccak-256. The default is the curve's own."""
     context: bytes | None
-    """EdDSA: at most 255 bytes. A non-empty one selects Ed25519ctx."""
+    """EdDSA and ML-DSA: at most 255 bytes. A non-empty one selects Ed25519ctx."""
     prehash: bool | None
     """EdDSA: selects the ph variant."""
     format: str | None
-    """ECDSA: der (the default) or raw."""
+    """ECDSA: der (the default) or raw, and on secp256k1 recoverable."""
+    mu: bytes | None
+    """ML-DSA: the 64 bytes that FIPS 204 hashes from the public key, `context` and `message`, in
+    place of those two."""
 
 
 @dataclass(slots=True)
@@ -117,6 +120,7 @@ class VerifyRequest(TypedDict, total=False):
     prehash: bool | None
     format: str | None
     signature: bytes | None
+    mu: bytes | None
 
 
 @dataclass(slots=True)

@@ -2,6 +2,8 @@
 
 mod ecdsa;
 mod eddsa;
+mod ml_dsa;
+mod schnorr;
 mod sign;
 mod verify;
 mod xmss;
@@ -28,6 +30,7 @@ pub struct SignedFields {
     pub context: Option<Input>,
     pub prehash: bool,
     pub format: String,
+    pub mu: Option<Input>,
 }
 
 macro_rules! signed_fields {
@@ -39,6 +42,7 @@ macro_rules! signed_fields {
             context: $cx.input("context", $request.context),
             prehash: $request.prehash,
             format: $request.format,
+            mu: $cx.input("mu", $request.mu),
         }
     };
 }
@@ -62,7 +66,8 @@ impl SignedFields {
                 | Fields::HASH.when(!self.hash.is_empty())
                 | Fields::CONTEXT.when(has_context)
                 | Fields::PREHASH.when(self.prehash)
-                | Fields::FORMAT.when(!self.format.is_empty()),
+                | Fields::FORMAT.when(!self.format.is_empty())
+                | Fields::MU.when(self.mu.is_some()),
         )
     }
 
@@ -105,6 +110,10 @@ pub fn sign_as<R: Signed>(
     match algorithm {
         Algorithm::Eddsa(curve) => sign::<R, _>(key, wrap, eddsa::Terms::new(curve, fields, cx)?),
         Algorithm::Ecdsa(curve) => sign::<R, _>(key, wrap, ecdsa::Terms::new(curve, fields, cx)?),
+        Algorithm::Schnorr(scheme) => {
+            sign::<R, _>(key, wrap, schnorr::Terms::new(scheme, fields, cx)?)
+        }
+        Algorithm::MlDsa(set) => sign::<R, _>(key, wrap, ml_dsa::Terms::new(set, fields, cx)?),
         _ => Err(algorithm.wrong_purpose(Purpose::Sign)),
     }
 }
@@ -117,6 +126,10 @@ pub fn prepare_verify(request: VerifyRequest, cx: &mut Context<'_>) -> Result<Pr
     match algorithm {
         Algorithm::Eddsa(curve) => verify(keys, signature, eddsa::Terms::new(curve, fields, cx)?),
         Algorithm::Ecdsa(curve) => verify(keys, signature, ecdsa::Terms::new(curve, fields, cx)?),
+        Algorithm::Schnorr(scheme) => {
+            verify(keys, signature, schnorr::Terms::new(scheme, fields, cx)?)
+        }
+        Algorithm::MlDsa(set) => verify(keys, signature, ml_dsa::Terms::new(set, fields, cx)?),
         Algorithm::Xmss(set) => {
             let terms = xmss::Terms::new(set, fields, cx)?;
             verify(xmss::generated(keys)?, signature, terms)
