@@ -72,7 +72,8 @@ fn sqisign_verify_gives_a_verdict_for_each_line_in_order() {
         ..low
     })
     .repeat(64);
-    let ran = desk.pipe("lab sqisign-verify -", [unsigned, mixed, valid].concat());
+    desk.write("mixed.jsonl", [unsigned, mixed, valid].concat());
+    let ran = desk.run("lab sqisign-verify mixed.jsonl");
     assert_eq!(ran.stdout, "invalid\n".repeat(65) + "valid\nvalid\n");
     ran.fails(1, &["65 of 67", "line 2: no level", "signature of 406"]);
 }
