@@ -11,6 +11,7 @@
 #endif
 
 #include "sqisign/challenge.h"
+#include "sqisign/extremes.h"
 #include "sqisign/gluing.h"
 #include "sqisign/level.h"
 
@@ -89,6 +90,7 @@ const sqisign_level PASTE(VARIANT_SYMBOL(lab_sqisign), LEVEL) = {
     .entry_bits = ENTRY_BITS,
     .commitments = commitments,
     .ladder = ladder_alone,
+    .holds_at_the_bounds = holds_at_the_bounds,
 };
 
 #endif

@@ -27,6 +27,10 @@ static void check(const ecc_lab_host *host) {
             jobs[n++].message.len--;
         }
     }
+    for (size_t index = 0; index < SQISIGN_LEVELS; index++) {
+        const sqisign_level *level = ecc_lab_sqisign_level(host->engine, index, SQISIGN_MOST_LANES);
+        lab_check(host, level->holds_at_the_bounds(), "the field is right on its largest limbs");
+    }
     for (int old = 0; old < 2; old++) {
         ecc_lab_sqisign_verify_by(host->engine, old, jobs, n);
         for (size_t i = 0; i < n; i++) {

@@ -35,6 +35,8 @@ typedef struct {
     unsigned (*commitments)(uint8_t *const *curves, const sqisign_pack *pack, bool old);
     /* The ladder of the above alone, on arbitrary values, to be timed. */
     void (*ladder)(bool old);
+    /* Tests the field on its largest limbs. */
+    bool (*holds_at_the_bounds)(void);
 } sqisign_level;
 
 DECLARE_VARIANTS(sqisign_level, lab_sqisign1)

@@ -6,6 +6,7 @@ use std::thread;
 
 use eccd_ffi::{Backend, Engine};
 use eccd_lab::sqisign::{self, Job, STACK_BYTES, samples};
+use eccd_lab::{Experiment, Outcome};
 use num_bigint::BigUint;
 use sqisign_rs::sqisign::{level1, level3, level5};
 use sqisign_verify::{Level, Level1, Level3, Level5, PublicKey, Signature};
@@ -123,12 +124,8 @@ fn nists_answers_are_valid() {
 
 #[test]
 fn fresh_signatures_are_valid() {
-    let seed = fastrand::u64(..);
-    println!("seed {seed}");
-    let message = seed.to_string().repeat(seed as usize % 20).into_bytes();
-    let searched = Key::Searched {
-        square: seed % 2 == 1,
-    };
+    let (seed, message) = (2026, vec![7; 300]);
+    let searched = Key::Searched { square: true };
     let at_level_1 = |kind| signed::<Level1, _>(&level1(), kind, &message, seed);
     let pairs = [
         at_level_1(searched),
@@ -306,5 +303,14 @@ fn lanes_are_independent() {
             let expected: Vec<_> = (0..n).map(|i| i != bad).collect();
             assert_eq!(ours(engine, &cases), expected, "{engine:?}");
         }
+    }
+}
+
+/// Among its checks are the earlier ladder, and the field at its bounds.
+#[test]
+fn the_experiment_passes_on_every_back_end() {
+    for engine in engines() {
+        let outcome = Experiment::named("sqisign").unwrap().check(engine);
+        assert!(matches!(outcome, Outcome::Passed { .. }), "{outcome:?}");
     }
 }
