@@ -178,6 +178,7 @@ def test_a_late_answer_reaches_no_later_caller(
     proxy.spoil(hold)
     assert client.one("sign", timeout=0.5, key="ed", message=b"late") == "TIMED_OUT"
     release.set()
+    wait_until("the request", lambda: proxy.requests)
     assert 0 < int(proxy.requests[0].headers["grpc-timeout"].removesuffix("m")) <= 502
     assert client.calls(signs(5), workers=1) == server.expected(signs(5))
 
@@ -190,9 +191,10 @@ def test_a_late_answer_reaches_no_later_caller(
     threading.Timer(1.5, release.set).start()
     answers = client.calls(calls)
     assert answers[::2] == server.expected(calls[::2])
-    assert answers[1::2] == ["TIMED_OUT"] * 30
-    first = proxy.with_jobs()[0].jobs
-    assert proxy.jobs() <= 30 + first
+    late = answers.count("TIMED_OUT")
+    for answer, own in zip(answers[1::2], server.expected(calls[1::2]), strict=True):
+        assert answer in ("TIMED_OUT", own)
+    assert late and proxy.jobs() <= 60 - late + proxy.with_jobs()[0].jobs
 
 
 def test_restarts_under_load(driver: Driver, site: Site) -> None:

@@ -102,9 +102,12 @@ class Bulk:
         rows = list(range(count))
         for name, column in self._columns.items():
             part, kind = column[start : start + size], self._kinds[name]
-            inputs[name] = values = [
+            inputs[name] = values = part.to_pylist() if _is_arrow(part) else list(part)
+            if kind is bytes and set(map(type, values)) == {bytes}:
+                continue
+            values[:] = [
                 None if value is None else codec.encode_value(name, kind, value)
-                for value in (part.to_pylist() if _is_arrow(part) else part)
+                for value in values
             ]
             # A row with a null is not sent, and gives nulls.
             rows = [row for row in rows if values[row] is not None]
@@ -123,11 +126,11 @@ class Bulk:
         self, inputs: Columns, rows: list[int], table: Table, stop: threading.Event
     ) -> None:
         """Fills in these rows of `table`, halving them until the server takes them."""
-        size = sum(codec.cell_size(c[row]) for c in inputs.values() for row in rows)
+        size = sum(codec.size_of(_pick(column, rows)) for column in inputs.values())
         crowded = rows
         if len(rows) == 1 or 0 < size <= self._session.limits.size:
             self._request(inputs, rows, table, stop)
-            failed = [row for row in rows if row in table.errors]
+            failed = sorted(table.errors.keys() & rows) if table.errors else []
             crowded = [row for row in failed if is_about_size(table.errors[row])]
         if crowded and len(rows) > 1:
             self._send(inputs, crowded[: len(crowded) // 2], table, stop)
@@ -142,6 +145,9 @@ class Bulk:
 
         def fill(answer: Table) -> None:
             for name, column in table.columns.items():
+                if len(rows) == len(column):
+                    column[:] = answer.columns[name]
+                    continue
                 for row, value in zip(rows, answer.columns[name], strict=True):
                     column[row] = value
             for row in rows if table.errors else ():
@@ -152,11 +158,11 @@ class Bulk:
             nonlocal rows, is_answered
             if key and tries.doubt and (error := session.obstacle(key, tries.deadline)):
                 raise error
-            columns = {name: [c[row] for row in rows] for name, c in inputs.items()}
+            columns = {name: _pick(column, rows) for name, column in inputs.items()}
             answer = session.bulk(self._job, self._shared, columns, tries.deadline)
             fill(answer)
             is_answered = True
-            rows = [rows[i] for i, error in answer.errors.items() if error.retryable]
+            rows = sorted(rows[i] for i, e in answer.errors.items() if e.retryable)
             if rows:
                 raise table.errors[rows[0]]
 
@@ -168,6 +174,11 @@ class Bulk:
                 fill(codec.failed_table(self._job, len(rows), errors))
             elif not is_answered:
                 raise
+
+
+def _pick(column: list[Any], rows: list[int]) -> list[Any]:
+    """Rows are always in order, so as many as the column has are the whole column."""
+    return column if len(rows) == len(column) else [column[row] for row in rows]
 
 
 def _join_lists(parts: list[list[Any]]) -> list[Any]:

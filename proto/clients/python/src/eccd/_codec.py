@@ -2,7 +2,7 @@
 
 import json
 from binascii import a2b_base64, b2a_base64
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import cache, partial
 from types import UnionType
@@ -106,8 +106,9 @@ def dumps(encoded: object) -> bytes:
     return _ENCODER.encode(encoded).encode()
 
 
-def cell_size(value: bytes | str) -> int:
-    return len(value) * 4 // 3 + 6
+def size_of(cells: Collection[bytes | str]) -> int:
+    """About what they add to a request."""
+    return sum(map(len, cells)) * 4 // 3 + 6 * len(cells)
 
 
 def _exactly(kind: type, value: Any) -> Any:
@@ -165,11 +166,16 @@ def encode_bulk(
     job: Method[Any], shared: dict[str, Any], columns: dict[str, list[Any]]
 ) -> bytes:
     fields = fields_of(job.request)
-    listed = [
-        {"field": name, "values" if fields[name].kind is bytes else "texts": values}
-        for name, values in columns.items()
-    ]
-    return dumps({"job": {job.name: shared}, "columns": listed})
+    listed = []
+    for name, values in columns.items():
+        if fields[name].kind is bytes:
+            # Base64 needs no escapes, and each ends in a line feed.
+            lines = b"".join(map(b2a_base64, values))
+            cells = b'"values":["%b"]' % lines[:-1].replace(b"\n", b'","')
+        else:
+            cells = b'"texts":' + dumps(values)
+        listed.append(b'{"field":%b,%b}' % (dumps(name), cells))
+    return b'{"job":%b,"columns":[%b]}' % (dumps({job.name: shared}), b",".join(listed))
 
 
 def failed_table(job: Method[Any], rows: int, errors: dict[int, Error]) -> Table:

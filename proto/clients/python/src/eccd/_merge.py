@@ -42,7 +42,7 @@ class Call:
         self.shared = shared = codec.encode(job.request, fields)
         self.cells = {name: shared.pop(name) for name in job.cells if name in shared}
         text = repr(shared)
-        self.size = 64 + len(text) + sum(map(codec.cell_size, self.cells.values()))
+        self.size = 64 + len(text) + codec.size_of(self.cells.values())
         # A list of bytes may be secret, and seldom comes twice.
         is_row = self.cells and "[b" not in text
         self.shape = (job.name, text, *self.cells) if is_row else None
