@@ -17,6 +17,7 @@ use prometheus::{
 use crate::budget::{Budget, Resource};
 use crate::error::Code;
 use crate::kernel::Kernel;
+use crate::keys::KeyCache;
 
 const SECONDS: [f64; 19] = [
     10e-6, 25e-6, 50e-6, 100e-6, 250e-6, 500e-6, 1e-3, 2.5e-3, 5e-3, 10e-3, 25e-3, 50e-3, 0.1,
@@ -34,6 +35,7 @@ pub struct Metrics {
     pub(crate) queue_wait: Histogram,
     queued_jobs: IntGauge,
     queued_bytes: IntGauge,
+    key_cache_bytes: IntGauge,
 }
 
 /// A histogram of times from 10 µs to 10 s.
@@ -94,6 +96,10 @@ impl Metrics {
                 "eccd_queued_bytes",
                 "Memory set aside for requests and unsent responses",
             ),
+            key_cache_bytes: gauge(
+                "eccd_key_cache_bytes",
+                "Memory of the faster forms of keys in use",
+            ),
             registry,
         }
     }
@@ -106,9 +112,10 @@ impl Metrics {
         series.inc_by(count as u64);
     }
 
-    pub(crate) fn gather(&self, budget: &Budget) -> Vec<MetricFamily> {
+    pub(crate) fn gather(&self, budget: &Budget, cache: &KeyCache) -> Vec<MetricFamily> {
         self.queued_jobs.set(budget.used(Resource::Jobs) as i64);
         self.queued_bytes.set(budget.used(Resource::Bytes) as i64);
+        self.key_cache_bytes.set(cache.used_bytes() as i64);
         self.registry.gather()
     }
 }

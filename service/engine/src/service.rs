@@ -14,6 +14,7 @@ use crate::budget::{Accounts, Budget, Share};
 use crate::bulk::{self, Bulk};
 use crate::error::{Error, Reason, Result};
 use crate::job::Outcome;
+use crate::keys::KeyCache;
 use crate::metrics::Metrics;
 use crate::rows::{Column, Jobs};
 use crate::scheduler::{Scheduler, WINDOW_JOBS};
@@ -38,6 +39,7 @@ pub struct Service(Arc<Shared>);
 
 struct Shared {
     engine: Engine,
+    cache: Arc<KeyCache>,
     accounts: Accounts,
     plant: Plant,
 }
@@ -56,13 +58,21 @@ impl Service {
         let (engine, workers) = (compute.engine()?, compute.workers());
         self_test::run(engine)?;
         let metrics = Arc::new(Metrics::new(&engine));
+        let cache = Arc::new(KeyCache::new(compute.key_cache_bytes));
         Ok(Self(Arc::new(Shared {
             engine,
+            cache: cache.clone(),
             accounts: Accounts::new(Budget::new(limits), workers),
             plant: Plant {
                 workers,
                 limits: limits.clone(),
-                scheduler: Scheduler::start(engine, workers, compute.max_wait, metrics.clone()),
+                scheduler: Scheduler::start(
+                    engine,
+                    cache,
+                    workers,
+                    compute.max_wait,
+                    metrics.clone(),
+                ),
                 metrics,
             },
         })))
@@ -190,7 +200,10 @@ impl Service {
     }
 
     pub fn metrics(&self) -> Vec<MetricFamily> {
-        self.0.plant.metrics.gather(self.0.accounts.budget())
+        self.0
+            .plant
+            .metrics
+            .gather(self.0.accounts.budget(), &self.0.cache)
     }
 
     pub fn info(&self) -> v1::InfoResponse {

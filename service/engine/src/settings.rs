@@ -22,6 +22,10 @@ pub struct Compute {
     #[arg(long, env = "ECCD_MAX_WAIT", default_value = "0", value_name = "TIME", value_parser = duration)]
     pub max_wait: Duration,
 
+    /// Memory for the faster forms of keys that are used again and again
+    #[arg(long, env = "ECCD_KEY_CACHE_BYTES", default_value = "32MiB", value_name = "SIZE", value_parser = size)]
+    pub key_cache_bytes: usize,
+
     /// Threads that serve requests and run jobs [default: the usable cores]
     #[arg(long, env = "ECCD_WORKERS", value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=4096))]
     pub workers: Option<usize>,

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use eccd_ffi::Engine;
 
+use super::expansion::{UsedKey, expand};
 use super::key::{JobKey, KeyRef};
 use crate::error::Result;
-use crate::keys::{State, StoredKey, Version};
+use crate::keys::{Half, State, StoredKey, Version};
 use crate::scheduler::{Lanes, OPERATION_WEIGHT, Results, Row, Task};
 
 pub struct Candidates {
@@ -70,7 +71,7 @@ impl Candidates {
 /// A job with the key that it tries now.
 pub struct Attempt<'r, 'a, T: Task> {
     pub row: &'r mut Row<'a, T>,
-    pub key: KeyRef<'a>,
+    pub key: UsedKey<'a>,
     later: &'a [Version],
 }
 
@@ -79,6 +80,7 @@ pub struct Attempt<'r, 'a, T: Task> {
 pub fn try_keys<T, R>(
     lanes: &mut Lanes,
     rows: &mut [Row<'_, T>],
+    half: Half,
     candidates: impl Fn(&T) -> &Candidates,
     call: impl Fn(&Engine, &[Attempt<'_, '_, T>]) -> R,
     is_miss: impl Fn(&Result<R::Output>) -> bool,
@@ -89,20 +91,25 @@ pub fn try_keys<T, R>(
     let kernel = rows[0].task.kernel();
     let mut attempts = Vec::from_iter(rows.iter_mut().map(|row| {
         let keys = candidates(row.task);
-        let (key, later) = (keys.first.at(row.index), keys.later());
+        let (key, later) = (keys.first.at(row.index).into(), keys.later());
         Attempt { row, key, later }
     }));
     let mut is_first_round = true;
     while !attempts.is_empty() {
+        expand(lanes, half, &mut attempts, |attempt| &mut attempt.key);
         let results = call(&lanes.engine, &attempts);
         lanes.deliver(kernel, &mut attempts, results, |attempt, result| {
             let missed = is_miss(&result);
             if missed && let Some(version) = next(&mut attempt.later) {
-                attempt.key = KeyRef::Stored(version);
+                attempt.key = KeyRef::Stored(version).into();
                 return;
             }
             // When several versions have missed, none of them served the job.
-            let version = attempt.key.version().filter(|_| !missed || is_first_round);
+            let version = attempt
+                .key
+                .given
+                .version()
+                .filter(|_| !missed || is_first_round);
             attempt.row.answer(result.map(|output| (output, version)));
         });
         attempts.retain(|attempt| !attempt.row.is_answered());

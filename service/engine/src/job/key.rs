@@ -7,10 +7,10 @@ use eccd_ffi::Key;
 use super::Context;
 use super::candidates::Candidates;
 use super::fields::unused;
-use super::input::Input;
+use super::input::{Input, Wiped};
 use crate::algorithm::{Algorithm, PrivateKey};
 use crate::error::{Error, Reason, Result};
-use crate::keys::{StoredKey, Version};
+use crate::keys::{KeySlot, StoredKey, Version};
 
 /// The fields of a request that choose its key.
 pub struct KeyFields {
@@ -41,6 +41,15 @@ pub enum JobKey {
     Stored(Version),
     /// The private or the public key, whichever the job takes.
     Inline(Input),
+    Shared(Box<SharedKey>),
+}
+
+/// The one inline key of all the rows of a bulk request.
+pub struct SharedKey {
+    pub algorithm: Algorithm,
+    pub rows: usize,
+    pub slot: Arc<KeySlot>,
+    bytes: Wiped,
 }
 
 impl JobKey {
@@ -49,13 +58,14 @@ impl JobKey {
         match self {
             Self::Stored(version) => KeyRef::Stored(version),
             Self::Inline(input) => KeyRef::Inline(input.at(row)),
+            Self::Shared(key) => KeyRef::Shared(key),
         }
     }
 
     pub fn version(&self) -> Option<u32> {
         match self {
             Self::Stored(version) => Some(version.number),
-            Self::Inline(_) => None,
+            Self::Inline(_) | Self::Shared(_) => None,
         }
     }
 }
@@ -65,13 +75,14 @@ impl JobKey {
 pub enum KeyRef<'a> {
     Stored(&'a Version),
     Inline(&'a [u8]),
+    Shared(&'a SharedKey),
 }
 
 impl<'a> KeyRef<'a> {
     pub fn version(self) -> Option<u32> {
         match self {
             Self::Stored(version) => Some(version.number),
-            Self::Inline(_) => None,
+            Self::Inline(_) | Self::Shared(_) => None,
         }
     }
 
@@ -79,6 +90,7 @@ impl<'a> KeyRef<'a> {
     pub fn public(self) -> &'a [u8] {
         match self {
             Self::Stored(version) => version.key.public_key(),
+            Self::Shared(key) => &key.bytes.0,
             Self::Inline(bytes) => bytes,
         }
     }
@@ -87,6 +99,7 @@ impl<'a> KeyRef<'a> {
     pub fn secret(self) -> &'a [u8] {
         match self {
             Self::Stored(version) => version.key.secret(),
+            Self::Shared(key) => &key.bytes.0,
             Self::Inline(bytes) => bytes,
         }
     }
@@ -97,14 +110,14 @@ impl<'a> KeyRef<'a> {
             Self::Stored(version) => {
                 Key::Loaded(pick(&version.key).expect("the key's algorithm chose the task"))
             }
-            Self::Inline(bytes) => Key::Raw(bytes),
+            _ => Key::Raw(self.secret()),
         }
     }
 }
 
 enum Source<'a> {
     Stored(&'a Arc<StoredKey>, Option<u32>),
-    Inline(Algorithm, Input),
+    Inline(Algorithm, JobKey),
 }
 
 impl Source<'_> {
@@ -114,7 +127,7 @@ impl Source<'_> {
             Self::Stored(key, number) => {
                 Ok((key.algorithm, JobKey::Stored(key.version(number)?.clone())))
             }
-            Self::Inline(algorithm, bytes) => Ok((algorithm, JobKey::Inline(bytes))),
+            Self::Inline(algorithm, key) => Ok((algorithm, key)),
         }
     }
 }
@@ -150,10 +163,16 @@ impl KeyFields {
             "a key that is not stored",
         )?;
         let algorithm = self.algorithm.parse()?;
-        Ok(Source::Inline(
-            algorithm,
-            inline.ok_or_else(|| Error::missing(inline_name))?,
-        ))
+        let key = match inline.ok_or_else(|| Error::missing(inline_name))? {
+            Input::Shared(bytes) if cx.rows > 1 => JobKey::Shared(Box::new(SharedKey {
+                algorithm,
+                rows: cx.rows,
+                slot: Arc::default(),
+                bytes,
+            })),
+            input => JobKey::Inline(input),
+        };
+        Ok(Source::Inline(algorithm, key))
     }
 
     /// The inline key, the version named, or the current one.

@@ -4,6 +4,7 @@
 mod candidates;
 mod context;
 mod exchange;
+mod expansion;
 mod fields;
 mod hash;
 mod hash_to_curve;

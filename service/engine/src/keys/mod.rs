@@ -1,7 +1,10 @@
 //! Stored keys as jobs see them. Storing them is the server's work.
 
+pub mod cache;
+mod expanded;
 pub mod name;
 mod stored;
 pub mod xmss;
 
+pub use expanded::{Expanded, Half, KeyCache, KeySlot, Recipe};
 pub use stored::{State, StoredKey, Version, no_such_version, retired, unreadable};

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::KeySlot;
 use crate::algorithm::{Algorithm, PrivateKey};
 use crate::error::{Error, Reason, Result};
 
@@ -37,6 +38,8 @@ pub struct Version {
     pub closed: bool,
     /// Shared by every snapshot that has this version.
     pub key: Arc<PrivateKey>,
+    /// For its faster form, while it is in use.
+    pub slot: Arc<KeySlot>,
 }
 
 impl Version {

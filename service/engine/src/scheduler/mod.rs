@@ -23,6 +23,7 @@ pub(crate) use self::queue::Ticket;
 pub use self::task::{LONG_WEIGHT, Lanes, OPERATION_WEIGHT, Results, Row, Task};
 pub(crate) use self::work::{AnyTask, Work};
 use crate::budget::Share;
+use crate::keys::KeyCache;
 use crate::metrics::Metrics;
 
 /// How many jobs of a batch enter together: enough to fill the lanes from a mix of kernels, and few
@@ -40,11 +41,12 @@ impl Scheduler {
     /// Starts `workers` drainers on the current runtime.
     pub fn start(
         engine: Engine,
+        cache: Arc<KeyCache>,
         workers: usize,
         max_wait: Duration,
         metrics: Arc<Metrics>,
     ) -> Self {
-        let short = Pool::new(engine, workers, max_wait, metrics);
+        let short = Pool::new(engine, cache, workers, max_wait, metrics);
         for _ in 0..workers {
             tokio::spawn(short.clone().drain());
         }

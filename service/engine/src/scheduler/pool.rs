@@ -14,6 +14,7 @@ use super::task::Lanes;
 use super::turnstile::Turn;
 use super::work::Work;
 use crate::budget::{Share, let_others_run};
+use crate::keys::KeyCache;
 use crate::metrics::{LaneRecorder, Metrics};
 use crate::supervise::supervise;
 
@@ -25,6 +26,7 @@ pub struct Pool {
     closed: AtomicBool,
     role: Role,
     engine: Engine,
+    cache: Arc<KeyCache>,
     metrics: Arc<Metrics>,
 }
 
@@ -42,16 +44,23 @@ enum Role {
 impl Pool {
     pub fn new(
         engine: Engine,
+        cache: Arc<KeyCache>,
         workers: usize,
         max_wait: Duration,
         metrics: Arc<Metrics>,
     ) -> Arc<Self> {
         let (lanes, long) = (engine.lanes() as usize, OnceLock::new());
         let queue = Queue::new(lanes, max_wait, workers * WINDOW_JOBS, Some(LONG_CALL));
-        Self::with(queue, Role::Short { long, workers }, engine, metrics)
+        Self::with(queue, Role::Short { long, workers }, engine, cache, metrics)
     }
 
-    fn with(queue: Queue, role: Role, engine: Engine, metrics: Arc<Metrics>) -> Arc<Self> {
+    fn with(
+        queue: Queue,
+        role: Role,
+        engine: Engine,
+        cache: Arc<KeyCache>,
+        metrics: Arc<Metrics>,
+    ) -> Arc<Self> {
         Arc::new(Self {
             queue: Mutex::new(queue),
             arrival: Notify::new(),
@@ -59,6 +68,7 @@ impl Pool {
             closed: AtomicBool::new(false),
             role,
             engine,
+            cache,
             metrics,
         })
     }
@@ -88,6 +98,7 @@ impl Pool {
             queue,
             Role::Long { short },
             self.engine,
+            self.cache.clone(),
             self.metrics.clone(),
         );
         for _ in 0..threads {
@@ -155,6 +166,7 @@ impl Pool {
 
     async fn run_calls(self: &Arc<Self>) {
         let mut lanes = Lanes::new(self.engine, Some(LaneRecorder::new(self.metrics.clone())));
+        lanes.cache = Some(self.cache.clone());
         while self.wait_for_work().await {
             // The task that queued a job wakes this one into the LIFO slot, ahead of every other.
             // Without this pause, each call would hold one job.

@@ -4,10 +4,13 @@
 //! the work that its caller queued. The scheduler has no job ids and no list of results to get out
 //! of step. The only pairing by position is in [`Lanes::deliver`].
 
+use std::sync::Arc;
+
 use eccd_ffi::{Batch, Engine, Report};
 
 use crate::error::Result;
 use crate::kernel::Kernel;
+use crate::keys::KeyCache;
 use crate::metrics::LaneRecorder;
 
 /// The weight of one more curve operation: hashing this many bytes takes about as long.
@@ -71,12 +74,18 @@ impl<O> Results for Batch<O> {
 /// The engine, with the record of the lanes that it ran.
 pub struct Lanes {
     pub engine: Engine,
+    /// `None` where no key is used again.
+    pub cache: Option<Arc<KeyCache>>,
     recorder: Option<LaneRecorder>,
 }
 
 impl Lanes {
     pub(crate) fn new(engine: Engine, recorder: Option<LaneRecorder>) -> Self {
-        Self { engine, recorder }
+        Self {
+            engine,
+            cache: None,
+            recorder,
+        }
     }
 
     /// Hands each of `jobs` its result from a call of `kernel` that had exactly those jobs.

@@ -330,6 +330,7 @@ fn scheduler(workers: usize, max_wait: Duration) -> Arc<Scheduler> {
     let engine = Engine::default();
     Arc::new(Scheduler::start(
         engine,
+        Arc::new(KeyCache::new(0)),
         workers,
         max_wait,
         Arc::new(Metrics::new(&engine)),

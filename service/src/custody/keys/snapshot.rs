@@ -192,6 +192,7 @@ fn assemble(
             generated_percent: version.generated_percent,
             closed: version.closed,
             key: private_key,
+            slot: Arc::default(),
         });
     }
     key

@@ -4,11 +4,10 @@ mod options;
 mod receive;
 mod send;
 
-use eccd_ffi::{Kem, KemKeyPair, Key};
+use eccd_ffi::{Kem, KemKeyPair};
 
 pub use self::receive::{prepare_decap, prepare_open};
 pub use self::send::{prepare_encap, prepare_seal};
-use super::key::KeyRef;
 use crate::algorithm::{Algorithm, PrivateKey, Purpose};
 use crate::error::Result;
 
@@ -19,9 +18,9 @@ fn kem_of(algorithm: Algorithm) -> Result<Kem> {
     }
 }
 
-fn key_pair(key: KeyRef<'_>) -> Key<'_, KemKeyPair> {
-    key.loaded(|key| match key {
+fn key_pair(key: &PrivateKey) -> Option<&KemKeyPair> {
+    match key {
         PrivateKey::Hpke(pair) => Some(pair),
         _ => None,
-    })
+    }
 }

@@ -8,10 +8,12 @@ use super::{kem_of, key_pair};
 use crate::error::{Reason, Result};
 use crate::job::Context;
 use crate::job::candidates::{Attempt, Candidates, try_keys};
+use crate::job::expansion::{UsedKey, expanded};
 use crate::job::input::{Input, optional_at};
-use crate::job::key::{KeyFields, KeyRef, key_fields};
+use crate::job::key::{KeyFields, key_fields};
 use crate::job::run::{Prepared, Respond, ready};
 use crate::kernel::Kernel;
+use crate::keys::Half;
 use crate::scheduler::{Lanes, Row, Task};
 
 struct Decap {
@@ -44,9 +46,9 @@ impl Decap {
         })
     }
 
-    fn job<'a>(&'a self, row: usize, key: KeyRef<'a>) -> DecapJob<'a> {
+    fn job<'a>(&'a self, row: usize, key: &'a UsedKey<'_>) -> DecapJob<'a> {
         DecapJob {
-            key: key_pair(key),
+            key: key.loaded(key_pair),
             enc: self.enc.at(row),
             sender_public_key: optional_at(&self.sender_public_key, row),
         }
@@ -77,10 +79,14 @@ impl Task for Decap {
     }
 
     fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
-        let jobs = rows.iter().map(|row| {
-            row.task
-                .job(row.index, row.task.recipient.first.at(row.index))
-        });
+        let keys = rows
+            .iter()
+            .map(|row| row.task.recipient.first.at(row.index));
+        let keys = expanded(lanes, Half::Private, keys);
+        let jobs = rows
+            .iter()
+            .zip(&keys)
+            .map(|(row, key)| row.task.job(row.index, key));
         let secrets = lanes
             .engine
             .hpke_decap(rows[0].task.kem, &Vec::from_iter(jobs));
@@ -153,7 +159,7 @@ impl Task for Open {
             let jobs = attempts.iter().zip(&exports).map(|(attempt, exports)| {
                 let (task, row) = (attempt.row.task, attempt.row.index);
                 OpenJob {
-                    keys: task.keys.job(row, attempt.key),
+                    keys: task.keys.job(row, &attempt.key),
                     ciphertext: task.ciphertext.at(row),
                     options: task.options.at(row, exports),
                 }
@@ -165,7 +171,14 @@ impl Task for Open {
                 .as_ref()
                 .is_err_and(|error| error.reason == Reason::OpenFailed)
         };
-        try_keys(lanes, rows, |task| &task.keys.recipient, open, is_miss);
+        try_keys(
+            lanes,
+            rows,
+            Half::Private,
+            |task| &task.keys.recipient,
+            open,
+            is_miss,
+        );
     }
 }
 

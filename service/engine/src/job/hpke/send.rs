@@ -8,11 +8,13 @@ use super::{kem_of, key_pair};
 use crate::algorithm::Algorithm;
 use crate::error::{Error, Reason, Result};
 use crate::job::Context;
+use crate::job::expansion::{expanded, tables};
 use crate::job::fields::unused;
 use crate::job::input::Input;
 use crate::job::key::{JobKey, KeyFields, key_fields};
 use crate::job::run::{Prepared, Respond, ready};
 use crate::kernel::Kernel;
+use crate::keys::Half;
 use crate::scheduler::{Lanes, Row, Task};
 
 struct SenderFields {
@@ -77,7 +79,10 @@ impl Encap {
     fn job(&self, row: usize) -> EncapJob<'_> {
         EncapJob {
             public_key: self.recipient.at(row).public(),
-            sender: self.sender.as_ref().map(|sender| key_pair(sender.at(row))),
+            sender: self
+                .sender
+                .as_ref()
+                .map(|sender| sender.at(row).loaded(key_pair)),
         }
     }
 
@@ -110,7 +115,11 @@ impl Task for Encap {
 
     fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
         let jobs = Vec::from_iter(rows.iter().map(|row| row.task.job(row.index)));
-        let outputs = lanes.engine.hpke_encap(rows[0].task.kem, &jobs);
+        let keys = rows.iter().map(|row| row.task.recipient.at(row.index));
+        let keys = expanded(lanes, Half::Public, keys);
+        let outputs = lanes
+            .engine
+            .hpke_encap_with_tables(rows[0].task.kem, &jobs, &tables(&keys));
         lanes.answer(rows, outputs, |output| {
             (output.enc.to_vec(), output.shared_secret.to_vec())
         });
@@ -172,9 +181,12 @@ impl Task for Seal {
             plaintext: row.task.plaintext.at(row.index),
             options: row.task.options.at(row.index, exports),
         });
+        let keys = rows.iter().map(|row| row.task.keys.recipient.at(row.index));
+        let keys = expanded(lanes, Half::Public, keys);
+        let (kem, jobs) = (rows[0].task.keys.kem, Vec::from_iter(jobs));
         let outputs = lanes
             .engine
-            .hpke_seal(rows[0].task.keys.kem, &Vec::from_iter(jobs));
+            .hpke_seal_with_tables(kem, &jobs, &tables(&keys));
         lanes.answer(rows, outputs, |sealed| sealed);
     }
 }

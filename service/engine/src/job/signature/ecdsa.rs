@@ -10,6 +10,7 @@ use super::verify::{Claim, Scheme};
 use super::{Content, SignedFields};
 use crate::error::Result;
 use crate::job::Context;
+use crate::job::expansion::tables;
 use crate::job::fields::optional_name;
 use crate::job::input::Input;
 
@@ -61,7 +62,8 @@ impl Scheme for Terms {
             signature: claim.signature(),
             format: claim.terms().format,
         });
-        engine.ecdsa_verify(claims[0].terms().curve, &Vec::from_iter(jobs))
+        let tables = tables(claims.iter().map(|claim| &claim.key));
+        engine.ecdsa_verify_with_tables(claims[0].terms().curve, &Vec::from_iter(jobs), &tables)
     }
 }
 

@@ -8,6 +8,7 @@ use super::{Content, SignedFields};
 use crate::algorithm::PrivateKey;
 use crate::error::{Error, Result};
 use crate::job::Context;
+use crate::job::expansion::tables;
 use crate::job::input::Input;
 
 pub struct Terms {
@@ -63,7 +64,8 @@ impl Scheme for Terms {
             input: claim.terms().at(claim.row.index),
             signature: claim.signature(),
         });
-        engine.verify(claims[0].terms().curve, &Vec::from_iter(jobs))
+        let tables = tables(claims.iter().map(|claim| &claim.key));
+        engine.verify_with_tables(claims[0].terms().curve, &Vec::from_iter(jobs), &tables)
     }
 }
 

@@ -6,9 +6,11 @@ use eccd_proto::v1::job_result::Response;
 
 use super::verify::Scheme;
 use crate::error::Result;
-use crate::job::key::{JobKey, KeyRef};
+use crate::job::expansion::{UsedKey, expand};
+use crate::job::key::JobKey;
 use crate::job::run::{Prepared, Respond, ready};
 use crate::kernel::Kernel;
+use crate::keys::Half;
 use crate::scheduler::{Lanes, Row, Task};
 
 pub trait Stateless: Scheme {
@@ -45,12 +47,13 @@ pub fn sign<R: Signed, S: Stateless>(
 /// One job of a call.
 pub struct Signing<'r, 'a, S: Stateless> {
     pub row: &'r mut Row<'a, Sign<S>>,
+    key: UsedKey<'a>,
     wrapped: Option<Vec<u8>>,
 }
 
 impl<'a, S: Stateless> Signing<'_, 'a, S> {
-    pub fn key(&self) -> KeyRef<'a> {
-        self.row.task.key.at(self.row.index)
+    pub fn key(&self) -> &UsedKey<'a> {
+        &self.key
     }
 
     pub fn terms(&self) -> &'a S {
@@ -84,19 +87,21 @@ impl<S: Stateless> Task for Sign<S> {
     fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
         let (kernel, mut jobs) = (rows[0].task.kernel(), Vec::with_capacity(rows.len()));
         for row in rows {
-            let Self { wrap, terms, .. } = row.task;
+            let Self { key, wrap, terms } = row.task;
+            let key = key.at(row.index).into();
             match wrap
                 .as_ref()
                 .map(|wrap| wrap(terms.content(row.index)))
                 .transpose()
             {
-                Ok(wrapped) => jobs.push(Signing { row, wrapped }),
+                Ok(wrapped) => jobs.push(Signing { row, key, wrapped }),
                 Err(error) => row.answer(Err(error)),
             }
         }
         if jobs.is_empty() {
             return;
         }
+        expand(lanes, Half::Private, &mut jobs, |job| &mut job.key);
         let signatures = S::sign(&lanes.engine, &jobs);
         lanes.deliver(kernel, &mut jobs, signatures, |job, signature| {
             let wrapped = job.wrapped.take().unwrap_or_default();

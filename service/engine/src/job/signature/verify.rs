@@ -8,6 +8,7 @@ use crate::job::candidates::{Attempt, Candidates, try_keys};
 use crate::job::input::Input;
 use crate::job::run::{Prepared, Respond, ready};
 use crate::kernel::Kernel;
+use crate::keys::Half;
 use crate::scheduler::{Lanes, Row, Task};
 
 /// What is signed and how, in one family of signatures.
@@ -60,7 +61,14 @@ impl<S: Scheme> Task for Verify<S> {
 
     fn run(lanes: &mut Lanes, rows: &mut [Row<'_, Self>]) {
         let is_miss = |verdict: &Result<bool>| matches!(verdict, Ok(false));
-        try_keys(lanes, rows, |task| &task.keys, S::verify, is_miss);
+        try_keys(
+            lanes,
+            rows,
+            Half::Public,
+            |task| &task.keys,
+            S::verify,
+            is_miss,
+        );
     }
 }
 
