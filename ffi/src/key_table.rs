@@ -210,7 +210,7 @@ impl<'a> Tables<'a> {
     }
 
     /// The table that job `i` is to use, once it is known to be that of the job's key.
-    fn get(&self, i: usize, public_key: &[u8]) -> Result<RawTable> {
+    pub(crate) fn get(&self, i: usize, public_key: &[u8]) -> Result<RawTable> {
         let Some(Some(table)) = self.given.get(i) else {
             return Ok(ptr::null());
         };

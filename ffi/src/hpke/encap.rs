@@ -105,7 +105,12 @@ impl Call {
         );
         let curve = match kem.family() {
             Family::Dh(curve) => curve,
-            Family::MlKem(set) => return self.ml_kem_encap(kem, set, ephemeral_keys, jobs),
+            Family::MlKem(set) => {
+                // It has no tables, so any that was given is another's.
+                let checked = |i: usize| tables.get(i, jobs[i]?.public_key).and(jobs[i]);
+                let jobs = Vec::from_iter((0..jobs.len()).map(checked));
+                return self.ml_kem_encap(kem, set, ephemeral_keys, &jobs);
+            }
         };
         let senders = RawKeys::load(jobs.iter().map(|job| job.ok()?.sender), |raw| {
             self.uncounted()

@@ -114,6 +114,17 @@ fn the_table_of_another_key_kind_or_back_end_fails_its_job_alone() {
         let verdicts = engine.verify_with_tables(curve, &[job; 2], &[table.as_ref(), own.as_ref()]);
         assert_eq!(*verdicts, [Err(Error::WrongTable), Ok(false)]);
     }
+
+    let pair = engine
+        .generate_hpke_key_pairs(Kem::XWing, 1)
+        .into_single()
+        .unwrap();
+    let job = EncapJob {
+        public_key: pair.public_key(),
+        sender: None,
+    };
+    let sent = engine.hpke_encap_with_tables(Kem::XWing, &[job; 2], &[wrong[1].as_ref(), None]);
+    assert!(sent[0] == Err(Error::WrongTable) && sent[1].is_ok());
 }
 
 struct Encap {

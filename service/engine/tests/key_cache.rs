@@ -135,7 +135,7 @@ async fn check_verdicts(service: &Service, owner: &Owner) {
 #[tokio::test]
 async fn each_version_in_use_gets_its_own_form_until_it_goes() {
     let service = service(1 << 20);
-    for algorithm in ["ed25519", "ecdsa-p256"] {
+    for algorithm in ["ed25519", "ecdsa-p256", "bip340", "ml-dsa-44"] {
         let (one, two) = (Owner::new(algorithm, 1), Owner::new(algorithm, 2));
         check_verdicts(&service, &one).await;
         let each = cached_bytes(&service);
@@ -183,31 +183,37 @@ async fn stored_keys_seal_and_open_with_their_forms() {
 
 #[tokio::test]
 async fn an_inline_key_has_a_form_only_within_one_long_request() {
-    let (service, owner) = (service(1 << 20), Owner::new("ed25519", 1));
+    let service = service(1 << 20);
+    check_bulk(&service, "ed25519", KeyTable::PAYS_AFTER - 1).await;
+    check_bulk(&service, "bip340", KeyTable::PAYS_AFTER - 1).await;
+    check_bulk(&service, "ml-dsa-44", 3).await;
+}
+
+/// A request of `short` rows is too short for a form of the public key.
+async fn check_bulk(service: &Service, algorithm: &str, short: usize) {
+    let owner = Owner::new(algorithm, 1);
     let key = &owner.0.versions[0].key;
     let messages =
         |rows: usize| column("SignRequest", "message", (0..rows).map(usize::to_le_bytes));
     let sign = SignRequest {
-        algorithm: "ed25519".into(),
+        algorithm: algorithm.into(),
         private_key: Some(key.secret().into()),
         ..Default::default()
     };
-    let (signed, held) = bulk(&service, sign.into(), vec![messages(JOBS)]).await;
+    let (signed, held) = bulk(service, sign.into(), vec![messages(JOBS)]).await;
     assert!(held > 0);
     let mut signatures = Vec::new();
     for (i, outcome) in signed.into_iter().enumerate() {
         let Ok(Response::Sign(response)) = outcome else {
             panic!("row {i} was not signed");
         };
-        assert_eq!(response.signature, owner.sign(&service, 1, i).await);
         signatures.push(response.signature);
     }
-    signatures[3][0] ^= 1;
+    signatures[2][0] ^= 1;
 
-    let short = KeyTable::PAYS_AFTER - 1;
     for rows in [short, short, JOBS, short] {
         let verify = VerifyRequest {
-            algorithm: "ed25519".into(),
+            algorithm: algorithm.into(),
             public_key: Some(key.public_key().into()),
             ..Default::default()
         };
@@ -219,10 +225,10 @@ async fn an_inline_key_has_a_form_only_within_one_long_request() {
             ),
             column("VerifyRequest", "signature", &signatures[..rows]),
         ];
-        let (verdicts, held) = bulk(&service, verify.into(), columns).await;
-        assert_eq!((held > 0, cached_bytes(&service)), (rows == JOBS, 0));
+        let (verdicts, held) = bulk(service, verify.into(), columns).await;
+        assert_eq!((held > 0, cached_bytes(service)), (rows == JOBS, 0));
         for (i, verdict) in verdicts.into_iter().enumerate() {
-            assert!(matches!(verdict, Ok(Response::Verify(row)) if row.valid == (i != 3)));
+            assert!(matches!(verdict, Ok(Response::Verify(row)) if row.valid == (i != 2)));
         }
     }
 }

@@ -92,7 +92,7 @@ pub fn expand<'a, J>(
         if !is_stored && uses < cost.pays_after {
             continue;
         }
-        let build = || match half {
+        let build = || match recipe.source() {
             Half::Public => recipe.build(&lanes.engine, key.public()),
             Half::Private => recipe.build(&lanes.engine, key.secret()),
         };

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::job::Context;
 use crate::job::fields::unused;
 use crate::job::input::Input;
+use crate::keys::Expanded;
 use crate::scheduler::OPERATION_WEIGHT;
 
 pub struct Terms {
@@ -79,7 +80,11 @@ impl Scheme for Terms {
 
     fn verify(engine: &Engine, claims: &[Claim<'_, '_, Self>]) -> Batch<bool> {
         let jobs = claims.iter().map(|claim| MlDsaVerifyJob {
-            public_key: MlDsaPublicKey::Encoded(claim.key.public()),
+            public_key: match claim.key.expanded() {
+                Some(Expanded::MlDsa(key)) => MlDsaPublicKey::Expanded(key.public()),
+                Some(Expanded::MlDsaPublic(key)) => MlDsaPublicKey::Expanded(key),
+                _ => MlDsaPublicKey::Encoded(claim.key.public()),
+            },
             input: claim
                 .terms()
                 .input(claim.row.index, claim.terms().content(claim.row.index)),
@@ -102,7 +107,10 @@ impl Stateless for Terms {
 
     fn sign(engine: &Engine, jobs: &[Signing<'_, '_, Self>]) -> Batch<Vec<u8>> {
         let borrowed = jobs.iter().map(|job| MlDsaSignJob {
-            key: Key::Raw(job.key().secret()),
+            key: match job.key().expanded() {
+                Some(Expanded::MlDsa(key)) => Key::Loaded(key),
+                _ => Key::Raw(job.key().secret()),
+            },
             input: job.terms().input(job.row.index, job.content()),
         });
         engine.ml_dsa_sign(jobs[0].terms().set, &Vec::from_iter(borrowed))

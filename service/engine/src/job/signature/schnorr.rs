@@ -8,6 +8,7 @@ use super::verify::{Claim, Scheme};
 use crate::algorithm::PrivateKey;
 use crate::error::Result;
 use crate::job::Context;
+use crate::job::expansion::tables;
 use crate::job::input::Input;
 
 pub struct Terms {
@@ -37,7 +38,8 @@ impl Scheme for Terms {
             message: claim.terms().message.at(claim.row.index),
             signature: claim.signature(),
         });
-        engine.schnorr_verify(claims[0].terms().scheme, &Vec::from_iter(jobs))
+        let tables = tables(claims.iter().map(|claim| &claim.key));
+        engine.schnorr_verify_with_tables(claims[0].terms().scheme, &Vec::from_iter(jobs), &tables)
     }
 }
 
