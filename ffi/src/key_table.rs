@@ -105,7 +105,7 @@ pub struct KeyTable {
 }
 
 impl KeyTable {
-    /// After this many jobs at most, a table has saved the time that it took to build. That holds for
+    /// After about this many jobs, a table has saved the time that it took to build. That holds for
     /// full lanes; jobs that run alone save more.
     pub const PAYS_AFTER: usize = 24;
 
