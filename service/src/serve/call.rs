@@ -1,5 +1,6 @@
 //! One request, from its headers to its response.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
@@ -269,7 +270,7 @@ impl Call {
                 let limit = or_less(adapter.time_limit(&request, usual));
                 within(
                     limit,
-                    adapter::serve(adapter, self, &request, body, share, tally),
+                    pin!(adapter::serve(adapter, self, &request, body, share, tally)),
                 )
                 .await
             }
@@ -279,7 +280,9 @@ impl Call {
             }
             Route::Job(_) | Route::Batch | Route::Bulk | Route::Info => {
                 drop(request);
-                let chunks = within(or_less(Some(usual)), self.run(body, &share, tally)).await?;
+                let limit = or_less(Some(usual));
+                // Pinned here, it is neither copied into the timer's future nor held twice.
+                let chunks = within(limit, pin!(self.run(body, &share, tally))).await?;
                 Ok(outbound::success(
                     self.protocol,
                     self.link.send(chunks, Some(share)),

@@ -92,6 +92,11 @@ impl Inbound {
         Ok(true)
     }
 
+    /// What [`Self::has_more`] says, if that is known now. Then no clock or timer is needed.
+    fn has_more_now(&mut self) -> Result<Option<bool>> {
+        self.has_more().now_or_never().transpose()
+    }
+
     /// As [`Self::has_more`], for a transfer that began at `start` and has brought `received` bytes.
     async fn has_more_in_time(&mut self, start: Instant, received: usize) -> Result<bool> {
         if !self.pending.is_empty() {
@@ -117,6 +122,16 @@ impl Inbound {
 
     async fn exactly(&mut self, length: usize, share: &Share) -> Result<Bytes> {
         share.expect_body(length)?;
+        if length == 0 || (self.has_more_now()?.is_some() && self.pending.len() >= length) {
+            return share
+                .add_body(length)
+                .map(|()| self.pending.split_to(length));
+        }
+        // Boxed, so that the future of a request that came whole stays small.
+        Box::pin(self.in_parts(length, share)).await
+    }
+
+    async fn in_parts(&mut self, length: usize, share: &Share) -> Result<Bytes> {
         let (start, mut bytes) = (Instant::now(), Vec::new());
         while bytes.len() < length {
             let part = self
@@ -185,7 +200,7 @@ impl Inbound {
     /// The message of a unary call.
     pub async fn only_message(&mut self, share: &Share) -> Result<Bytes> {
         let message = self.message(share).await?;
-        if self.has_more_in_time(Instant::now(), 0).await? {
+        if self.has_more_now()? != Some(false) && self.has_more_in_time(Instant::now(), 0).await? {
             return Err(Error::new(
                 Reason::InvalidProtobuf,
                 "a unary call takes one message",
@@ -196,7 +211,7 @@ impl Inbound {
 
     /// Whether [`Self::message`] can finish without waiting for the peer.
     pub fn message_has_arrived(&mut self) -> Result<bool> {
-        self.has_more().now_or_never().transpose()?;
+        self.has_more_now()?;
         let Some((prefix, rest)) = self.pending.split_at_checked(GRPC_PREFIX_BYTES) else {
             return Ok(false);
         };

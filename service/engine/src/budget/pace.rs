@@ -76,11 +76,20 @@ pub async fn let_others_run() {
 }
 
 async fn step<F: Future>(account: Arc<Account>, mut work: Pin<&mut F>) -> Poll<F::Output> {
-    let turn = account.pace.turns.acquire().await;
+    // A free turn has nobody waiting for it.
+    let turn = match account.pace.turns.try_acquire() {
+        Ok(turn) => turn,
+        Err(_) => account
+            .pace
+            .turns
+            .acquire()
+            .await
+            .expect("the turns are never closed"),
+    };
     let started = Instant::now();
     let poll = poll_fn(|context| Poll::Ready(work.as_mut().poll(context))).await;
     if account.pace.spend(started.elapsed()) {
-        turn.expect("the turns are never closed").forget();
+        turn.forget();
         let account = account.clone();
         tokio::spawn(async move {
             let_others_run().await;

@@ -24,9 +24,15 @@ impl Pattern {
         let [first, inner @ .., last] = &*self.0 else {
             return *self.0[0] == *name;
         };
-        let between = name
-            .strip_prefix(&**first)
-            .and_then(|rest| rest.strip_suffix(&**last));
+        // An empty part points nowhere, which costs an AVX-512 `memcmp` 0.1 µs.
+        let between = match (&**first, &**last) {
+            ("", "") => Some(name),
+            (first, "") => name.strip_prefix(first),
+            ("", last) => name.strip_suffix(last),
+            (first, last) => name
+                .strip_prefix(first)
+                .and_then(|rest| rest.strip_suffix(last)),
+        };
         let after = |rest, part: &str| Some(str::split_once(rest, part)?.1);
         between
             .and_then(|rest| inner.iter().try_fold(rest, |rest, part| after(rest, part)))
