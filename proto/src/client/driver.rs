@@ -57,7 +57,8 @@ impl Link for Client {
 }
 
 /// A fault in what the jobs share refuses the whole request, before any has run. They then go as
-/// a batch, in which each gets exactly its own error.
+/// a batch, in which each gets exactly its own error. An error with no reason is not the server's,
+/// and says nothing of what has run.
 async fn as_bulk(link: impl Link, mut jobs: Vec<Job>) -> Results {
     use Code::*;
     match link.rows(bulk::of_like_jobs(&mut jobs)).await {
@@ -65,8 +66,9 @@ async fn as_bulk(link: impl Link, mut jobs: Vec<Job>) -> Results {
             code:
                 InvalidArgument | NotFound | PermissionDenied | FailedPrecondition | OutOfRange
                 | Unimplemented | Unauthenticated,
+            reason,
             ..
-        }) => link.alone(jobs).await,
+        }) if !reason.is_empty() => link.alone(jobs).await,
         results => results,
     }
 }

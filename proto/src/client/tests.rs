@@ -67,6 +67,7 @@ impl Link for Fake {
             let code = code.into();
             return Err(v1::Error {
                 code,
+                reason: "A_REASON".into(),
                 ..Default::default()
             }
             .into());
