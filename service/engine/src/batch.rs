@@ -8,12 +8,10 @@ use std::future::ready;
 use std::ops::Range;
 use std::sync::Arc;
 
-use eccd_proto::JobKind;
-
 use crate::access::Access;
 use crate::budget::Share;
-use crate::error::{Code, Error, Result};
-use crate::job::{self, Context, Outcome, Run, Window};
+use crate::error::{Error, Result};
+use crate::job::{self, Answered, Context, Outcome, Run, Window};
 use crate::metrics::Metrics;
 use crate::rows::Jobs;
 use crate::scheduler::{PROMPT_UNITS, Scheduler, Ticket};
@@ -28,8 +26,6 @@ pub(crate) struct Plant {
 }
 
 struct Started {
-    /// Each for so many jobs in a row.
-    kinds: Vec<(Option<JobKind>, usize)>,
     window: Window,
     tickets: Vec<Ticket>,
 }
@@ -81,51 +77,38 @@ impl<'a> Pipeline<'a> {
     /// In its turn, decodes and checks a window of `count` jobs and queues those that pass.
     pub async fn start(&mut self, count: usize, decode: impl Future<Output = Vec<Jobs>>) {
         let standing = self.take_turn(count).await;
-        let (mut kinds, mut window) = (Vec::new(), Window::new(count));
+        let mut window = Window::default();
         let mut cx = self.context();
         for jobs in decode.await {
             let rows = jobs.rows;
-            match kinds.last_mut() {
-                Some((kind, count)) if *kind == jobs.kind => *count += rows,
-                _ => kinds.push((jobs.kind, rows)),
-            }
             match &standing {
                 Ok(()) => window.add(&job::check(jobs, &mut cx), 0..rows).await,
-                Err(error) => window.fail(rows, error),
+                Err(error) => window.fail(jobs.kind, rows, error),
             }
         }
         assert_eq!(
-            window.outcomes.len(),
-            count,
+            window.jobs, count,
             "a window has the jobs that it announced"
         );
-        self.submit(kinds, window);
+        self.submit(window);
     }
 
     /// As [`Self::start`], for some rows of a run that has been checked.
-    pub(crate) async fn start_rows(&mut self, kind: JobKind, run: &Run, rows: Range<usize>) {
+    pub(crate) async fn start_rows(&mut self, run: &Run, rows: Range<usize>) {
         let count = rows.len();
-        let mut window = Window::new(count);
+        let mut window = Window::default();
         match self.take_turn(count).await {
             Ok(()) => window.add(run, rows).await,
-            Err(error) => window.fail(count, &error),
+            Err(error) => window.fail(run.kind, count, &error),
         }
-        self.submit(vec![(Some(kind), count)], window);
+        self.submit(window);
     }
 
-    fn submit(&mut self, kinds: Vec<(Option<JobKind>, usize)>, mut window: Window) {
-        let is_denied = |outcome: &&Outcome| outcome.as_ref().is_err_and(Error::is_denial);
-        self.denied += window.outcomes.iter().filter(is_denied).count();
-        let (works, is_whole) = (
-            std::mem::take(&mut window.works),
-            window.outcomes.len() == self.jobs,
-        );
+    fn submit(&mut self, mut window: Window) {
+        self.denied += window.denied;
+        let (works, is_whole) = (std::mem::take(&mut window.works), window.jobs == self.jobs);
         let tickets = self.plant.scheduler.submit(works, is_whole, self.share);
-        self.windows.push_back(Started {
-            kinds,
-            window,
-            tickets,
-        });
+        self.windows.push_back(Started { window, tickets });
     }
 
     /// Fails if the caller's token has ended meanwhile: a batch may run for minutes.
@@ -150,37 +133,23 @@ impl<'a> Pipeline<'a> {
     }
 
     /// The answers of the oldest window that was started.
-    pub async fn next(&mut self) -> Option<Vec<Outcome>> {
-        let Started {
-            window, tickets, ..
-        } = self.windows.front_mut()?;
+    pub async fn next(&mut self) -> Option<Answered> {
+        let Started { window, tickets } = self.windows.front_mut()?;
         for ticket in tickets {
-            for work in ticket.await.unwrap_or_default() {
-                window.receive(work);
+            match ticket.await.unwrap_or_default() {
+                works if window.works.is_empty() => window.works = works,
+                works => window.works.extend(works),
             }
         }
-        let Started { kinds, window, .. } = self.windows.pop_front()?;
-        self.count(&kinds, &window.outcomes);
-        Some(window.outcomes)
+        let window = self.windows.pop_front()?.window;
+        Some(window.answers(Some(self.plant.metrics.clone())))
     }
 
     /// Runs a request of one job.
-    pub async fn finish_with(mut self, job: Jobs) -> Vec<Outcome> {
+    pub async fn finish_with(mut self, job: Jobs) -> Outcome {
         self.start(1, ready(vec![job])).await;
-        self.next().await.unwrap_or_default()
-    }
-
-    /// Adds each stretch of like outcomes to the metrics at once.
-    fn count(&self, kinds: &[(Option<JobKind>, usize)], mut outcomes: &[Outcome]) {
-        let code = |outcome: &Outcome| outcome.as_ref().map_or_else(Error::code, |_| Code::Ok);
-        for &(kind, jobs) in kinds {
-            let own = outcomes.split_off(..jobs).expect("each job has an outcome");
-            for like in own.chunk_by(|one, next| code(one) == code(next)) {
-                self.plant
-                    .metrics
-                    .count_jobs(kind, code(&like[0]), like.len());
-            }
-        }
+        let outcome = self.next().await.and_then(|mut answers| answers.next());
+        outcome.expect("a job has an outcome")
     }
 }
 

@@ -1,20 +1,18 @@
 //! A bulk request: one run, checked once and queued a window at a time.
 
-use eccd_proto::JobKind;
 use eccd_proto::schema::{FieldInfo, FieldMut};
 use eccd_proto::v1::job::Request;
 
 use crate::batch::Pipeline;
 use crate::budget::{JOB_BYTES, Share};
 use crate::error::{Error, Reason, Result};
-use crate::job::{self, Outcome, Run};
+use crate::job::{self, Answered, Run};
 use crate::rows::{Column, Jobs};
 use crate::scheduler::WINDOW_JOBS;
 use crate::settings::Limits;
 
 pub struct Bulk<'a> {
     pub pipeline: Pipeline<'a>,
-    kind: JobKind,
     run: Run,
     rows: usize,
     started: usize,
@@ -104,7 +102,6 @@ impl<'a> Bulk<'a> {
         columns: Vec<Column>,
         rows: usize,
     ) -> Result<Self> {
-        let kind = request.kind();
         let run = job::check(
             Jobs::like(Ok(request), columns, rows),
             &mut pipeline.context(),
@@ -112,7 +109,6 @@ impl<'a> Bulk<'a> {
         run.prepared.as_ref().map_err(Error::clone)?;
         Ok(Self {
             pipeline,
-            kind,
             run,
             rows,
             started: 0,
@@ -124,11 +120,11 @@ impl<'a> Bulk<'a> {
     }
 
     /// The outcomes of the next rows.
-    pub async fn next(&mut self) -> Option<Vec<Outcome>> {
+    pub async fn next(&mut self) -> Option<Answered> {
         while self.started < self.rows && self.pipeline.has_room() {
             let rows = self.started..self.rows.min(self.started + WINDOW_JOBS);
             self.started = rows.end;
-            self.pipeline.start_rows(self.kind, &self.run, rows).await;
+            self.pipeline.start_rows(&self.run, rows).await;
         }
         self.pipeline.next().await
     }

@@ -43,7 +43,7 @@ mod service;
 
 pub use access::{Access, Anonymous};
 pub use error::Error;
-pub use job::Outcome;
+pub use job::{Answered, Outcome};
 pub use service::{Service, StartError};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

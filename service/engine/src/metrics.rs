@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use eccd_ffi::{Engine, Report};
 use eccd_proto::JobKind;
+use foldhash::fast::RandomState;
 use prometheus::core::Collector;
 use prometheus::proto::MetricFamily;
 use prometheus::{
@@ -129,14 +130,14 @@ struct WidthSeries {
 /// Adds lane reports to the metrics. Each drainer has its own, so it takes no lock.
 pub struct LaneRecorder {
     metrics: Arc<Metrics>,
-    series: HashMap<Kernel, [Option<WidthSeries>; Report::LANES.len()]>,
+    series: HashMap<Kernel, [Option<WidthSeries>; Report::LANES.len()], RandomState>,
 }
 
 impl LaneRecorder {
     pub fn new(metrics: Arc<Metrics>) -> Self {
         Self {
             metrics,
-            series: HashMap::new(),
+            series: HashMap::default(),
         }
     }
 

@@ -107,8 +107,7 @@ impl Service {
 
     pub async fn run_one(&self, caller: &dyn Access, share: &Arc<Share>, job: Jobs) -> Outcome {
         share.add_jobs(1)?;
-        let outcomes = self.pipeline(caller, share, 1).finish_with(job).await;
-        outcomes.into_iter().next().expect("a job has an outcome")
+        self.pipeline(caller, share, 1).finish_with(job).await
     }
 
     /// Runs any mix of jobs and answers in order. An `Err` among `jobs` keeps its place.

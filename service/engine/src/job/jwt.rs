@@ -116,9 +116,9 @@ fn append_part(bytes: &[u8], token: &mut Vec<u8>) {
 }
 
 impl Signed for JwtSignResponse {
-    fn new(mut token: Vec<u8>, signature: Vec<u8>, key_version: Option<u32>) -> Self {
+    fn new(mut token: Vec<u8>, signature: &[u8], key_version: Option<u32>) -> Self {
         token.push(b'.');
-        append_part(&signature, &mut token);
+        append_part(signature, &mut token);
         let token = String::from_utf8(token).expect("base64 is ASCII");
         Self { token, key_version }
     }

@@ -1,6 +1,7 @@
 //! The jobs. Each has a `prepare` function, which checks a request with its columns and turns it
 //! into a [`Task`](crate::scheduler::Task), and a line in [`prepare`] below.
 
+mod answered;
 mod candidates;
 mod context;
 mod exchange;
@@ -22,6 +23,7 @@ mod window;
 
 use eccd_proto::v1::job::Request;
 
+pub use self::answered::Answered;
 pub(crate) use self::context::Context;
 pub use self::run::Outcome;
 use self::run::Prepared;
@@ -45,7 +47,11 @@ pub(crate) fn check(jobs: Jobs, cx: &mut Context<'_>) -> Run {
         }
     });
     let faults = std::mem::take(&mut cx.faults);
-    Run { prepared, faults }
+    Run {
+        kind: jobs.kind,
+        prepared,
+        faults,
+    }
 }
 
 fn prepare(request: Request, cx: &mut Context<'_>) -> Result<Prepared> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use eccd_proto::JobKind;
 use eccd_proto::v1::job_result::Response;
 use futures_util::future::BoxFuture;
 
@@ -18,15 +19,12 @@ pub trait Respond<T: Task>: Into<Response> {
     fn respond(task: &T, row: usize, output: T::Output) -> Self;
 }
 
-/// Writes the answers of a work that has run to the start of a slice.
-pub type Finish = fn(Work, &mut [Outcome]);
+/// Takes the first row off a work that has run, and gives its answer.
+pub type Finish = fn(&mut Work) -> Outcome;
 
-fn finish<R: Respond<T>, T: Task>(work: Work, outcomes: &mut [Outcome]) {
-    let mut outcomes = outcomes.iter_mut();
-    work.finish(|task: &T, row, result| {
-        let outcome = outcomes.next().expect("each job has its place");
-        *outcome = result.map(|output| R::respond(task, row, output).into());
-    });
+fn finish<R: Respond<T>, T: Task>(work: &mut Work) -> Outcome {
+    let (task, row, result) = work.take_result::<T>();
+    Ok(R::respond(task, row, result?).into())
 }
 
 pub struct Ready {
@@ -80,6 +78,7 @@ impl Faults {
 }
 
 pub struct Run {
+    pub kind: Option<JobKind>,
     pub prepared: Result<Prepared>,
     /// These were found first, so they stand even if all other rows have failed.
     pub faults: Faults,

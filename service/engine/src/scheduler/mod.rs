@@ -68,33 +68,27 @@ impl Scheduler {
 
     /// Queues one request's jobs, of any mix of kernels. Each comes back on one of the tickets.
     /// The request is `whole` if it has no others.
-    pub fn submit(&self, works: Vec<Work>, whole: bool, share: &Arc<Share>) -> Vec<Ticket> {
+    pub fn submit(&self, mut works: Vec<Work>, whole: bool, share: &Arc<Share>) -> Vec<Ticket> {
         let units: usize = works.iter().map(Work::units).sum();
         let is_one_job = matches!(&works[..], [only] if only.jobs() == 1);
         let class = match whole && (is_one_job || units <= PROMPT_UNITS) {
             true => Class::Prompt,
             false => Class::Bulk,
         };
-        let mut groups: Vec<(_, Vec<Work>)> = Vec::new();
-        let count = works.len();
-        for work in works {
-            let key = (work.is_long(), work.kind());
-            let index = groups.iter().position(|group| group.0 == key);
-            let index = index.unwrap_or_else(|| {
-                let room = if groups.is_empty() { count } else { 0 };
-                groups.push((key, Vec::with_capacity(room)));
-                groups.len() - 1
-            });
-            groups[index].1.push(work);
-        }
-        let mut tickets = Vec::new();
-        for ((is_long, _), works) in groups {
+        let (mut tickets, line) = (Vec::new(), |work: &Work| (work.is_long(), work.kind()));
+        while let Some(first @ (is_long, _)) = works.first().map(line) {
+            let others = Vec::from_iter(works.extract_if(1.., |work| line(work) != first));
             let pool = if is_long {
                 self.short.long()
             } else {
                 &self.short
             };
-            pool.push(works, class, share, &mut tickets);
+            pool.push(
+                std::mem::replace(&mut works, others),
+                class,
+                share,
+                &mut tickets,
+            );
         }
         tickets
     }

@@ -15,8 +15,8 @@ use crate::budget::Share;
 /// How long one call should keep a thread from its other duties.
 pub const SLICE: Duration = Duration::from_micros(200);
 
-/// Past this many jobs, sharing an inversion gains nothing more.
-const MAX_CALL_JOBS: usize = 64;
+/// Past this many jobs, what a call costs by itself is too little to gain from sharing it.
+const MAX_CALL_JOBS: usize = 256;
 
 /// A group of lanes that would take longer than this is left to the threads for long work.
 pub const LONG_CALL: Duration = Duration::from_millis(1);
@@ -93,22 +93,23 @@ fn count(number: usize) -> u32 {
 /// Takes off the fewest whole groups of lanes that reach `quota` units, or else all that is left.
 /// Also gives their jobs and their units.
 fn next_parcel(rest: &mut VecDeque<Work>, quota: usize, lanes: usize) -> (Vec<Work>, usize, usize) {
-    let (mut works, mut jobs, mut units) = (Vec::with_capacity(rest.len().min(quota)), 0, 0);
-    while let Some(mut next) = rest.pop_front() {
-        let to_quota = quota.saturating_sub(units).div_ceil(next.units_each).max(1);
+    let (mut jobs, mut units) = (0, 0);
+    for at in 0..rest.len() {
+        let (left, units_each) = (rest[at].jobs(), rest[at].units_each);
+        let to_quota = quota.saturating_sub(units).div_ceil(units_each).max(1);
         let wanted = (jobs + to_quota).next_multiple_of(lanes) - jobs;
-        if wanted < next.jobs() {
-            let front = next.take_front(wanted);
-            rest.push_front(std::mem::replace(&mut next, front));
-        }
-        let is_full = next.jobs() == wanted;
-        (jobs, units) = (jobs + next.jobs(), units + next.units());
-        works.push(next);
-        if is_full {
-            break;
+        (jobs, units) = (
+            jobs + wanted.min(left),
+            units + wanted.min(left) * units_each,
+        );
+        if wanted < left {
+            let front = rest[at].take_front(wanted);
+            return (rest.drain(..at).chain([front]).collect(), jobs, units);
+        } else if wanted == left {
+            return (rest.drain(..=at).collect(), jobs, units);
         }
     }
-    (works, jobs, units)
+    (std::mem::take(rest).into(), jobs, units)
 }
 
 /// One kernel.

@@ -76,14 +76,14 @@ fn share() -> Arc<Share> {
     Budget::new(&LIMITS).share()
 }
 
-fn ids_of(work: Work) -> Vec<Result<u32, Reason>> {
-    let (mut ids, place) = (Vec::new(), work.place);
-    work.finish(|task: &Echo, row, id| {
-        assert_eq!(row, place + ids.len());
-        assert!(id.iter().all(|id| *id == task.ids[row]));
-        ids.push(id.map_err(|error| error.reason));
-    });
-    ids
+fn ids_of(mut work: Work) -> Vec<Result<u32, Reason>> {
+    let places = work.place..work.place + work.jobs();
+    let take = |place| {
+        let (task, row, id) = work.take_result::<Echo>();
+        assert!(row == place && id.iter().all(|id| *id == task.ids[row]));
+        id.map_err(|error| error.reason)
+    };
+    places.map(take).collect()
 }
 
 /// A queue of 8 lanes, with a clock that moves a microsecond at each arrival.
@@ -152,7 +152,7 @@ impl Bench {
     fn call_length_after(&mut self, cost: Duration) -> usize {
         self.push(Class::Bulk, "a", 0..8);
         self.run_for(8 * cost);
-        self.push(Class::Bulk, "a", 0..200);
+        self.push(Class::Bulk, "a", 0..300);
         let length = self.take().unwrap().parcels[0].works()[0].jobs();
         self.tickets.clear();
         length
@@ -306,7 +306,7 @@ fn max_wait_holds_a_call_until_it_is_full_or_old() {
 
 #[test]
 fn a_call_is_the_whole_groups_that_fit_in_a_slice() {
-    for (cost, length) in [(SLICE / 1000, 64), (SLICE / 25, 24), (SLICE, 8)] {
+    for (cost, length) in [(SLICE / 1000, 256), (SLICE / 25, 24), (SLICE, 8)] {
         assert_eq!(Bench::new(Duration::ZERO).call_length_after(cost), length);
     }
 }
@@ -314,8 +314,8 @@ fn a_call_is_the_whole_groups_that_fit_in_a_slice() {
 #[test]
 fn one_slow_call_does_not_shrink_the_next() {
     let mut bench = Bench::new(Duration::ZERO);
-    assert_eq!(bench.call_length_after(SLICE / 100), 64);
-    assert_eq!(bench.call_length_after(100 * SLICE), 64);
+    assert_eq!(bench.call_length_after(SLICE / 1000), 256);
+    assert_eq!(bench.call_length_after(100 * SLICE), 256);
 }
 
 #[test]
@@ -323,7 +323,7 @@ fn heavy_jobs_make_shorter_calls() {
     let mut bench = Bench::new(Duration::ZERO);
     bench.call_length_after(SLICE / 100);
     bench.push_heavy(Class::Bulk, "a", 0..64, 3 * OPERATION_WEIGHT);
-    assert_eq!(bench.run().unwrap().len(), 16);
+    assert_eq!(bench.run().unwrap().len(), 24);
 }
 
 fn scheduler(workers: usize, max_wait: Duration) -> Arc<Scheduler> {

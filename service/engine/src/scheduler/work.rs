@@ -112,7 +112,7 @@ impl Work {
         self.rows.len()
     }
 
-    pub(super) fn units(&self) -> usize {
+    pub fn units(&self) -> usize {
         self.jobs() * self.units_each
     }
 
@@ -129,23 +129,23 @@ impl Work {
         }
     }
 
-    /// Gives `receive` each row's number and result, in order.
-    pub fn finish<T: Task>(self, mut receive: impl FnMut(&T, usize, Result<T::Output>)) {
+    /// Takes off the first row, and gives its number and its result.
+    #[inline]
+    pub fn take_result<T: Task>(&mut self) -> (&T, usize, Result<T::Output>) {
+        let left = self.jobs();
+        let row = self.rows.next().expect("a row is left");
+        self.place += 1;
         let outputs = self
             .outputs
-            .and_then(|outputs| outputs.downcast::<Outputs<T>>().ok());
-        let mut outputs = outputs
-            .map_or_else(Vec::new, |outputs| *outputs)
-            .into_iter();
+            .as_mut()
+            .and_then(|outputs| outputs.downcast_mut::<Outputs<T>>());
+        let result = outputs.and_then(|outputs| outputs.iter_mut().nth_back(left - 1)?.take());
         let fault = || {
             Err(Error::new(
                 Reason::Internal,
                 "the job failed inside the server",
             ))
         };
-        let task = typed::<T>(&*self.task);
-        for row in self.rows {
-            receive(task, row, outputs.next().flatten().unwrap_or_else(fault));
-        }
+        (typed(&*self.task), row, result.unwrap_or_else(fault))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{LazyLock, mpsc};
 
 use axum::response::{IntoResponse, Response};
 use base64_simd::{STANDARD, URL_SAFE_NO_PAD};
-use eccd_engine::Outcome;
+use eccd_engine::Answered;
 use eccd_engine::error::{Code, Error, Reason};
 use eccd_proto::v1::job_result::Response as JobResponse;
 use http::header::{CONTENT_TYPE, RETRY_AFTER};
@@ -142,14 +142,14 @@ impl Results {
 }
 
 impl Answers for Results {
-    fn add(&mut self, outcomes: Vec<Outcome>, bytes: usize) {
+    fn add(&mut self, outcomes: Answered, bytes: usize) {
         let references = self
             .references
             .try_recv()
             .expect("the window has been decoded");
         let mut text = Vec::with_capacity(bytes * 4 / 3 + 64 * outcomes.len());
-        for (outcome, reference) in outcomes.iter().zip(references) {
-            match outcome {
+        for (outcome, reference) in outcomes.zip(references) {
+            match &outcome {
                 Ok(response) => self.form.open(&mut text, response),
                 Err(error) => {
                     let start = if self.form.verify {

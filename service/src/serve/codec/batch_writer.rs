@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 use std::vec;
 
-use eccd_engine::Outcome;
+use eccd_engine::Answered;
 use eccd_proto::json;
 use eccd_proto::v1::{JobResult, job_result::Response};
 
@@ -34,7 +34,7 @@ struct OpenBatch {
 }
 
 impl Answers for BatchWriter {
-    fn add(&mut self, outcomes: Vec<Outcome>, bytes: usize) {
+    fn add(&mut self, outcomes: Answered, bytes: usize) {
         self.chunks.push(Vec::with_capacity(room(
             self.protocol,
             bytes,

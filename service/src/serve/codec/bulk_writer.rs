@@ -1,6 +1,6 @@
 //! Writes the answer to a bulk request as its outcomes come in, each column in its final form.
 
-use eccd_engine::Outcome;
+use eccd_engine::Answered;
 use eccd_proto::json;
 use eccd_proto::schema::{FieldInfo, FieldMut, Shape};
 use eccd_proto::v1::job::Request;
@@ -76,8 +76,15 @@ impl Cells {
     }
 }
 
+/// `number` is below 16.
 #[inline]
 fn write_length(number: u32, length: usize, out: &mut Vec<u8>) {
+    if length < 0x80 {
+        return out.extend([
+            (number << 3 | WireType::LengthDelimited as u32) as u8,
+            length as u8,
+        ]);
+    }
     encode_key(number, WireType::LengthDelimited, out);
     encode_varint(length as u64, out);
 }
@@ -132,7 +139,7 @@ impl BulkWriter {
     }
 
     /// Adds the outcomes of the next rows.
-    pub fn with(mut self, outcomes: Vec<Outcome>) -> Self {
+    pub fn with(mut self, outcomes: Answered) -> Self {
         let (form, rest) = (self.form, &mut self.rest);
         for outcome in outcomes {
             let row = self.written;

@@ -19,7 +19,7 @@ use eccd_engine::budget::{JOB_BYTES, Share};
 use eccd_engine::error::Result;
 use eccd_engine::rows::{Column, Jobs};
 use eccd_engine::scheduler::WINDOW_JOBS;
-use eccd_engine::{Outcome, Service};
+use eccd_engine::{Answered, Service};
 use eccd_proto::JobKind;
 
 pub use self::batch_writer::BatchWriter;
@@ -88,7 +88,7 @@ pub struct Window<D> {
 /// Writes the answer to a batch, a window at a time.
 pub trait Answers: Send + 'static {
     /// The outcomes are about `bytes` long as protobuf.
-    fn add(&mut self, outcomes: Vec<Outcome>, bytes: usize);
+    fn add(&mut self, outcomes: Answered, bytes: usize);
 
     /// The memory of all that it has written.
     fn bytes(&self) -> usize;
@@ -147,11 +147,11 @@ pub async fn run_windows<A: Answers, D: FnOnce() -> Vec<Jobs> + Send + 'static>(
             pipeline.start(jobs, sized(share, bytes, decode)).await;
             (tally.denied, unstarted) = (pipeline.denied, unstarted - jobs);
         }
-        let Some(outcomes) = pipeline.next().await else {
+        let Some(mut outcomes) = pipeline.next().await else {
             return answers;
         };
         unanswered -= outcomes.len();
-        let bytes = answer_bytes(&outcomes);
+        let bytes = outcomes.bytes();
         let write = move || {
             answers.add(outcomes, bytes);
             answers
@@ -162,11 +162,6 @@ pub async fn run_windows<A: Answers, D: FnOnce() -> Vec<Jobs> + Send + 'static>(
             pipeline.stop(error);
         }
     }
-}
-
-fn answer_bytes(outcomes: &[Outcome]) -> usize {
-    let responses = outcomes.iter().flatten();
-    responses.map(|response| response.encoded_len()).sum()
 }
 
 /// Whether a window of `jobs` that take `bytes` to decode gets one more. However large its jobs,
@@ -212,12 +207,9 @@ pub async fn run_bulk(
         tally.jobs,
     );
     let mut bulk = service.bulk(caller, share, request, columns)?;
-    while let Some(outcomes) = bulk.next().await {
+    while let Some(mut outcomes) = bulk.next().await {
         (tally.denied, unanswered) = (bulk.pipeline.denied, unanswered - outcomes.len());
-        writer = sized(share, answer_bytes(&outcomes), move || {
-            writer.with(outcomes)
-        })
-        .await;
+        writer = sized(share, outcomes.bytes(), move || writer.with(outcomes)).await;
         if let Err(error) = share.cover(body_bytes + writer.bytes() + unanswered * JOB_BYTES) {
             bulk.pipeline.stop(error);
         }

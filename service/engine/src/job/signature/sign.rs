@@ -14,7 +14,7 @@ use crate::keys::Half;
 use crate::scheduler::{Lanes, Row, Task};
 
 pub trait Stateless: Scheme {
-    type Signature: AsRef<[u8]>;
+    type Signature: AsRef<[u8]> + Send + 'static;
 
     /// The message or the digest.
     fn content(&self, row: usize) -> &[u8];
@@ -69,7 +69,7 @@ impl<'a, S: Stateless> Signing<'_, 'a, S> {
 
 impl<S: Stateless> Task for Sign<S> {
     /// What [`Wrap`] made, and the signature.
-    type Output = (Vec<u8>, Vec<u8>);
+    type Output = (Vec<u8>, S::Signature);
 
     fn kernel(&self) -> Kernel {
         Kernel::new(self.terms.algorithm(), "sign")
@@ -106,28 +106,28 @@ impl<S: Stateless> Task for Sign<S> {
         lanes.deliver(kernel, &mut jobs, signatures, |job, signature| {
             let wrapped = job.wrapped.take().unwrap_or_default();
             job.row
-                .answer(signature.map(|signature| (wrapped, signature.as_ref().to_vec())));
+                .answer(signature.map(|signature| (wrapped, signature)));
         });
     }
 }
 
 /// An answer that is made from a signature.
 pub trait Signed: Into<Response> {
-    fn new(wrapped: Vec<u8>, signature: Vec<u8>, key_version: Option<u32>) -> Self;
+    fn new(wrapped: Vec<u8>, signature: &[u8], key_version: Option<u32>) -> Self;
 }
 
 impl<R: Signed, S: Stateless> Respond<Sign<S>> for R {
     #[inline]
-    fn respond(task: &Sign<S>, _: usize, (wrapped, signature): (Vec<u8>, Vec<u8>)) -> Self {
-        Self::new(wrapped, signature, task.key.version())
+    fn respond(task: &Sign<S>, _: usize, (wrapped, signature): (Vec<u8>, S::Signature)) -> Self {
+        Self::new(wrapped, signature.as_ref(), task.key.version())
     }
 }
 
 impl Signed for SignResponse {
     #[inline]
-    fn new(_: Vec<u8>, signature: Vec<u8>, key_version: Option<u32>) -> Self {
+    fn new(_: Vec<u8>, signature: &[u8], key_version: Option<u32>) -> Self {
         Self {
-            signature,
+            signature: signature.to_vec(),
             key_version,
             signatures_left: None,
         }
