@@ -11,8 +11,8 @@ use super::messages::Seen;
 use super::value::{Field, Readable, Reader};
 use super::{Error, bom_length};
 
-/// More than any job has fields of bytes.
-pub const MAX_COLUMNS: usize = 16;
+/// No job has more fields that may be columns.
+pub const MAX_COLUMNS: usize = 8;
 
 pub struct RawBulk {
     /// The JSON text of the job.

@@ -63,10 +63,6 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    pub(crate) fn context(&self) -> Context<'a> {
-        Context::new(&self.plant.limits, self.caller, self.share)
-    }
-
     /// A window for each worker, and one to read or write meanwhile. A batch waits for its turn
     /// only when it has no answers to collect.
     pub fn has_room(&self) -> bool {
@@ -78,7 +74,7 @@ impl<'a> Pipeline<'a> {
     pub async fn start(&mut self, count: usize, decode: impl Future<Output = Vec<Jobs>>) {
         let standing = self.take_turn(count).await;
         let mut window = Window::default();
-        let mut cx = self.context();
+        let mut cx = Context::new(&self.plant.limits, self.caller, self.share);
         for jobs in decode.await {
             let rows = jobs.rows;
             match &standing {

@@ -6,15 +6,20 @@ use eccd_proto::v1::job::Request;
 use crate::batch::Pipeline;
 use crate::budget::{JOB_BYTES, Share};
 use crate::error::{Error, Reason, Result};
-use crate::job::{self, Answered, Run};
-use crate::rows::{Column, Jobs};
+use crate::job::{Answered, Run};
+use crate::rows::Column;
 use crate::scheduler::WINDOW_JOBS;
 use crate::settings::Limits;
 
+/// A bulk request in which nothing that its rows share is at fault.
+pub struct Checked {
+    pub(crate) run: Run,
+    pub(crate) rows: usize,
+}
+
 pub struct Bulk<'a> {
     pub pipeline: Pipeline<'a>,
-    run: Run,
-    rows: usize,
+    checked: Checked,
     started: usize,
 }
 
@@ -95,36 +100,20 @@ pub(crate) fn charge_shared(
 }
 
 impl<'a> Bulk<'a> {
-    /// Fails for a fault in what all rows share.
-    pub(crate) fn new(
-        pipeline: Pipeline<'a>,
-        request: Request,
-        columns: Vec<Column>,
-        rows: usize,
-    ) -> Result<Self> {
-        let run = job::check(
-            Jobs::like(Ok(request), columns, rows),
-            &mut pipeline.context(),
-        );
-        run.prepared.as_ref().map_err(Error::clone)?;
-        Ok(Self {
+    pub(crate) fn new(pipeline: Pipeline<'a>, checked: Checked) -> Self {
+        Self {
             pipeline,
-            run,
-            rows,
+            checked,
             started: 0,
-        })
-    }
-
-    pub fn rows(&self) -> usize {
-        self.rows
+        }
     }
 
     /// The outcomes of the next rows.
     pub async fn next(&mut self) -> Option<Answered> {
-        while self.started < self.rows && self.pipeline.has_room() {
-            let rows = self.started..self.rows.min(self.started + WINDOW_JOBS);
+        while self.started < self.checked.rows && self.pipeline.has_room() {
+            let rows = self.started..self.checked.rows.min(self.started + WINDOW_JOBS);
             self.started = rows.end;
-            self.pipeline.start_rows(&self.run, rows).await;
+            self.pipeline.start_rows(&self.checked.run, rows).await;
         }
         self.pipeline.next().await
     }

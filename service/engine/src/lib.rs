@@ -29,6 +29,8 @@ pub mod scheduler;
 
 pub mod access;
 
+pub mod faults;
+
 pub mod rows;
 
 mod job;

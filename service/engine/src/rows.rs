@@ -1,6 +1,5 @@
 //! Like jobs as the engine takes them: one request, and columns for the fields that differ.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use bytes::Bytes;
@@ -8,7 +7,8 @@ use eccd_proto::JobKind;
 use eccd_proto::schema::FieldInfo;
 use eccd_proto::v1::job::Request;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::faults::Faults;
 
 /// One field of each row. Its cells lie where they arrived, or where they were decoded to.
 pub struct Column {
@@ -16,7 +16,7 @@ pub struct Column {
     data: Bytes,
     cells: Vec<Range<u32>>,
     /// The rows whose cells could not be read.
-    pub faults: BTreeMap<usize, Error>,
+    pub faults: Faults,
 }
 
 impl Column {
@@ -26,7 +26,7 @@ impl Column {
             field,
             data,
             cells,
-            faults: BTreeMap::new(),
+            faults: Faults::default(),
         }
     }
 

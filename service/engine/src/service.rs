@@ -11,9 +11,9 @@ use crate::access::Access;
 use crate::algorithm::Algorithm;
 use crate::batch::{Pipeline, Plant};
 use crate::budget::{Accounts, Budget, Share};
-use crate::bulk::{self, Bulk};
+use crate::bulk::{self, Bulk, Checked};
 use crate::error::{Error, Reason, Result};
-use crate::job::Outcome;
+use crate::job::{self, Context, Outcome};
 use crate::keys::KeyCache;
 use crate::metrics::Metrics;
 use crate::rows::{Column, Jobs};
@@ -139,27 +139,40 @@ impl Service {
 
     /// Checks one job for each row of `columns`, and adds them to `share`. `request` has the fields
     /// that all rows share; a fault there, or a limit, refuses them all.
+    pub fn check_bulk(
+        &self,
+        caller: &dyn Access,
+        share: &Share,
+        mut request: Request,
+        columns: Vec<Column>,
+    ) -> Result<Checked> {
+        let rows = bulk::count_rows(&columns)?;
+        self.check_batch_length(rows)?;
+        share.add_jobs(rows)?;
+        bulk::charge_shared(&mut request, &columns, rows, self.limits(), share)?;
+        let mut cx = Context::new(self.limits(), caller, share);
+        let run = job::check(Jobs::like(Ok(request), columns, rows), &mut cx);
+        if let Err(error) = &run.prepared {
+            self.0
+                .plant
+                .metrics
+                .count_jobs(run.kind, error.code(), rows);
+            return Err(error.clone());
+        }
+        Ok(Checked { run, rows })
+    }
+
+    /// Runs what [`Self::check_bulk`] gave for this caller and share.
     pub fn bulk<'a>(
         &'a self,
         caller: &'a dyn Access,
         share: &'a Arc<Share>,
-        mut request: Request,
-        columns: Vec<Column>,
-    ) -> Result<Bulk<'a>> {
-        let (kind, rows) = (request.kind(), bulk::count_rows(&columns)?);
-        self.check_batch_length(rows)?;
-        share.add_jobs(rows)?;
-        bulk::charge_shared(&mut request, &columns, rows, self.limits(), share)?;
-        let count = |error: &Error| {
-            self.0
-                .plant
-                .metrics
-                .count_jobs(Some(kind), error.code(), rows)
-        };
-        Bulk::new(self.pipeline(caller, share, rows), request, columns, rows).inspect_err(count)
+        checked: Checked,
+    ) -> Bulk<'a> {
+        Bulk::new(self.pipeline(caller, share, checked.rows), checked)
     }
 
-    /// As [`Self::bulk`], to the last row.
+    /// Checks a bulk request, and runs it to the last row.
     pub async fn run_bulk(
         &self,
         caller: &dyn Access,
@@ -167,8 +180,9 @@ impl Service {
         request: Request,
         columns: Vec<Column>,
     ) -> Result<Vec<Outcome>> {
-        let mut bulk = self.bulk(caller, share, request, columns)?;
-        let mut outcomes = Vec::with_capacity(bulk.rows());
+        let checked = self.check_bulk(caller, share, request, columns)?;
+        let mut outcomes = Vec::with_capacity(checked.rows);
+        let mut bulk = self.bulk(caller, share, checked);
         while let Some(window) = bulk.next().await {
             outcomes.extend(window);
         }

@@ -314,19 +314,20 @@ impl Call {
             }
             // Boxed, so that a single job's future stays small.
             Route::Batch => Box::pin(self.run_batch(body, share, tally)).await,
-            Route::Bulk => {
-                Box::pin(codec::run_bulk(
-                    service,
-                    &self.caller,
-                    share,
-                    self.protocol,
-                    body,
-                    tally,
-                ))
-                .await
-            }
+            Route::Bulk => Box::pin(self.run_bulk(body, share, tally)).await,
             _ => Ok(vec![codec::write_message(self.protocol, &service.info())]),
         }
+    }
+
+    async fn run_bulk(
+        &self,
+        body: Bytes,
+        share: &Arc<Share>,
+        tally: &mut Tally,
+    ) -> Result<Vec<Vec<u8>>> {
+        let (service, caller) = (&self.port.service, &self.caller);
+        let request = codec::read_bulk(service, caller, share, self.protocol, body).await?;
+        Ok(codec::run_bulk(service, caller, share, request, tally).await)
     }
 
     async fn run_batch(

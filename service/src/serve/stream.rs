@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 
 use axum::body::Body;
 use axum::response::Response;
-use bytes::Bytes;
 use eccd_engine::Access;
 use eccd_engine::budget::{Resource, Share};
 use eccd_engine::error::{Error, Result};
@@ -19,7 +18,7 @@ use http_body::Frame;
 use http_body_util::StreamBody;
 
 use super::call::Call;
-use super::codec::{self, BatchWriter, EncodedJobs, STEP_BYTES};
+use super::codec::{self, BatchWriter, BulkRequest, EncodedJobs, STEP_BYTES};
 use super::inbound::Inbound;
 use super::lifecycle::{Stage, shutting_down};
 use super::record::Record;
@@ -40,7 +39,7 @@ struct Group {
     /// The number of jobs in each message.
     batches: Vec<usize>,
     /// A bulk request, which is a group by itself.
-    bulk: Option<Bytes>,
+    bulk: Option<BulkRequest>,
 }
 
 /// The end of the stream, with its error if it has one.
@@ -119,9 +118,7 @@ async fn answer(
     let (service, caller) = (&call.port.service, &call.caller);
     let run = async {
         match bulk {
-            Some(body) => {
-                codec::run_bulk(service, caller, &share, Protocol::Grpc, body, tally).await
-            }
+            Some(bulk) => Ok(codec::run_bulk(service, caller, &share, bulk, tally).await),
             None => Ok(codec::run_batches(service, caller, &share, jobs, writer, tally).await),
         }
     };
@@ -181,7 +178,13 @@ impl Reader {
             bulk: None,
         };
         if self.call.route == Route::BulkStream {
-            group.bulk = Some(self.body.message(&group.share).await?);
+            let message = self.body.message(&group.share).await?;
+            let (service, caller) = (&self.call.port.service, &self.call.caller);
+            // Before its keys are looked up, and again below.
+            caller.confirm()?;
+            group.bulk = Some(
+                codec::read_bulk(service, caller, &group.share, Protocol::Grpc, message).await?,
+            );
         } else {
             let bytes = self.add_message(&mut group).await?;
             self.fault = self.add_waiting_messages(&mut group, bytes).await.err();

@@ -1,9 +1,12 @@
 //! What only a bulk request can do. `Way` sends the other tests' jobs as bulk requests too.
 
+use eccd_proto::JobKind;
+use eccd_proto::json::bulk::MAX_COLUMNS;
+use eccd_proto::v1::BulkRequest;
 use serde_json::{Value, json};
 
 use crate::client::Client;
-use crate::custody::support::{column, fresh, text};
+use crate::custody::support::{Home, column, fresh, text};
 use crate::ways::{base64, bytes, rows_of};
 
 fn request(job: Value, columns: &[(&str, Value)]) -> Value {
@@ -137,19 +140,26 @@ async fn a_fault_in_what_the_rows_share_refuses_the_request() {
 async fn a_list_in_the_answer_gives_a_column_for_each_item() {
     let (_server, admin) = fresh();
     admin.create_key("to", "hpke-x25519").await;
+    admin.create_key("from", "hpke-x25519").await;
+    let sender = &admin.change("from", "rotate", json!({})).await["versions"][1]["public_key"];
     let exports = json!([{"context": "", "length": 3}, {"context": "AA==", "length": 5}]);
     let plaintexts = Vec::from_iter((0..700).map(|row| base64(vec![row as u8; row])));
     let mut given = json!(plaintexts);
     given[0] = Value::Null;
-    let job = json!({"hpke_seal": {"key": "to", "sender_key": "to", "exports": exports}});
+    let job = json!({"hpke_seal": {"key": "to", "sender_key": "from", "exports": exports}});
     let sealed = bulk(&admin, job, &[("plaintext", given)]).await;
     assert_eq!(
         column(&sealed["columns"], "field"),
         json!(["enc", "ciphertext", "exported", "exported"])
     );
-    assert_eq!(sealed["sender_key_versions"], sealed["key_versions"]);
+    assert_eq!(
+        [
+            &sealed["sender_key_versions"][1],
+            &sealed["key_versions"][1]
+        ],
+        [2, 1]
+    );
 
-    let sender = &admin.get("/v1/keys/to").await["versions"][0]["public_key"];
     let job = json!({"hpke_open": {"key": "to", "sender_public_key": sender, "exports": exports}});
     let opened = bulk(
         &admin,
@@ -185,6 +195,16 @@ async fn a_column_that_names_a_list_gives_each_row_one_item() {
     let elements = ("blinded_elements", values(&blinded, 1));
     let evaluate = json!({"oprf_blind_evaluate": {"key": "k"}});
     let evaluated = bulk(&admin, evaluate, std::slice::from_ref(&elements)).await;
+    let failed = bulk(
+        &admin,
+        json!({"oprf_blind_evaluate": {"key": "k"}}),
+        &[(elements.0, json!(["AA=="]))],
+    )
+    .await;
+    assert_eq!(
+        column(&failed["columns"], "field"),
+        column(&evaluated["columns"], "field")
+    );
     let columns = [
         ("inputs", inputs.clone()),
         ("blinds", values(&blinded, 0)),
@@ -233,7 +253,7 @@ async fn a_jwt_is_the_same_alone_in_a_batch_and_in_bulk_and_names_the_version_th
         let typed = admin
             .grpc()
             .ecc()
-            .bulk(tonic::Request::<eccd_proto::v1::BulkRequest>::new(typed))
+            .bulk(tonic::Request::<BulkRequest>::new(typed))
             .await
             .unwrap()
             .into_inner();
@@ -276,4 +296,66 @@ async fn a_jwt_is_the_same_alone_in_a_batch_and_in_bulk_and_names_the_version_th
             "400 INVALID_FIELD"
         );
     }
+}
+
+#[tokio::test]
+async fn a_stream_answers_in_order_and_runs_nothing_after_a_refusal() {
+    let home = Home::new(&["--allow-xmss-signing"]);
+    let server = home.start();
+    let admin = &server.admin;
+    admin.create_key("k", "xmssmt-sha2-20-4-256").await;
+    let sign =
+        |key, messages: Value| request(json!({"sign": {"key": key}}), &[("message", messages)]);
+    let requests = [
+        sign("k", json!(["YQ==", "Yg==", "Yw=="])),
+        sign("k", json!([])),
+        sign("k", json!(["ZA=="])),
+        sign("other", json!([base64([0; 1 << 20])])),
+        sign("k", json!(["ZQ=="])),
+    ];
+    let requests =
+        requests.map(|request| serde_json::from_str::<BulkRequest>(&request.to_string()).unwrap());
+    let answers = admin
+        .grpc()
+        .ecc()
+        .bulk_stream(futures_util::stream::iter(requests))
+        .await;
+    let (mut answers, mut left) = (answers.unwrap().into_inner(), Vec::new());
+    for messages in [json!(["YQ==", "Yg==", "Yw=="]), json!([]), json!(["ZA=="])] {
+        let signed = answers.message().await.unwrap().unwrap();
+        let columns = [
+            ("message", messages),
+            ("signature", values(&json!(signed), 0)),
+        ];
+        if !signed.key_versions.is_empty() {
+            let verdicts = bulk(admin, json!({"verify": {"key": "k"}}), &columns).await;
+            assert_eq!(
+                verdicts["valid"],
+                json!(vec![true; signed.key_versions.len()])
+            );
+        }
+        left.extend(signed.signatures_left);
+    }
+    assert_eq!(
+        answers.message().await.unwrap_err().code(),
+        tonic::Code::NotFound
+    );
+    left.push(
+        text(&admin.sign("k").await["signatures_left"])
+            .parse()
+            .unwrap(),
+    );
+    left.sort_unstable();
+    assert_eq!(left, Vec::from_iter((1 << 20) - 5..1 << 20));
+}
+
+#[test]
+fn every_job_may_have_all_its_columns() {
+    let columns = |kind: &JobKind| {
+        kind.request_fields()
+            .iter()
+            .filter(|field| field.column)
+            .count()
+    };
+    assert_eq!(JobKind::ALL.iter().map(columns).max(), Some(MAX_COLUMNS));
 }

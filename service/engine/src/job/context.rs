@@ -1,15 +1,16 @@
 //! What checking a run needs to know: its caller, its columns and the limits.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use eccd_proto::JobKind;
 
 use super::fields::required;
 use super::input::{Input, List, Wiped};
-use super::run::Faults;
 use crate::access::Access;
 use crate::budget::{JOB_BYTES, Share};
 use crate::error::{Error, Reason, Result};
+use crate::faults::Faults;
 use crate::keys::xmss::Leaves;
 use crate::keys::{StoredKey, Version};
 use crate::rows::Column;
@@ -130,9 +131,14 @@ impl<'a> Context<'a> {
         match input {
             Input::Shared(bytes) => return check(bytes.0.len()),
             Input::Column(column) => {
+                let mut refused = BTreeMap::new();
                 for (row, length) in column.lengths().enumerate() {
-                    if let Err(error) = check(length) {
-                        self.faults.rows.entry(row).or_insert(error);
+                    let known = refused.get(&length).copied();
+                    if let Some(fault) =
+                        known.or_else(|| Some(self.faults.note(check(length).err()?)))
+                    {
+                        refused.insert(length, fault);
+                        self.faults.fail(row..row + 1, fault);
                     }
                 }
             }
@@ -168,7 +174,7 @@ impl<'a> Context<'a> {
         if bytes <= JOB_BYTES {
             return Ok(());
         }
-        let rows = self.faults.from.as_ref().map_or(self.rows, |(row, _)| *row);
+        let rows = self.faults.sound(self.rows).count();
         let (mut paid, mut step) = (0, rows);
         while paid < rows {
             step = step.min(rows - paid);
@@ -180,7 +186,9 @@ impl<'a> Context<'a> {
                 Err(_) if step > 1 => step /= 2,
                 Err(error) if paid == 0 => return Err(error),
                 Err(error) => {
-                    self.faults.from = Some((paid, error));
+                    let first = self.faults.sound(self.rows).nth(paid).unwrap_or(self.rows);
+                    let fault = self.faults.note(error);
+                    self.faults.fail(first..self.rows, fault);
                     break;
                 }
             }

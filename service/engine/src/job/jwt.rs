@@ -11,7 +11,7 @@ use super::Context;
 use super::fields::required;
 use super::key::JobKey;
 use super::run::Prepared;
-use super::signature::{Signed, SignedFields, sign_as};
+use super::signature::{Signed, SignedFields, Wrap, sign_as};
 use crate::algorithm::{Algorithm, Fields};
 use crate::error::{Error, Reason, Result};
 use crate::keyfile::Jwk;
@@ -59,7 +59,10 @@ pub fn prepare(request: JwtSignRequest, cx: &mut Context<'_>) -> Result<Prepared
         algorithm,
         JobKey::Stored(version),
         fields,
-        Some(Box::new(wrap)),
+        Some(Wrap {
+            make: Box::new(wrap),
+            bytes: room,
+        }),
         cx,
     )
 }

@@ -35,8 +35,8 @@ use crate::rows::Jobs;
 /// The one place where jobs are checked, whichever way they came.
 pub(crate) fn check(jobs: Jobs, cx: &mut Context<'_>) -> Run {
     (cx.columns, cx.rows) = (jobs.columns, jobs.rows);
-    for column in cx.columns.iter_mut().rev() {
-        cx.faults.rows.append(&mut column.faults);
+    for column in &mut cx.columns {
+        cx.faults.append(std::mem::take(&mut column.faults));
     }
     let prepared = jobs.request.and_then(|request| prepare(request, cx));
     let prepared = prepared.and_then(|prepared| match cx.columns.first() {

@@ -1,13 +1,13 @@
 //! A checked run of like jobs, and how its typed results become answers.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use eccd_proto::JobKind;
 use eccd_proto::v1::job_result::Response;
 use futures_util::future::BoxFuture;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::faults::Faults;
 use crate::scheduler::{AnyTask, Task, Work};
 
 /// A job's answer. `Ok` never holds `Response::Error`.
@@ -50,31 +50,6 @@ pub enum Prepared {
 /// What a job's `prepare` gives, for a task that is answered with an `R`.
 pub fn ready<R: Respond<T>, T: Task>(task: T) -> Result<Prepared> {
     Ok(Prepared::Ready(Ready::new::<R, T>(task)))
-}
-
-/// The rows that failed their checks.
-#[derive(Default)]
-pub struct Faults {
-    pub(super) rows: BTreeMap<usize, Error>,
-    /// All rows from this one on.
-    pub(super) from: Option<(usize, Error)>,
-}
-
-impl Faults {
-    /// The first row in `start..end` that has failed.
-    pub fn first(&self, start: usize, end: usize) -> Option<(usize, &Error)> {
-        let own = self
-            .rows
-            .range(start..end)
-            .next()
-            .map(|(row, error)| (*row, error));
-        let tail = self
-            .from
-            .as_ref()
-            .map(|(row, error)| (start.max(*row), error));
-        let both = own.into_iter().chain(tail.filter(|(row, _)| *row < end));
-        both.min_by_key(|(row, _)| *row)
-    }
 }
 
 pub struct Run {

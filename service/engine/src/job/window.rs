@@ -48,7 +48,7 @@ impl Window {
     /// Appends `rows` of `run`. It waits only for what a job needs from the key store.
     pub async fn add(&mut self, run: &Run, mut rows: Range<usize>) {
         while !rows.is_empty() {
-            let fault = run.faults.first(rows.start, rows.end);
+            let fault = run.faults.first(rows.clone());
             let sound = rows.start..fault.map_or(rows.end, |(row, _)| row);
             rows.start = sound.end + 1;
             match &run.prepared {

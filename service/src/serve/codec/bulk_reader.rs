@@ -1,11 +1,11 @@
 //! Reads a bulk request: its job, and its columns with no allocation for a row.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use bytes::Bytes;
 use eccd_engine::Service;
 use eccd_engine::error::{Error, Reason, Result};
+use eccd_engine::faults::Faults;
 use eccd_engine::rows::Column;
 use eccd_proto::json::bulk::{Cell, Cells, MAX_COLUMNS, RawBulk};
 use eccd_proto::schema::{FieldInfo, Shape};
@@ -79,31 +79,29 @@ fn decode(field: &'static FieldInfo, cells: &Cells) -> Column {
     } else {
         cells.bytes() * 3 / 4
     });
-    let (mut places, mut faults) = (Vec::with_capacity(cells.rows()), BTreeMap::new());
+    let (mut places, mut faults) = (Vec::with_capacity(cells.rows()), Faults::default());
+    let mut noted = [None; 3];
     for (row, cell) in cells.iter().enumerate() {
         let start = data.len() as u32;
-        let fault = match cell {
+        let is_read = match cell {
             Cell::Text(text) if is_text => {
                 data.extend_from_slice(text);
-                None
+                true
             }
             Cell::Text(digits) => {
-                match json::base64::decode_into(digits, field.secret, &mut data) {
-                    Some(()) => None,
-                    None => Some(Error::new(
-                        Reason::InvalidBase64,
-                        format!("invalid base64 in `{name}`"),
-                    )),
-                }
+                json::base64::decode_into(digits, field.secret, &mut data).is_some()
             }
-            Cell::Null => Some(Error::missing(name)),
-            Cell::NoString => Some(Error::new(
-                Reason::InvalidField,
-                format!("invalid value for `{name}`: expected a string"),
-            )),
+            Cell::Null | Cell::NoString => false,
         };
-        if let Some(fault) = fault {
-            faults.insert(row, fault);
+        if !is_read {
+            let (kind, reason, start) = match cell {
+                Cell::Text(_) => (0, Reason::InvalidBase64, "invalid base64 in"),
+                Cell::Null => (1, Reason::MissingField, "missing field"),
+                Cell::NoString => (2, Reason::InvalidField, "invalid value, not a string, for"),
+            };
+            let note = || faults.note(Error::new(reason, format!("{start} `{name}`")));
+            let fault = *noted[kind].get_or_insert_with(note);
+            faults.fail(row..row + 1, fault);
         }
         places.push(start..data.len() as u32);
     }
@@ -161,5 +159,17 @@ fn column(service: &Service, kind: JobKind, body: &Bytes, place: Range<usize>) -
     }
     let name = str::from_utf8(&body[name]).unwrap_or_default();
     let (field, cells) = choose(kind, name, lists, Vec::len)?;
-    Ok(Column::new(field, body.clone(), cells))
+    let mut column = Column::new(field, body.clone(), cells);
+    if field.shape == Shape::Text {
+        let message = format!("`{}` is not UTF-8", field.name);
+        let fault = column
+            .faults
+            .note(Error::new(Reason::InvalidProtobuf, message));
+        for row in 0..column.rows() {
+            if str::from_utf8(column.at(row)).is_err() {
+                column.faults.fail(row..row + 1, fault);
+            }
+        }
+    }
+    Ok(column)
 }

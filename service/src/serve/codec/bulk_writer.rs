@@ -1,6 +1,7 @@
 //! Writes the answer to a bulk request as its outcomes come in, each column in its final form.
 
 use eccd_engine::Answered;
+use eccd_engine::rows::Column;
 use eccd_proto::json;
 use eccd_proto::schema::{FieldInfo, FieldMut, Shape};
 use eccd_proto::v1::job::Request;
@@ -68,12 +69,6 @@ impl Cells {
         }
         self.rows += 1;
     }
-
-    /// The rows before `row` that it lacks have failed.
-    #[inline]
-    fn pad(&mut self, form: Form, row: usize) {
-        (self.rows..row).for_each(|_| self.push(form, &[]));
-    }
 }
 
 /// `number` is below 16.
@@ -99,19 +94,34 @@ pub struct BulkWriter {
     error_bytes: usize,
 }
 
-fn cells<'a>(columns: &'a mut Vec<Cells>, field: &'static FieldInfo, item: usize) -> &'a mut Cells {
-    if columns.len() == item {
-        columns.push(Cells {
-            field,
-            rows: 0,
-            chunks: Vec::new(),
+/// The items that a list in the answer has: as many as the request's first list.
+fn list_length(request: &mut Request, given: &[Column]) -> usize {
+    let mut length = None;
+    request.visit(&mut |field, value| {
+        let is_column = given.iter().any(|column| column.field == field);
+        length = length.or(match value {
+            FieldMut::BytesList(_) if is_column => Some(1),
+            FieldMut::BytesList(items) => Some(items.len()),
+            FieldMut::Exports(exports) => Some(exports.len()),
+            _ => None,
         });
-    }
-    &mut columns[item]
+    });
+    length.unwrap_or(0)
+}
+
+/// Only an exchange with a one-time key has an optional field of bytes in its answer.
+fn is_one_time(request: &Request, given: &[Column]) -> bool {
+    matches!(request, Request::Exchange(job) if job.key.is_empty() && job.private_key.is_none())
+        && given
+            .iter()
+            .all(|column| column.field.name != "private_key")
 }
 
 impl BulkWriter {
-    pub fn new(protocol: Protocol, request: &mut Request, rows: usize) -> Self {
+    /// The request alone fixes the columns, whichever rows fail.
+    pub fn new(protocol: Protocol, request: &mut Request, given: &[Column]) -> Self {
+        let rows = given.first().map_or(0, Column::rows);
+        let (items, is_one_time) = (list_length(request, given), is_one_time(request, given));
         let (mut rest, mut columns) = (BulkResponse::default(), Vec::new());
         request.visit(&mut |field, value| match (field.name, value) {
             ("key", FieldMut::Text(name)) if !name.is_empty() => rest.key_versions = vec![0; rows],
@@ -121,13 +131,22 @@ impl BulkWriter {
             _ => {}
         });
         request.kind().blank_response().visit(|field, value| {
-            let mut own = Vec::new();
-            match value {
-                FieldMut::Bytes(_) | FieldMut::Text(_) => _ = cells(&mut own, field, 0),
-                FieldMut::Flag(_) => rest.valid = vec![false; rows],
-                _ => {}
-            }
-            columns.push(own);
+            let count = match value {
+                FieldMut::Bytes(_) | FieldMut::Text(_) => 1,
+                FieldMut::OptionalBytes(_) => usize::from(is_one_time),
+                FieldMut::BytesList(_) => items,
+                FieldMut::Flag(_) => {
+                    rest.valid = vec![false; rows];
+                    0
+                }
+                _ => 0,
+            };
+            let blank = |_| Cells {
+                field,
+                rows: 0,
+                chunks: Vec::new(),
+            };
+            columns.push((0..count).map(blank).collect());
         });
         Self {
             form: Form { protocol, rows },
@@ -152,17 +171,17 @@ impl BulkWriter {
                         row: row as u32,
                         error: Some(error.into()),
                     });
+                    self.columns
+                        .iter_mut()
+                        .flatten()
+                        .for_each(|cells| cells.push(form, &[]));
                     continue;
                 }
             };
             let mut columns = self.columns.iter_mut();
             response.visit(|field, value| {
                 let own = columns.next().expect("a job is answered in its own kind");
-                let mut put = |item, cell: &[u8]| {
-                    let cells = cells(own, field, item);
-                    cells.pad(form, row);
-                    cells.push(form, cell);
-                };
+                let mut put = |item: usize, cell: &[u8]| own[item].push(form, cell);
                 match value {
                     FieldMut::Bytes(bytes) | FieldMut::OptionalBytes(Some(bytes)) => put(0, bytes),
                     FieldMut::Text(text) => put(0, text.as_bytes()),
@@ -184,6 +203,15 @@ impl BulkWriter {
             });
         }
         self
+    }
+
+    pub fn rows(&self) -> usize {
+        self.form.rows
+    }
+
+    /// What writing a row costs if all its cells are empty.
+    pub fn blank_row_bytes(&self) -> usize {
+        16 * self.columns.iter().map(Vec::len).sum::<usize>()
     }
 
     /// The memory that it holds.
@@ -210,8 +238,11 @@ impl BulkWriter {
         } else {
             vec![0; GRPC_PREFIX_BYTES]
         };
-        for (at, mut cells) in self.columns.into_iter().flatten().enumerate() {
-            cells.pad(self.form, self.form.rows);
+        for (at, cells) in self.columns.into_iter().flatten().enumerate() {
+            assert_eq!(
+                cells.rows, self.form.rows,
+                "a column has a cell for each row"
+            );
             let name = cells.field.name;
             if is_json {
                 let list = if cells.field.shape == Shape::Text {

@@ -16,8 +16,9 @@ use std::sync::Arc;
 use bytes::Bytes;
 use eccd_engine::batch::Pipeline;
 use eccd_engine::budget::{JOB_BYTES, Share};
+use eccd_engine::bulk::Checked;
 use eccd_engine::error::Result;
-use eccd_engine::rows::{Column, Jobs};
+use eccd_engine::rows::Jobs;
 use eccd_engine::scheduler::WINDOW_JOBS;
 use eccd_engine::{Answered, Service};
 use eccd_proto::JobKind;
@@ -179,7 +180,9 @@ pub fn window_has_room(protocol: Protocol, jobs: usize, bytes: usize) -> bool {
 /// The runs of the next window, their jobs, and the bytes to decode.
 fn next_window(protocol: Protocol, jobs: &mut EncodedJobs) -> (Vec<EncodedRun>, usize, usize) {
     let (mut window, mut count, mut bytes) = (Vec::new(), 0, 0);
+    // Runs can step over every count that fills the lanes.
     while window_has_room(protocol, count, bytes)
+        && (bytes < STEP_BYTES || window.len() < eccd_ffi::Engine::MAX_LANES as usize)
         && let Some(run) = jobs.runs.pop_front()
     {
         (count, bytes) = (count + run.rows, bytes + run.job.len());
@@ -188,31 +191,53 @@ fn next_window(protocol: Protocol, jobs: &mut EncodedJobs) -> (Vec<EncodedRun>, 
     (window, count, bytes)
 }
 
-/// Runs the body of a bulk request, and gives that of its response.
-pub async fn run_bulk(
+/// A bulk request that has been read and checked.
+pub struct BulkRequest {
+    checked: Checked,
+    writer: BulkWriter,
+    body_bytes: usize,
+}
+
+pub async fn read_bulk(
     service: &Service,
     caller: &Caller,
-    share: &Arc<Share>,
+    share: &Share,
     protocol: Protocol,
     body: Bytes,
-    tally: &mut Tally,
-) -> Result<Vec<Vec<u8>>> {
+) -> Result<BulkRequest> {
     let (body_bytes, reader) = (body.len(), service.clone());
     let read = move || bulk_reader::read(&reader, protocol, &body);
     // Columns take about half as long a byte as jobs.
     let (mut request, columns) = sized(share, body_bytes / 2, read).await?;
-    tally.jobs = columns.first().map_or(0, Column::rows);
-    let (mut writer, mut unanswered) = (
-        BulkWriter::new(protocol, &mut request, tally.jobs),
-        tally.jobs,
-    );
-    let mut bulk = service.bulk(caller, share, request, columns)?;
+    Ok(BulkRequest {
+        writer: BulkWriter::new(protocol, &mut request, &columns),
+        checked: service.check_bulk(caller, share, request, columns)?,
+        body_bytes,
+    })
+}
+
+/// Gives the body of its response.
+pub async fn run_bulk(
+    service: &Service,
+    caller: &Caller,
+    share: &Arc<Share>,
+    request: BulkRequest,
+    tally: &mut Tally,
+) -> Vec<Vec<u8>> {
+    let BulkRequest {
+        checked,
+        mut writer,
+        body_bytes,
+    } = request;
+    let (mut bulk, mut unanswered) = (service.bulk(caller, share, checked), writer.rows());
+    tally.jobs = unanswered;
     while let Some(mut outcomes) = bulk.next().await {
         (tally.denied, unanswered) = (bulk.pipeline.denied, unanswered - outcomes.len());
-        writer = sized(share, outcomes.bytes(), move || writer.with(outcomes)).await;
+        let bytes = outcomes.bytes() + outcomes.len() * writer.blank_row_bytes();
+        writer = sized(share, bytes, move || writer.with(outcomes)).await;
         if let Err(error) = share.cover(body_bytes + writer.bytes() + unanswered * JOB_BYTES) {
             bulk.pipeline.stop(error);
         }
     }
-    Ok(sized(share, writer.bytes_to_finish(), move || writer.finish()).await)
+    sized(share, writer.bytes_to_finish(), move || writer.finish()).await
 }

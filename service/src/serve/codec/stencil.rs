@@ -148,6 +148,7 @@ impl<'a> Stencil<'a> {
         let (body, is_json) = (&self.body[..], self.protocol == Protocol::Http);
         let text = match is_json {
             true => place.start..place.end.min(place.start + MAX_JOB_BYTES),
+            false if place.len() > MAX_JOB_BYTES => return None,
             false => {
                 let (number, request) = protobuf_request(body, place)?;
                 (number == self.kind.number()).then_some(request)?

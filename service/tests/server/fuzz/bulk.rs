@@ -60,6 +60,23 @@ fn row(bulk: &BulkRequest, row: usize) -> Request {
     request
 }
 
+/// Whether it has a first row, and its columns stand for different fields that the job lacks.
+fn is_well_formed(bulk: &BulkRequest) -> bool {
+    let Some(mut request) = bulk.job.clone().and_then(|job| job.request) else {
+        return false;
+    };
+    let mut fitting = 0;
+    request.visit(&mut |field, value| {
+        let fits = |column: &Column| {
+            column.field == field.name && column.values.len() == 2 && column.texts.is_empty()
+        };
+        fitting += usize::from(
+            matches!(value, FieldMut::OptionalBytes(None)) && bulk.columns.iter().any(fits),
+        );
+    });
+    fitting > 0 && fitting == bulk.columns.len()
+}
+
 /// `bulk` is `None` if the reader of whole messages refuses it. True if any row succeeds.
 fn check(rig: &Rig, bulk: Option<BulkRequest>, reply: Result<BulkResponse, String>) -> bool {
     let (bulk, answer) = match (bulk, reply) {
@@ -68,7 +85,13 @@ fn check(rig: &Rig, bulk: Option<BulkRequest>, reply: Result<BulkResponse, Strin
             assert!(!answer.errors.is_empty(), "only a bad cell may differ");
             return false;
         }
-        (_, refusal) => {
+        (bulk, refusal) => {
+            if let Some(bulk) = bulk.filter(is_well_formed) {
+                assert!(
+                    answer_of(rig.run_alone(&row(&bulk, 0))).is_err(),
+                    "{bulk:?}: {refusal:?}"
+                );
+            }
             assert_refused(&refusal);
             return false;
         }

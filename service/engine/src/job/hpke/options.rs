@@ -53,12 +53,16 @@ impl OptionFields {
         let aead = optional_name("aead", &self.aead)?.unwrap_or_default();
         let aad = cx.input("aad", self.aad);
         unused("aad", aead == Aead::ExportOnly && aad.is_some(), aead)?;
+        let (kdf, info) = (
+            optional_name("kdf", &self.kdf)?,
+            cx.optional("info", self.info)?,
+        );
         let aad = aad.unwrap_or_default();
         cx.check_input("aad", &aad, 0)?;
         Ok(Options {
-            kdf: optional_name("kdf", &self.kdf)?,
+            kdf,
             aead,
-            info: cx.optional("info", self.info)?.unwrap_or_default(),
+            info: info.unwrap_or_default(),
             aad,
             psk: cx.optional("psk", self.psk)?,
             psk_id: cx.optional("psk_id", self.psk_id)?,

@@ -10,8 +10,8 @@ mod xmss;
 
 use eccd_proto::v1::{SignRequest, SignResponse, VerifyRequest};
 
-pub use self::sign::Signed;
-use self::sign::{Wrap, sign};
+use self::sign::sign;
+pub use self::sign::{Signed, Wrap};
 use self::verify::verify;
 use super::Context;
 use super::fields::required;

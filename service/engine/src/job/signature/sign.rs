@@ -28,7 +28,13 @@ pub trait Stateless: Scheme {
 }
 
 /// Makes the message to sign from a row's content, for a job that is built on `sign`.
-pub type Wrap = Box<dyn Fn(&[u8]) -> Result<Vec<u8>> + Send + Sync>;
+pub struct Wrap {
+    pub make: Box<Make>,
+    /// What it adds to any content.
+    pub bytes: usize,
+}
+
+type Make = dyn Fn(&[u8]) -> Result<Vec<u8>> + Send + Sync;
 
 pub struct Sign<S> {
     key: JobKey,
@@ -80,7 +86,7 @@ impl<S: Stateless> Task for Sign<S> {
         let wrapped = self
             .wrap
             .as_ref()
-            .map_or(0, |_| self.terms.content(row).len());
+            .map_or(0, |wrap| wrap.bytes + self.terms.content(row).len());
         self.terms.signing_weight(row) + 2 * wrapped
     }
 
@@ -91,7 +97,7 @@ impl<S: Stateless> Task for Sign<S> {
             let key = key.at(row.index).into();
             match wrap
                 .as_ref()
-                .map(|wrap| wrap(terms.content(row.index)))
+                .map(|wrap| (wrap.make)(terms.content(row.index)))
                 .transpose()
             {
                 Ok(wrapped) => jobs.push(Signing { row, key, wrapped }),

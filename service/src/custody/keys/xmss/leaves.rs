@@ -10,8 +10,8 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use eccd_engine::error::{Error, Reason, Result};
-use eccd_engine::keys::retired;
 use eccd_engine::keys::xmss::Leaf;
+use eccd_engine::keys::{no_such_version, retired};
 use eccd_engine::supervise::caught;
 use eccd_ffi::{XmssNodes, XmssPlace};
 use tokio::sync::watch;
@@ -58,6 +58,7 @@ impl StoredSigner {
     /// Dropping the future gives up no leaf.
     pub async fn next_leaf(self) -> Result<Leaf> {
         let mut state = self.signer.state.lock().await;
+        self.check_open()?;
         if let Some((at, error)) = &state.last_failure
             && at.elapsed() < FAILURE_STANDS
         {
@@ -71,6 +72,17 @@ impl StoredSigner {
         let in_hand = state.reserved.end - state.reserved.start;
         self.signer.in_hand.store(in_hand, Ordering::Relaxed);
         leaf
+    }
+
+    /// A bulk request keeps its signer for long, and leaves in hand may be those of a lost write.
+    fn check_open(&self) -> Result<()> {
+        self.custody.check_xmss_allowed()?;
+        let key = self.custody.key(&self.name)?;
+        match key.version(Some(self.number))? {
+            version if version.closed => Err(closed(&self.name, self.number)),
+            version if version.key.public_key() == self.signer.public_key => Ok(()),
+            _ => Err(no_such_version(&self.name, self.number)),
+        }
     }
 
     async fn take_leaf(&self, state: &mut State) -> Result<Leaf> {
