@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use eccd_ffi::Engine;
 use eccd_proto::JobKind;
 use eccd_proto::v1::job::Request;
 use futures_util::FutureExt;
