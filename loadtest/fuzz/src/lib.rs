@@ -9,7 +9,7 @@ mod mutate;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// No input is longer.
-const MAX_LEN: usize = 4096;
+const MAX_LEN: usize = 16 << 10;
 
 /// Gives `target` up to `rounds / 2` of the seeds, then `rounds` mutants of them all. A target
 /// panics at a fault, and otherwise says whether the product accepted the input.
