@@ -106,7 +106,8 @@ fn column(message: &str, name: &str, cells: impl IntoIterator<Item: AsRef<[u8]>>
 /// The outcomes, and the most that the cache held meanwhile.
 async fn bulk(service: &Service, request: Request, columns: Vec<Column>) -> (Vec<Outcome>, usize) {
     let share = service.share(&Anonymous);
-    let mut bulk = service.bulk(&Anonymous, &share, request, columns).unwrap();
+    let checked = service.check_bulk(&Anonymous, &share, request, columns);
+    let mut bulk = service.bulk(&Anonymous, &share, checked.unwrap());
     let (mut outcomes, mut most) = (Vec::new(), 0);
     while let Some(window) = bulk.next().await {
         outcomes.extend(window);

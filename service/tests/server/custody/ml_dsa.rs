@@ -8,7 +8,7 @@ use super::support::*;
 fn mu_of(set: MlDsa, public_key: &Value, context: &[u8]) -> String {
     let mut mu = MlDsaMu::new(set, &bytes(public_key), context).unwrap();
     mu.update(b"hi");
-    base64(&mu.finish())
+    base64(mu.finish())
 }
 
 #[tokio::test]
