@@ -96,7 +96,10 @@ mod tests {
                 run_inline(&mut lanes, requests)
             })
             .unwrap();
-            let families = metrics.gather(&Budget::new(&Limits::default()));
+            let families = metrics.gather(
+                &Budget::new(&Limits::default()),
+                &crate::keys::KeyCache::new(0),
+            );
             let labels = families
                 .iter()
                 .flat_map(|family| family.get_metric())
