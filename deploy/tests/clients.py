@@ -36,6 +36,8 @@ def check_successes(call):
     call("POST /v1/keys", body=name | {"algorithm": "ed25519"})
     call("POST /v1/keys/{name}/rotate", path_parameters=name, body={"activate": False})
     call("POST /v1/keys/{name}/activate", path_parameters=name, body={"version": 2})
+    period = {"rotation_period": "86400s"}
+    call("POST /v1/keys/{name}/config", path_parameters=name, body=period)
     call("GET /v1/keys/{name}/jwks", path_parameters=name)
     call("DELETE /v1/keys/{name}", path_parameters=name, query={"version": 1})
     call("GET /v1/keys", query={"page_size": 1})

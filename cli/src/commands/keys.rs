@@ -2,12 +2,13 @@
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::{Args, Subcommand};
 use eccd_engine::algorithm::Algorithm;
 use eccd_proto::v1::{
-    CreateKeyRequest, GetJwksRequest, GetKeyRequest, Key, KeyVersionRequest, ListKeysRequest,
-    ListKeysResponse, RotateKeyRequest,
+    ConfigureKeyRequest, CreateKeyRequest, GetJwksRequest, GetKeyRequest, Key, KeyVersionRequest,
+    ListKeysRequest, ListKeysResponse, RotateKeyRequest,
 };
 
 use super::generation::await_generation;
@@ -53,7 +54,16 @@ pub enum Keys {
         /// The key's name
         name: String,
     },
-    /// Add a version and make it the current one
+    /// Change whether a key is published or protected, and how often it rotates
+    #[command(alias = "configure")]
+    Config {
+        /// The key's name
+        name: String,
+
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Add a version and make it the current one; a published key's waits until caches have it
     Rotate {
         /// The key's name
         name: String,
@@ -61,6 +71,10 @@ pub enum Keys {
         /// Only stage the version, for `keys activate` to follow
         #[arg(long, alias = "staged")]
         stage: bool,
+
+        /// Make it current at once, though verifiers of a published key may not have it yet
+        #[arg(long, conflicts_with = "stage")]
+        now: bool,
 
         /// Send the private key in this file instead of generating one
         #[arg(long, value_name = "FILE")]
@@ -110,6 +124,29 @@ pub struct NewKey {
     /// Allow `keys export`. This cannot be changed later
     #[arg(long)]
     exportable: bool,
+
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(Args)]
+pub struct Settings {
+    /// Serve its JWK Set to anyone, with no token
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    published: Option<bool>,
+
+    /// Refuse to delete it or a version of it
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    protected: Option<bool>,
+
+    /// Rotate it this often, such as 30d; 0 is never
+    #[arg(long, value_name = "TIME", value_parser = period)]
+    rotation_period: Option<eccd_proto::Duration>,
+}
+
+fn period(text: &str) -> Result<eccd_proto::Duration, String> {
+    let period = humantime::parse_duration(text).map_err(|error| error.to_string())?;
+    period.try_into().map_err(|_| "it is too long".into())
 }
 
 #[derive(Args)]
@@ -145,9 +182,21 @@ impl Keys {
                 create(&server, new, key.algorithm(), Some(key.secret().to_vec())).await?
             }
             Self::Show { name } => server.key(&name).await?,
+            Self::Config { name, settings } => {
+                let request = ConfigureKeyRequest {
+                    name,
+                    published: settings.published,
+                    protected: settings.protected,
+                    rotation_period: settings.rotation_period,
+                };
+                server
+                    .admin(async |admin| admin.configure_key(request).await)
+                    .await?
+            }
             Self::Rotate {
                 name,
                 stage,
+                now,
                 import,
                 passphrase,
             } => {
@@ -159,7 +208,7 @@ impl Keys {
                 };
                 let request = RotateKeyRequest {
                     name,
-                    activate: Some(!stage),
+                    activate: (stage || now).then_some(now),
                     private_key,
                     key_file: None,
                 };
@@ -209,6 +258,9 @@ async fn create(
         name: new.name,
         algorithm: algorithm.name().into(),
         exportable: new.exportable,
+        published: new.settings.published.unwrap_or_default(),
+        protected: new.settings.protected.unwrap_or_default(),
+        rotation_period: new.settings.rotation_period,
         private_key,
         key_file: None,
     };
@@ -335,6 +387,24 @@ fn describe(key: Key) -> String {
     } else {
         "not exportable"
     };
+    let period = key
+        .rotation_period
+        .and_then(|period| Duration::try_from(period).ok());
+    let settings = [
+        key.published.then(|| ", published".into()),
+        key.protected.then(|| ", protected".into()),
+        period.map(|period| format!(", rotates every {}", humantime::format_duration(period))),
+    ];
+    let settings: String = settings.into_iter().flatten().collect();
+    let waiting = key
+        .versions
+        .iter()
+        .filter(|version| version.activates_at.is_some());
+    let waiting = waiting.map(|version| {
+        let time = table::time(version.activates_at);
+        format!("version {}: becomes current at {time}\n", version.version)
+    });
+    let waiting: String = waiting.collect();
     let stateful = key.versions.iter().filter_map(|version| {
         let state = match (version.generated_percent?, version.signatures_left?) {
             _ if version.closed() => "closed; it only verifies".into(),
@@ -355,7 +425,7 @@ fn describe(key: Key) -> String {
     });
     let versions = table::titled(["VERSION", "STATE", "CREATED", "PUBLIC KEY"], rows, &[0]);
     format!(
-        "{}: {}, {exportable}\n{versions}{stateful}",
+        "{}: {}, {exportable}{settings}\n{versions}{waiting}{stateful}",
         key.name, key.algorithm
     )
 }

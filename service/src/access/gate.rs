@@ -9,7 +9,7 @@ use http::header::{AUTHORIZATION, HOST, ORIGIN};
 use http::request::Parts;
 use http::uri::Authority;
 
-use super::Caller;
+use super::{Caller, Published};
 use crate::custody::keys::Custody;
 
 pub struct Gate {
@@ -44,6 +44,10 @@ impl Gate {
 
     pub fn custody(&self) -> Option<&Arc<Custody>> {
         self.custody.as_ref()
+    }
+
+    pub fn published(&self) -> Option<Published> {
+        self.custody.clone().map(Published)
     }
 
     /// The caller of a request that shows `token`. A `public` route needs none on any listener.

@@ -28,6 +28,17 @@ pub struct Grant {
     digest: Digest,
 }
 
+/// The way from any request to the keys that are published.
+#[derive(Clone)]
+pub struct Published(Arc<Custody>);
+
+impl Published {
+    /// `None` both for a key that is not published and for a missing one.
+    pub fn key(&self, name: &str) -> Result<Option<Arc<StoredKey>>> {
+        self.0.published_key(name)
+    }
+}
+
 impl Caller {
     /// A caller with no token, who may run any job that touches no stored key.
     pub const fn anonymous() -> Self {

@@ -22,6 +22,15 @@ macro_rules! rpcs {
                 let caller = extensions.remove().unwrap_or(Caller::anonymous());
                 Ok(Response::new(super::$call(caller, message).await?))
             })*
+
+            async fn get_key_jwks(&self, request: Request<GetKeyRequest>) -> Result<Response<Jwks>, Status> {
+                let (_, mut extensions, message) = request.into_parts();
+                let caller = extensions.remove().unwrap_or(Caller::anonymous());
+                Ok(Response::new(match super::published_jwks(extensions.get(), &message.name) {
+                    Some(set) => set?,
+                    None => super::get_key_jwks(caller, message).await?,
+                }))
+            }
         }
     };
 }
@@ -30,13 +39,13 @@ rpcs! {
     create_key(CreateKeyRequest) -> Key;
     list_keys(ListKeysRequest) -> ListKeysResponse;
     get_key(GetKeyRequest) -> Key;
+    configure_key(ConfigureKeyRequest) -> Key;
     rotate_key(RotateKeyRequest) -> Key;
     activate_key(KeyVersionRequest) -> Key;
     retire_key(KeyVersionRequest) -> Key;
     restore_key(KeyVersionRequest) -> Key;
     export_key(KeyVersionRequest) -> ExportKeyResponse;
     delete_key(KeyVersionRequest) -> DeleteKeyResponse;
-    get_key_jwks(GetKeyRequest) -> Jwks;
     get_jwks(GetJwksRequest) -> Jwks;
     create_token(CreateTokenRequest) -> Token;
     list_tokens(ListTokensRequest) -> ListTokensResponse;

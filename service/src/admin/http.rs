@@ -1,17 +1,23 @@
 //! `ecc.v1.Admin` over HTTP. A request's fields come from its path, and its body or its query.
 
 use axum::Router;
+use axum::extract::rejection::RawPathParamsRejection;
 use axum::extract::{FromRequestParts, RawPathParams, Request};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{MethodFilter, MethodRouter, on};
+use axum::routing::{MethodFilter, MethodRouter, get, on};
 use eccd_engine::error::{Error, Reason, Result};
 use eccd_proto::json::{self, Message};
 use eccd_proto::v1::*;
-use http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use http::StatusCode;
+use http::header::{
+    ACCESS_CONTROL_ALLOW_HEADERS, ACCESS_CONTROL_ALLOW_METHODS, ACCESS_CONTROL_ALLOW_ORIGIN,
+    CACHE_CONTROL, CONTENT_TYPE,
+};
 use serde_json::{Map, Value};
 
 use super::MAX_REQUEST_BYTES;
 use crate::access::Caller;
+use crate::custody::keys::JWKS_MAX_AGE;
 use crate::observe::audit;
 
 pub(super) fn routes() -> Router {
@@ -21,6 +27,10 @@ pub(super) fn routes() -> Router {
         .route("/v1/keys", call(M::GET, super::list_keys))
         .route("/v1/keys/{name}", call(M::GET, super::get_key))
         .route("/v1/keys/{name}", call(M::DELETE, super::delete_key))
+        .route(
+            "/v1/keys/{name}/config",
+            call(M::POST, super::configure_key),
+        )
         .route("/v1/keys/{name}/rotate", call(M::POST, super::rotate_key))
         .route(
             "/v1/keys/{name}/activate",
@@ -29,7 +39,7 @@ pub(super) fn routes() -> Router {
         .route("/v1/keys/{name}/retire", call(M::POST, super::retire_key))
         .route("/v1/keys/{name}/restore", call(M::POST, super::restore_key))
         .route("/v1/keys/{name}/export", call(M::POST, super::export_key))
-        .route("/v1/keys/{name}/jwks", call(M::GET, super::get_key_jwks))
+        .route("/v1/keys/{name}/jwks", get(key_set).options(preflight))
         .route("/v1/jwks", call(M::GET, super::get_jwks))
         .route("/v1/tokens", call(M::POST, super::create_token))
         .route("/v1/tokens", call(M::GET, super::list_tokens))
@@ -55,6 +65,7 @@ macro_rules! named {
 
 named!(
     GetKeyRequest,
+    ConfigureKeyRequest,
     RotateKeyRequest,
     KeyVersionRequest,
     DeleteTokenRequest
@@ -69,20 +80,54 @@ fn call<Q: Named, A: Message, F>(method: MethodFilter, perform: fn(Caller, Q) ->
 where
     F: Future<Output = Result<A>> + Send + 'static,
 {
-    on(method, move |request: Request| async move {
-        let caller = request
-            .extensions()
-            .get()
-            .cloned()
-            .unwrap_or(Caller::anonymous());
-        let message = match read(&caller, request).await.and_then(Fields::decode) {
-            Ok(message) => message,
-            Err(error) => return audit::failure(error),
-        };
-        perform(caller, message)
-            .await
-            .map_or_else(audit::failure, |answer| respond(json::to_vec(&answer)))
-    })
+    on(method, move |request: Request| answer(request, perform))
+}
+
+async fn answer<Q: Named, A: Message, F>(request: Request, perform: fn(Caller, Q) -> F) -> Response
+where
+    F: Future<Output = Result<A>>,
+{
+    let caller = request
+        .extensions()
+        .get()
+        .cloned()
+        .unwrap_or(Caller::anonymous());
+    let message = match read(&caller, request).await.and_then(Fields::decode) {
+        Ok(message) => message,
+        Err(error) => return audit::failure(error),
+    };
+    perform(caller, message)
+        .await
+        .map_or_else(audit::failure, |answer| respond(json::to_vec(&answer)))
+}
+
+/// A published key's set is for anyone, and for any cache and web page.
+async fn key_set(
+    path: Result<RawPathParams, RawPathParamsRejection>,
+    request: Request,
+) -> Response {
+    let name = path.iter().flatten().next().map_or("", |(_, name)| name);
+    match super::published_jwks(request.extensions().get(), name) {
+        Some(Ok(set)) => {
+            let headers = [
+                (CACHE_CONTROL, format!("public, max-age={JWKS_MAX_AGE}")),
+                (ACCESS_CONTROL_ALLOW_ORIGIN, "*".into()),
+            ];
+            (headers, respond(json::to_vec(&set))).into_response()
+        }
+        Some(Err(error)) => audit::failure(error),
+        None => answer(request, super::get_key_jwks).await,
+    }
+}
+
+/// The same for every name. The wildcard does not cover `Authorization`.
+async fn preflight() -> impl IntoResponse {
+    let headers = [
+        (ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
+        (ACCESS_CONTROL_ALLOW_METHODS, "GET, HEAD"),
+        (ACCESS_CONTROL_ALLOW_HEADERS, "*"),
+    ];
+    (StatusCode::NO_CONTENT, headers)
 }
 
 fn respond(json: Vec<u8>) -> Response {

@@ -6,14 +6,14 @@ use eccd_engine::algorithm::stored_only;
 use eccd_engine::algorithm::{Algorithm, PrivateKey};
 use eccd_engine::error::{Error, Reason, Result};
 use eccd_engine::keyfile::{self, KeyFileError};
-use eccd_engine::keys::{StoredKey, name};
+use eccd_engine::keys::{KeySettings, StoredKey, name};
 use eccd_engine::supervise::blocking;
 use eccd_proto::v1::*;
 use zeroize::Zeroizing;
 
-use super::{Action, end_page, no_details, page_size, required_name, view};
-use crate::access::{Caller, Grant};
-use crate::custody::keys::Custody;
+use super::{Action, CENTURY, end_page, no_details, page_size, required_name, view};
+use crate::access::{Caller, Grant, Published};
+use crate::custody::keys::{Custody, SettingsChange, jws_algorithm};
 use crate::observe::audit::{self, Details};
 
 /// Where a new version's secret comes from: one of these, or else the operating system.
@@ -68,6 +68,23 @@ fn newest(key: &Key, details: &mut Details) {
     details.exportable = Some(key.exportable);
 }
 
+fn settings(key: &Key, details: &mut Details) {
+    details.published = Some(key.published);
+    details.protected = Some(key.protected);
+    details.rotation_period = Some(key.rotation_period.map_or(0, |period| period.seconds));
+}
+
+fn rotation_seconds(period: eccd_proto::Duration) -> Result<u32> {
+    let seconds = u32::try_from(period.seconds).ok();
+    seconds
+        .filter(|&seconds| period.nanos == 0 && u64::from(seconds) <= CENTURY.as_secs())
+        .ok_or_else(|| {
+            let message =
+                "`rotation_period` must be whole seconds, up to 100 years; \"0s\" is never";
+            Error::new(Reason::InvalidField, message)
+        })
+}
+
 pub async fn create_key(caller: Caller, request: CreateKeyRequest) -> Result<Key> {
     let mut action = Action::new("create_key", &caller, &request.name, None);
     let source = Source::new(request.private_key, request.key_file);
@@ -81,13 +98,36 @@ pub async fn create_key(caller: Caller, request: CreateKeyRequest) -> Result<Key
         if let (Some(Algorithm::Xmss(set)), true) = (algorithm, request.exportable) {
             return Err(stored_only(set));
         }
+        let settings = KeySettings {
+            published: request.published,
+            protected: request.protected,
+            rotation_period: request.rotation_period.map_or(Ok(0), rotation_seconds)?,
+        };
         let key = source.key(custody, algorithm).await?;
         let key = custody
-            .create_key(&request.name, &key, request.exportable)
+            .create_key(&request.name, &key, request.exportable, settings)
             .await?;
         Ok(view::key(&*custody.generate(key).await))
     };
-    action.run(newest, work).await
+    let describe = |key: &Key, details: &mut Details| {
+        newest(key, details);
+        settings(key, details);
+    };
+    action.run(describe, work).await
+}
+
+pub async fn configure_key(caller: Caller, request: ConfigureKeyRequest) -> Result<Key> {
+    let action = Action::new("configure_key", &caller, &request.name, None);
+    let work = async move {
+        let (custody, name) = (caller.grant()?.admin()?, required_name(&request.name)?);
+        let change = SettingsChange {
+            published: request.published,
+            protected: request.protected,
+            rotation_period: request.rotation_period.map(rotation_seconds).transpose()?,
+        };
+        Ok(view::key(&*custody.configure_key(name, change).await?))
+    };
+    action.run(settings, work).await
 }
 
 pub async fn rotate_key(caller: Caller, request: RotateKeyRequest) -> Result<Key> {
@@ -104,7 +144,7 @@ pub async fn rotate_key(caller: Caller, request: RotateKeyRequest) -> Result<Key
         let (custody, name) = (caller.grant()?.admin()?, required_name(&request.name)?);
         let algorithm = custody.latest_key(name).await?.algorithm;
         let key = source.key(custody, Some(algorithm)).await?;
-        let key = custody.rotate_key(name, &key, activate).await?;
+        let key = custody.rotate_key(name, &key, request.activate).await?;
         Ok(view::key(&*custody.generate(key).await))
     };
     action.run(newest, work).await
@@ -227,20 +267,21 @@ pub async fn get_key(caller: Caller, request: GetKeyRequest) -> Result<Key> {
     audit_failure("get_key", &caller, &request.name, read())
 }
 
+fn jwks_of(key: &StoredKey) -> Result<Jwks> {
+    jws_algorithm(key.algorithm)?;
+    Ok(Jwks {
+        keys: view::signing_jwks(key).into_iter().flatten().collect(),
+    })
+}
+
+/// `None` leaves the request to [`get_key_jwks`], which looks at the token before the name.
+pub(super) fn published_jwks(published: Option<&Published>, name: &str) -> Option<Result<Jwks>> {
+    let key = published?.key(name).transpose()?;
+    Some(key.and_then(|key| jwks_of(&key)))
+}
+
 pub async fn get_key_jwks(caller: Caller, request: GetKeyRequest) -> Result<Jwks> {
-    let read = || {
-        let key = caller.grant()?.key(required_name(&request.name)?)?;
-        let keys = view::signing_jwks(&key).ok_or_else(|| {
-            let message = format!(
-                "a JWK Set holds EdDSA and ECDSA keys, and this one is for {}",
-                key.algorithm
-            );
-            Error::new(Reason::WrongPurpose, message)
-        })?;
-        Ok(Jwks {
-            keys: keys.collect(),
-        })
-    };
+    let read = || jwks_of(&*caller.grant()?.key(required_name(&request.name)?)?);
     audit_failure("get_key_jwks", &caller, &request.name, read())
 }
 

@@ -6,6 +6,8 @@ mod keys;
 mod tokens;
 mod view;
 
+use std::time::Duration;
+
 use axum::Router;
 use eccd_engine::error::{Error, Reason, Result};
 use tracing::Instrument;
@@ -17,6 +19,8 @@ use crate::observe::audit::{self, Details};
 
 /// Room for the largest key file in base64.
 const MAX_REQUEST_BYTES: usize = 2 * eccd_engine::keyfile::MAX_FILE_BYTES;
+/// The longest time that a request may give.
+const CENTURY: Duration = Duration::from_secs(36_525 * 24 * 60 * 60);
 const DEFAULT_PAGE_SIZE: u32 = 100;
 const MAX_PAGE_SIZE: u32 = 1000;
 

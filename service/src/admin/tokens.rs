@@ -9,13 +9,12 @@ use eccd_proto::v1::{
     ListTokensResponse, Token,
 };
 
-use super::{Action, end_page, no_details, page_size, required_name, view};
+use super::{Action, CENTURY, end_page, no_details, page_size, required_name, view};
 use crate::access::Caller;
 use crate::custody::tokens::{self, Scope};
 use crate::observe::audit::Details;
 
 fn lifetime(ttl: eccd_proto::Duration) -> Result<Duration> {
-    const CENTURY: Duration = Duration::from_secs(36_525 * 24 * 60 * 60);
     let allowed = Duration::from_millis(1)..=CENTURY;
     Duration::try_from(ttl)
         .ok()

@@ -3,7 +3,7 @@
 use eccd_engine::algorithm::Algorithm;
 use eccd_engine::keyfile::Jwk;
 use eccd_engine::keys::{StoredKey, Version};
-use eccd_proto::{Timestamp, v1};
+use eccd_proto::{Duration, Timestamp, v1};
 
 use crate::custody::tokens::Token;
 
@@ -12,6 +12,10 @@ fn timestamp(milliseconds: i64) -> Timestamp {
         seconds: milliseconds / 1000,
         nanos: (milliseconds % 1000) as i32 * 1_000_000,
     }
+}
+
+fn at_second(seconds: i64) -> Timestamp {
+    timestamp(seconds.saturating_mul(1000))
 }
 
 fn jwk(key: &StoredKey, version: &Version) -> Jwk {
@@ -31,7 +35,12 @@ pub(super) fn key(key: &StoredKey) -> v1::Key {
         generated_percent: matches!(key.algorithm, Algorithm::Xmss(_))
             .then_some(version.generated_percent),
         closed: version.closed.then_some(true),
-        created_at: Some(timestamp(version.created_at.saturating_mul(1000))),
+        created_at: Some(at_second(version.created_at)),
+        activates_at: key
+            .activations
+            .iter()
+            .find(|(number, _)| *number == version.number)
+            .map(|&(_, time)| at_second(time)),
     });
     v1::Key {
         name: key.name.to_string(),
@@ -39,6 +48,12 @@ pub(super) fn key(key: &StoredKey) -> v1::Key {
         current_version: key.current_version,
         versions: versions.collect(),
         exportable: key.exportable,
+        published: key.settings.published,
+        protected: key.settings.protected,
+        rotation_period: (key.settings.rotation_period > 0).then(|| Duration {
+            seconds: key.settings.rotation_period.into(),
+            nanos: 0,
+        }),
     }
 }
 
@@ -65,7 +80,7 @@ pub(super) fn token(token: &Token) -> v1::Token {
         name: token.name.to_string(),
         keys: token.keys.patterns(),
         jobs: token.jobs.patterns(),
-        created_at: Some(timestamp(token.created_at.saturating_mul(1000))),
+        created_at: Some(at_second(token.created_at)),
         expires_at: token.expires_ms.map(timestamp),
         token: None,
     }

@@ -127,11 +127,15 @@ impl Call {
             Some(adapter) => (adapter.token(request), adapter.is_public(request)),
             None => (bearer_token(&request.headers), route.is_public()),
         };
-        let (caller, admitted) =
-            match token.and_then(|token| port.gate.admit(request, token, is_public)) {
-                Ok(caller) => (caller, Ok(())),
-                Err(error) => (Caller::anonymous(), Err(error)),
-            };
+        let admit = |token| match route {
+            // What is published is for web pages too, under any host name.
+            Route::KeySet => Ok(Caller::anonymous()),
+            _ => port.gate.admit(request, token, is_public),
+        };
+        let (caller, admitted) = match token.and_then(admit) {
+            Ok(caller) => (caller, Ok(())),
+            Err(error) => (Caller::anonymous(), Err(error)),
+        };
         let payer = caller.payer();
         let has_token = !matches!(payer, Payer::Anonymous);
         let payer = match (payer, route) {
@@ -275,7 +279,7 @@ impl Call {
                 .await
             }
             // Admin calls have no limit of the server's: making a key may take long.
-            Route::Schema | Route::Other => {
+            Route::Schema | Route::KeySet | Route::Other => {
                 Box::pin(within(allowed, router::forward(self, request, body, share))).await
             }
             Route::Job(_) | Route::Batch | Route::Bulk | Route::Info => {

@@ -3,7 +3,7 @@
 use eccd_engine::error::{Error, Reason, Result};
 use eccd_proto::JobKind;
 use http::Method;
-use http::header::CONTENT_TYPE;
+use http::header::{AUTHORIZATION, CONTENT_TYPE};
 use http::request::Parts;
 
 use super::Adapter;
@@ -52,10 +52,20 @@ pub enum Route {
     GrpcMeta,
     /// `/openapi.json`.
     Schema,
+    /// `/v1/keys/NAME/jwks` with no token, which only a published key answers.
+    KeySet,
     /// That of the adapter at this position.
     Adapter(usize),
     /// Whatever the axum router has: keys, tokens, or nothing.
     Other,
+}
+
+fn asks_for_published_set(request: &Parts) -> bool {
+    let rest = request.uri.path().strip_prefix("/v1/keys/");
+    matches!(
+        rest.and_then(|rest| rest.split_once('/')),
+        Some((_, "jwks"))
+    ) && !request.headers.contains_key(AUTHORIZATION)
 }
 
 impl Route {
@@ -79,6 +89,7 @@ impl Route {
             (Protocol::Http, "/healthz") => Self::Probe { readiness: false },
             (Protocol::Http, "/readyz") => Self::Probe { readiness: true },
             (Protocol::Http, "/openapi.json") => Self::Schema,
+            (Protocol::Http, _) if asks_for_published_set(request) => Self::KeySet,
             (Protocol::Http, _) => job(JobKind::route)
                 .or_else(|| adapter().map(Self::Adapter))
                 .unwrap_or(Self::Other),
@@ -91,7 +102,7 @@ impl Route {
 
     /// Whether it needs no token on any listener.
     pub const fn is_public(self) -> bool {
-        self.is_probe() || matches!(self, Self::GrpcMeta | Self::Schema)
+        self.is_probe() || matches!(self, Self::GrpcMeta | Self::Schema | Self::KeySet)
     }
 
     pub const fn is_stream(self) -> bool {
@@ -113,7 +124,7 @@ impl Route {
             Self::Info => "info",
             Self::Probe { .. } => "health",
             Self::HealthCheck | Self::GrpcMeta | Self::Schema => "meta",
-            Self::Other => "other",
+            Self::KeySet | Self::Other => "other",
             Self::Adapter(position) => adapters[position].name(),
         }
     }
@@ -130,7 +141,7 @@ impl Route {
             Self::Info => JOBS + 4,
             Self::Probe { .. } => JOBS + 5,
             Self::HealthCheck | Self::GrpcMeta | Self::Schema => JOBS + 6,
-            Self::Other => JOBS + 7,
+            Self::KeySet | Self::Other => JOBS + 7,
             Self::Adapter(position) => JOBS + 8 + position,
         }
     }
@@ -138,7 +149,7 @@ impl Route {
     /// The HTTP methods that it takes, as an `Allow` header. The axum router checks its own.
     pub const fn methods(self, protocol: Protocol) -> Option<&'static str> {
         match (self, protocol) {
-            (Self::Schema | Self::Adapter(_) | Self::Other, Protocol::Http) => None,
+            (Self::Schema | Self::KeySet | Self::Adapter(_) | Self::Other, Protocol::Http) => None,
             (Self::Info | Self::Probe { .. }, Protocol::Http) => Some("GET, HEAD"),
             _ => Some("POST"),
         }

@@ -48,6 +48,9 @@ pub fn with_fallbacks(routes: Router) -> Router {
 
 pub async fn dispatch(call: &Call, routes: &Router, mut request: Parts, body: Body) -> Response {
     request.extensions.insert(call.caller.clone());
+    if let Some(published) = call.port.gate.published() {
+        request.extensions.insert(published);
+    }
     let request = Request::from_parts(request, body);
     let answer = routes.clone().oneshot(request);
     let Ok(response) = audited(call.link.peer, &call.caller, answer).await;

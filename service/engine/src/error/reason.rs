@@ -111,6 +111,7 @@ reasons! {
     JobForbidden = "JOB_FORBIDDEN", PermissionDenied;
     AdminRequired = "ADMIN_REQUIRED", PermissionDenied;
     NotExportable = "NOT_EXPORTABLE", PermissionDenied;
+    KeyProtected = "KEY_PROTECTED", FailedPrecondition;
     KeyDisabled = "KEY_DISABLED", FailedPrecondition;
     VersionRetired = "VERSION_RETIRED", FailedPrecondition;
     VersionIsCurrent = "VERSION_IS_CURRENT", FailedPrecondition;

@@ -7,4 +7,4 @@ mod stored;
 pub mod xmss;
 
 pub use expanded::{Expanded, Half, KeyCache, KeySlot, Recipe};
-pub use stored::{State, StoredKey, Version, no_such_version, retired, unreadable};
+pub use stored::{KeySettings, State, StoredKey, Version, no_such_version, retired, unreadable};

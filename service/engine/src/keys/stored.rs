@@ -61,12 +61,26 @@ impl Version {
     }
 }
 
+/// What the admin may change about a key. Jobs do not look at it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct KeySettings {
+    /// Anyone may read its JWK Set.
+    pub published: bool,
+    /// Neither it nor a version of it can be deleted.
+    pub protected: bool,
+    /// In seconds; 0 for never.
+    pub rotation_period: u32,
+}
+
 #[derive(Debug)]
 pub struct StoredKey {
     pub name: Arc<str>,
     pub algorithm: Algorithm,
     pub exportable: bool,
+    pub settings: KeySettings,
     pub current_version: u32,
+    /// The staged versions that become current by themselves, each with its time in seconds.
+    pub activations: Vec<(u32, i64)>,
     /// In ascending order.
     pub versions: Vec<Version>,
     /// Versions that are damaged, or sealed under a master key that this replica lacks.

@@ -93,6 +93,7 @@ pub(super) fn read(caller: &Caller, name: &str) -> Result<Value> {
         "min_decryption_version": listed().last().map_or(key.current_version, |oldest| oldest.number),
         "min_encryption_version": 0,
         "deletion_allowed": false,
+        "auto_rotate_period": key.settings.rotation_period,
         "derived": false,
         "exportable": key.exportable,
         "supports_signing": true,
@@ -160,7 +161,6 @@ impl<'a> NewKey<'a> {
             (&fields.context, "context", NOT_DERIVED),
             (&fields.convergent_encryption, "convergent_encryption", "these keys only sign"),
             (&fields.allow_plaintext_backup, "allow_plaintext_backup", "use `exportable`, or `eccd backup`"),
-            (&fields.auto_rotate_period, "auto_rotate_period", "call `rotate` when it is time"),
             (&fields.key_size, "key_size", BY_TYPE),
             (&fields.parameter_set, "parameter_set", BY_TYPE),
             (&fields.hybrid_key_type_ec, "hybrid_key_type_ec", BY_TYPE),
@@ -171,6 +171,25 @@ impl<'a> NewKey<'a> {
         ])?;
         Ok(fields)
     }
+}
+
+/// Seconds, or a time with units. Vault takes none below an hour, but for zero.
+fn rotation_period(field: &Loose) -> Result<Option<eccd_proto::Duration>> {
+    const NAME: &str = "auto_rotate_period";
+    let parse = |text: &str| {
+        // humantime can panic at 2^64 seconds, which so short a text cannot reach.
+        let with_units = || humantime::parse_duration((text.len() <= 12).then_some(text)?).ok();
+        let period = text
+            .parse()
+            .map(Duration::from_secs)
+            .ok()
+            .or_else(with_units);
+        period
+            .filter(|period| period.is_zero() || period.as_secs() >= 60 * 60)
+            .and_then(|period| period.try_into().ok())
+            .ok_or_else(|| invalid(NAME, "0, or a time of at least an hour, such as 720h"))
+    };
+    field.word(NAME)?.map(parse).transpose()
 }
 
 pub(super) async fn create(caller: &Caller, name: &str, body: &[u8]) -> Result<Value> {
@@ -185,6 +204,7 @@ pub(super) async fn create(caller: &Caller, name: &str, body: &[u8]) -> Result<V
         name: name.into(),
         algorithm: (*algorithm).into(),
         exportable: fields.exportable.flag("exportable")?,
+        rotation_period: rotation_period(&fields.auto_rotate_period)?,
         ..CreateKeyRequest::default()
     };
     match admin::create_key(caller.clone(), request).await {

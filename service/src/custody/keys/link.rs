@@ -24,6 +24,7 @@ pub(super) enum Errand {
     Poll,
     Change,
     LookUp,
+    Schedule,
     Xmss,
 }
 

@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use eccd_engine::algorithm::PrivateKey;
 use eccd_engine::error::{Error, Reason, Result};
-use eccd_engine::keys::{StoredKey, name};
+use eccd_engine::keys::{KeySettings, StoredKey, name};
 use eccd_engine::keys::{no_such_version, retired, unreadable};
 use zeroize::Zeroizing;
 
+use super::schedule::STAGING;
+use super::settings::check_settings;
 use super::{Custody, Errand, Turns, no_such_key};
 use crate::custody::store::now_ms;
 use crate::custody::store::{DataKeys, KeyRecord, TokenRecord, VersionRecord};
@@ -30,36 +32,82 @@ impl KeyRecord {
         Ok(&mut self.versions[at])
     }
 
-    fn add_version(&mut self, key: &PrivateKey, activate: bool, data_key: &DataKeys) -> Result<()> {
+    /// A new seal must not vouch for a flag or a setting that was altered in the database.
+    pub(super) fn vouched_settings(&self, data_key: &DataKeys) -> Result<KeySettings> {
+        self.check_exists()?;
+        self.settings(data_key)
+            .ok_or_else(|| unreadable(&self.name, self.current_version))
+    }
+
+    /// `now` is in seconds, here and below.
+    fn add_version(
+        &mut self,
+        key: &PrivateKey,
+        settings: KeySettings,
+        now: i64,
+        data_key: &DataKeys,
+    ) -> Result<&mut VersionRecord> {
         let exhausted = || {
             Error::new(
                 Reason::InvalidField,
                 "this `name` has used up its version numbers",
             )
         };
-        let version = self.last_version.checked_add(1).ok_or_else(exhausted)?;
+        self.last_version = self.last_version.checked_add(1).ok_or_else(exhausted)?;
+        let at = self.versions.len();
         self.versions.push(VersionRecord {
-            version,
-            activated: activate,
-            retired: false,
-            created_at: now_ms() / 1000,
-            next_leaf: 0,
-            generated_percent: 0,
-            closed: false,
-            sealed: data_key.seal(&self.binding(version), key.secret()),
+            version: self.last_version,
+            created_at: now,
+            ..VersionRecord::default()
         });
-        self.last_version = version;
-        // The old version goes on signing while an XMSS key is generated.
-        let must_wait = self.versions.len() > 1 && matches!(key, PrivateKey::Xmss(_));
-        if activate && !must_wait {
-            self.current_version = version;
+        self.seal(at, key.secret(), settings, data_key);
+        Ok(&mut self.versions[at])
+    }
+
+    /// See [`Custody::rotate_key`] for `activate`.
+    pub(super) fn rotate(
+        &mut self,
+        key: &PrivateKey,
+        activate: Option<bool>,
+        now: i64,
+        data_key: &DataKeys,
+    ) -> Result<()> {
+        self.check_exists()?;
+        if self.algorithm != key.algorithm().name() {
+            let message = format!("the key `{}` is not for {}", self.name, key.algorithm());
+            return Err(Error::new(Reason::WrongPurpose, message));
+        }
+        let settings = self.vouched_settings(data_key)?;
+        let current = self.position(self.current_version);
+        let can_sign_meanwhile = current.is_some_and(|at| !self.versions[at].retired);
+        let version = self.add_version(key, settings, now, data_key)?;
+        match activate {
+            Some(false) => {}
+            None if settings.published && can_sign_meanwhile => {
+                version.activates_at = now + i64::from(STAGING);
+            }
+            // The old version goes on signing while this one is generated.
+            _ if matches!(key, PrivateKey::Xmss(_)) => version.activated = true,
+            _ => self.make_current(self.last_version, u32::MAX)?,
+        }
+        Ok(())
+    }
+
+    /// The versions up to `overridden` no longer become current by themselves.
+    pub(super) fn make_current(&mut self, number: u32, overridden: u32) -> Result<()> {
+        self.version_mut(number)?.activated = true;
+        self.current_version = number;
+        for version in &mut self.versions {
+            if version.version <= overridden {
+                version.activates_at = 0;
+            }
         }
         Ok(())
     }
 }
 
 impl Custody {
-    async fn change_key(
+    pub(super) async fn change_key(
         &self,
         name: &str,
         edit: impl FnOnce(&mut KeyRecord, &DataKeys) -> Result<()>,
@@ -75,7 +123,9 @@ impl Custody {
         name: &str,
         key: &PrivateKey,
         exportable: bool,
+        settings: KeySettings,
     ) -> Result<Arc<StoredKey>> {
+        check_settings(settings, key.algorithm())?;
         self.change_key(name, |record, data_key| {
             if !record.versions.is_empty() {
                 let message = format!("the key `{name}` exists; rotate it, or choose another name");
@@ -83,33 +133,21 @@ impl Custody {
             }
             record.algorithm = key.algorithm().name().into();
             record.exportable = exportable;
-            record.add_version(key, true, data_key)
+            record.add_version(key, settings, now_ms() / 1000, data_key)?;
+            record.make_current(record.last_version, u32::MAX)
         })
         .await
     }
 
+    /// With no `activate`, the new version becomes current as soon as no verifier would miss it.
     pub async fn rotate_key(
         &self,
         name: &str,
         key: &PrivateKey,
-        activate: bool,
+        activate: impl Into<Option<bool>>,
     ) -> Result<Arc<StoredKey>> {
         self.change_key(name, |record, data_key| {
-            record.check_exists()?;
-            if record.algorithm != key.algorithm().name() {
-                let message = format!("the key `{name}` is not for {}", key.algorithm());
-                return Err(Error::new(Reason::WrongPurpose, message));
-            }
-            // A new version must not vouch for a flag that was altered in the database.
-            let opens = |old: &VersionRecord| {
-                data_key
-                    .open(&record.binding(old.version), &old.sealed)
-                    .is_some()
-            };
-            if !record.versions.iter().any(opens) {
-                return Err(unreadable(name, record.current_version));
-            }
-            record.add_version(key, activate, data_key)
+            record.rotate(key, activate.into(), now_ms() / 1000, data_key)
         })
         .await
     }
@@ -123,9 +161,7 @@ impl Custody {
             for at in 0..record.versions.len() {
                 record.versions[at].activated &= !record.awaits(&record.versions[at]);
             }
-            record.version_mut(number)?.activated = true;
-            record.current_version = number;
-            Ok(())
+            record.make_current(number, u32::MAX)
         })
         .await
     }
@@ -138,7 +174,12 @@ impl Custody {
         retired: bool,
     ) -> Result<Arc<StoredKey>> {
         self.change_key(name, |record, _| {
-            record.version_mut(number)?.retired = retired;
+            let version = record.version_mut(number)?;
+            version.retired = retired;
+            if retired {
+                // It leaves the JWK Set, so caches may lack it when its time comes.
+                version.activates_at = 0;
+            }
             Ok(())
         })
         .await
@@ -147,8 +188,17 @@ impl Custody {
     /// Destroys one version, or else the whole key.
     pub async fn delete_key(&self, name: &str, number: Option<u32>) -> Result<()> {
         name::check("name", name)?;
-        let delete = |record: &mut KeyRecord, _: &DataKeys| {
+        let delete = |record: &mut KeyRecord, data_key: &DataKeys| {
             record.check_exists()?;
+            let last_known = || Some(self.last_known_key(name)?.settings);
+            if record
+                .settings(data_key)
+                .or_else(last_known)
+                .is_some_and(|settings| settings.protected)
+            {
+                let message = format!("the key `{name}` is protected; turn `protected` off first");
+                return Err(Error::new(Reason::KeyProtected, message));
+            }
             let Some(number) = number else {
                 record.versions.clear();
                 return Ok(());

@@ -9,6 +9,8 @@ mod index;
 mod link;
 mod listing;
 mod manage;
+mod schedule;
+mod settings;
 mod snapshot;
 #[cfg(test)]
 mod tests;
@@ -32,6 +34,9 @@ use crate::custody::tokens::Token;
 use crate::token_text::Digest;
 use follow::LastRead;
 use link::{Errand, Link};
+pub(crate) use schedule::JWKS_MAX_AGE;
+pub use settings::SettingsChange;
+pub(crate) use settings::jws_algorithm;
 use snapshot::Snapshot;
 
 /// Who presented a valid token.
@@ -117,6 +122,7 @@ impl Custody {
         custody.refresh().await?;
         custody.resume_generation();
         custody.start_following();
+        custody.start_schedule();
         Ok(custody)
     }
 
@@ -136,6 +142,13 @@ impl Custody {
     pub fn key(&self, name: &str) -> Result<Arc<StoredKey>> {
         self.check_fresh()?;
         self.last_known_key(name).ok_or_else(|| no_such_key(name))
+    }
+
+    pub(crate) fn published_key(&self, name: &str) -> Result<Option<Arc<StoredKey>>> {
+        self.check_fresh()?;
+        Ok(self
+            .last_known_key(name)
+            .filter(|key| key.settings.published))
     }
 
     fn last_known_key(&self, name: &str) -> Option<Arc<StoredKey>> {

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use eccd_engine::algorithm::{Algorithm, PrivateKey};
-use eccd_engine::keys::{State, StoredKey, Version};
+use eccd_engine::keys::{KeySettings, State, StoredKey, Version};
 use eccd_ffi::Engine;
-use rpds::{QueueSync, RedBlackTreeMapSync};
+use rpds::{QueueSync, RedBlackTreeMapSync, RedBlackTreeSetSync};
 
 use super::index::Index;
+use super::schedule::next_step;
 use super::xmss::XmssSigner;
 use crate::custody::store::{DataKeys, HISTORY, KeyRecord, Page, TokenRecord, VersionRecord};
 use crate::custody::tokens::Token;
@@ -19,6 +20,8 @@ pub(super) struct Snapshot {
     pub keys: Index<Arc<str>, Arc<StoredKey>>,
     /// The same keys in order, for listings.
     pub keys_by_name: RedBlackTreeMapSync<Arc<str>, Arc<StoredKey>>,
+    /// The keys that are to change by themselves, soonest first.
+    pub agenda: RedBlackTreeSetSync<(i64, Arc<str>)>,
     pub tokens: RedBlackTreeMapSync<Arc<str>, Arc<Token>>,
     pub tokens_by_digest: Index<Digest, Arc<Token>>,
     /// The tokens that were last seen to go, oldest first.
@@ -66,6 +69,7 @@ impl Snapshot {
                     by_algorithm.entry(algorithm).or_default().push(record);
                 }
                 _ => {
+                    self.drop_from_agenda(&record.name);
                     self.keys.remove(record.name.as_str());
                     self.keys_by_name.remove_mut(record.name.as_str());
                     if !record.versions.is_empty() {
@@ -79,6 +83,14 @@ impl Snapshot {
         }
         for record in &page.tokens {
             self.apply_token(record, data_key);
+        }
+    }
+
+    fn drop_from_agenda(&mut self, name: &str) {
+        if let Some(key) = self.keys.get(name)
+            && let Some((time, _)) = next_step(key)
+        {
+            self.agenda.remove_mut(&(time, key.name.clone()));
         }
     }
 
@@ -112,8 +124,7 @@ impl Snapshot {
             for version in &record.versions {
                 let loaded = self.loaded(record, version);
                 if loaded.is_none()
-                    && let Some(secret) =
-                        data_key.open(&record.binding(version.version), &version.sealed)
+                    && let Some(secret) = record.open(version, data_key)
                 {
                     waiting.push(slots.len());
                     secrets.push(secret);
@@ -134,7 +145,17 @@ impl Snapshot {
         }
         let mut slots = slots.into_iter();
         for record in records {
-            let key = Arc::new(assemble(algorithm, record, &mut slots));
+            // Loaded versions serve on when the record does not open, and so do their settings.
+            let last_known = || Some(self.keys.get(record.name.as_str())?.settings);
+            let settings = record
+                .settings(data_key)
+                .or_else(last_known)
+                .unwrap_or_default();
+            let key = Arc::new(assemble(algorithm, record, settings, &mut slots));
+            self.drop_from_agenda(&key.name);
+            if let Some((time, _)) = next_step(&key) {
+                self.agenda.insert_mut((time, key.name.clone()));
+            }
             self.keys_by_name.insert_mut(key.name.clone(), key.clone());
             self.keys.insert(key.name.clone(), key);
         }
@@ -167,13 +188,16 @@ impl Snapshot {
 fn assemble(
     algorithm: Algorithm,
     record: &KeyRecord,
+    settings: KeySettings,
     loaded: &mut impl Iterator<Item = Option<Arc<PrivateKey>>>,
 ) -> StoredKey {
     let mut key = StoredKey {
         name: record.name.as_str().into(),
         algorithm,
         exportable: record.exportable,
+        settings,
         current_version: record.current_version,
+        activations: Vec::new(),
         versions: Vec::with_capacity(record.versions.len()),
         unreadable: Vec::new(),
     };
@@ -184,9 +208,13 @@ fn assemble(
             key.unreadable.push(number);
             continue;
         };
+        let state = state_of(record, version);
+        if state == State::Staged && version.activates_at != 0 {
+            key.activations.push((number, version.activates_at));
+        }
         key.versions.push(Version {
             number,
-            state: state_of(record, version),
+            state,
             created_at: version.created_at,
             next_leaf: version.next_leaf,
             generated_percent: version.generated_percent,

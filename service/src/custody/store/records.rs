@@ -1,8 +1,11 @@
 //! The rows of keys and tokens, and what their sealed parts are bound to.
 
+use eccd_engine::keyfile::Secret;
+use eccd_engine::keys::KeySettings;
+
 use super::seal::Binding;
 use super::sql::{Query, Row, query};
-use super::{Db, StoreError};
+use super::{DataKeys, Db, StoreError};
 
 /// A page is read, expanded and dropped before the next, which bounds memory.
 const PAGE_REVISIONS: i64 = 1024;
@@ -20,12 +23,16 @@ pub(crate) struct KeyRecord {
     pub versions: Vec<VersionRecord>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct VersionRecord {
     pub version: u32,
     pub activated: bool,
     pub retired: bool,
     pub created_at: i64,
+    /// When it is to become the current one, or 0.
+    pub activates_at: i64,
+    /// Not to be trusted until `sealed` has opened.
+    pub settings: KeySettings,
     /// For XMSS, as are the next two.
     pub next_leaf: u64,
     pub generated_percent: u32,
@@ -33,19 +40,66 @@ pub(crate) struct VersionRecord {
     pub sealed: Vec<u8>,
 }
 
-pub(super) fn key_binding(name: &str, version: u32, algorithm: &str, exportable: bool) -> Binding {
-    Binding::new(&[
+pub(super) fn key_binding(
+    name: &str,
+    version: u32,
+    algorithm: &str,
+    exportable: bool,
+    settings: KeySettings,
+) -> Binding {
+    let fields: [&[u8]; _] = [
         b"eccd key",
         name.as_bytes(),
         &version.to_be_bytes(),
         algorithm.as_bytes(),
         &[exportable.into()],
-    ])
+        &[settings.published.into()],
+        &[settings.protected.into()],
+        &settings.rotation_period.to_be_bytes(),
+    ];
+    // With every setting off, a record is bound as in formats 1 and 2.
+    match settings == KeySettings::default() {
+        true => Binding::new(&fields[..5]),
+        false => Binding::new(&fields),
+    }
+}
+
+/// From the columns `published, protected, rotation_period`, which begin at `first`.
+pub(super) fn settings_of(row: &Row, first: usize) -> Result<KeySettings, StoreError> {
+    Ok(KeySettings {
+        published: row.flag(first)?,
+        protected: row.flag(first + 1)?,
+        rotation_period: row.number(first + 2)?,
+    })
 }
 
 impl KeyRecord {
     pub fn binding(&self, version: u32) -> Binding {
-        key_binding(&self.name, version, &self.algorithm, self.exportable)
+        let settings = self.position(version).map(|at| self.versions[at].settings);
+        key_binding(
+            &self.name,
+            version,
+            &self.algorithm,
+            self.exportable,
+            settings.unwrap_or_default(),
+        )
+    }
+
+    pub fn open(&self, version: &VersionRecord, data_keys: &DataKeys) -> Option<Secret> {
+        data_keys.open(&self.binding(version.version), &version.sealed)
+    }
+
+    /// Those of the newest version that opens, which vouches for them.
+    pub fn settings(&self, data_keys: &DataKeys) -> Option<KeySettings> {
+        let opens = |version: &&VersionRecord| self.open(version, data_keys).is_some();
+        Some(self.versions.iter().rfind(opens)?.settings)
+    }
+
+    /// Puts `secret` in the version at position `at`.
+    pub fn seal(&mut self, at: usize, secret: &[u8], settings: KeySettings, data_keys: &DataKeys) {
+        self.versions[at].settings = settings;
+        let binding = self.binding(self.versions[at].version);
+        self.versions[at].sealed = data_keys.seal(&binding, secret);
     }
 
     pub fn position(&self, version: u32) -> Option<usize> {
@@ -103,14 +157,16 @@ pub(crate) struct Page {
 }
 
 fn select_keys(format: i64, condition: &str) -> Query {
-    let xmss = match format {
-        1 => "0, 0, 0",
-        2 => "next_leaf, generated_percent, 0",
-        _ => "next_leaf, generated_percent, closed",
+    let later = match format {
+        1 => "0, 0, 0, 0, 0, 0, 0",
+        2 => "next_leaf, generated_percent, 0, 0, 0, 0, 0",
+        _ => {
+            "next_leaf, generated_percent, closed, activates_at, published, protected, rotation_period"
+        }
     };
     query(format!(
         "SELECT k.name, algorithm, exportable, current_version, last_version, revision,
-                version, activated, retired, created_at, sealed, {xmss}
+                version, activated, retired, created_at, sealed, {later}
          FROM keys k LEFT JOIN key_versions v ON v.name = k.name WHERE {condition}
          ORDER BY revision, version"
     ))
@@ -148,6 +204,8 @@ fn keys_of(rows: &[Row]) -> Result<Vec<KeyRecord>, StoreError> {
                 next_leaf: row.number(11)?,
                 generated_percent: row.number(12)?,
                 closed: row.flag(13)?,
+                activates_at: row.number(14)?,
+                settings: settings_of(row, 15)?,
                 sealed: row.bytes(10)?,
             });
         }
@@ -257,10 +315,11 @@ impl Db {
         let upsert = query(
             "INSERT INTO key_versions
              (name, version, activated, retired, created_at, sealed, next_leaf, generated_percent,
-              closed)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (name, version) DO UPDATE SET
+              closed, activates_at, published, protected, rotation_period)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+             ON CONFLICT (name, version) DO UPDATE SET
              activated = $3, retired = $4, sealed = $6, next_leaf = $7, generated_percent = $8,
-             closed = $9",
+             closed = $9, activates_at = $10, published = $11, protected = $12, rotation_period = $13",
         )
         .text(name)
         .number(version.version)
@@ -270,7 +329,11 @@ impl Db {
         .bytes(&version.sealed)
         .number(version.next_leaf.cast_signed())
         .number(version.generated_percent)
-        .number(version.closed);
+        .number(version.closed)
+        .number(version.activates_at)
+        .number(version.settings.published)
+        .number(version.settings.protected)
+        .number(version.settings.rotation_period);
         self.execute(upsert).await
     }
 

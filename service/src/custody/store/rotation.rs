@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use super::Paths;
 use super::master::{self, unlock_with};
-use super::records::{key_binding, token_binding};
+use super::records::{key_binding, settings_of, token_binding};
 use super::seal::Binding;
 use super::sql::{Row, query};
 use super::{DataKeys, Db, MasterKeyFile, SealingKey, StoreConfig, StoreError};
@@ -27,7 +27,8 @@ struct Table {
 
 const TABLES: [Table; 2] = [
     Table {
-        select: "SELECT v.name, version, sealed, algorithm, exportable
+        select: "SELECT v.name, version, sealed, algorithm, exportable,
+                        published, protected, rotation_period
                  FROM (SELECT * FROM key_versions WHERE (name, version) > ($1, $2)
                        ORDER BY name, version LIMIT $3) v
                  JOIN keys k ON k.name = v.name ORDER BY v.name, version",
@@ -41,6 +42,7 @@ const TABLES: [Table; 2] = [
                 row.number(1)?,
                 &row.text(3)?,
                 row.flag(4)?,
+                settings_of(row, 5)?,
             ))
         },
     },

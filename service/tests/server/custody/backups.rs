@@ -152,7 +152,18 @@ async fn assert_whole(home: &Home, expected: &str, restored: bool) {
         let version = &mut expected["keys"][2]["versions"][0];
         (version["closed"], version["signatures_left"]) = (json!(true), json!("0"));
     }
+    for key in expected["keys"].as_array_mut().unwrap() {
+        (key["published"], key["protected"]) = (json!(false), json!(false));
+    }
     assert_eq!(admin.get("/v1/keys").await["keys"], expected["keys"]);
+    // This seals the key anew, and it must sign as before.
+    admin
+        .change("signer", "config", json!({"published": true}))
+        .await;
+    drop(process);
+    let process = home.start();
+    let admin = &process.admin;
+    admin.with(None).get("/v1/keys/signer/jwks").await;
     assert_eq!(admin.get("/v1/tokens").await["tokens"], expected["tokens"]);
     assert_eq!(
         admin.with(expected["token"].as_str()).sign("signer").await,

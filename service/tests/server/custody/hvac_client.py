@@ -113,7 +113,7 @@ refused(
     transit.create_key,
     "x",
     key_type="ed25519",
-    auto_rotate_period="24h",
+    auto_rotate_period="59m",
 )
 elsewhere = hvac.Client(url=url, namespace="team")
 refused(hvac.exceptions.InvalidRequest, elsewhere.secrets.transit.list_keys)

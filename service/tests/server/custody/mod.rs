@@ -13,6 +13,7 @@ mod ml_dsa;
 mod oprf;
 mod rekey;
 mod replicas;
+mod settings;
 pub mod support;
 mod tokens;
 mod transit;

@@ -254,7 +254,7 @@ async fn a_field_that_is_not_honoured_is_refused_unless_it_is_off() {
     let create = json!({"type": "ed25519"});
     let verify = json!({"input": "", "signature": "vault:v1:AAAA"});
     let batch = json!({"batch_input": [verify]});
-    let of_new_key = "derived context convergent_encryption allow_plaintext_backup auto_rotate_period \
+    let of_new_key = "derived context convergent_encryption allow_plaintext_backup \
         key_size parameter_set hybrid_key_type_ec hybrid_key_type_pqc managed_key_name managed_key_id \
         external_key_ref";
     for (route, body, fields) in [
@@ -283,6 +283,13 @@ async fn a_field_that_is_not_honoured_is_refused_unless_it_is_off() {
     for period in [json!(0), json!("0s"), json!("0h0m0s"), Value::Null] {
         let body = json!({"type": "ed25519", "auto_rotate_period": period, "key_size": 0, "derived": false});
         admin.ok("PUT /v1/transit/keys/new", body).await;
+    }
+    for (name, period, seconds) in [("a", json!(3600), 3600), ("b", json!("24h0m0s"), 86400)] {
+        let body = json!({"type": "ed25519", "auto_rotate_period": period});
+        let key = admin
+            .ok(&format!("PUT /v1/transit/keys/{name}"), body)
+            .await;
+        assert_eq!(key["data"]["auto_rotate_period"], seconds);
     }
     let items = json!({"batch_input": [{"input": "", "context": "AAAA"}, {"input": ""}]});
     let results = &admin.ok("PUT /v1/transit/sign/k", items).await["data"]["batch_results"];

@@ -145,7 +145,11 @@ async fn an_emptied_database_is_not_taken_for_a_new_one() {
         Err(StoreError::Replaced(_))
     ));
     assert_eq!(
-        reason(custody.create_key("c", &new_key("ed25519"), false).await),
+        reason(
+            custody
+                .create_key("c", &new_key("ed25519"), false, PLAIN)
+                .await
+        ),
         Reason::StoreUnavailable
     );
     assert_eq!(contents(&custody), before);

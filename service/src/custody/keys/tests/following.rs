@@ -74,7 +74,7 @@ async fn xmss_generation_and_signing_go_on_after_a_panic() {
     store.config.allow_xmss_signing = true;
     let custody = store.open().await;
     let key = custody
-        .create_key("k", &new_xmss_key(&custody), false)
+        .create_key("k", &new_xmss_key(&custody), false, PLAIN)
         .await;
     custody.traps.tree.0.store(1, SeqCst);
     custody.generate(key.unwrap()).await;

@@ -98,7 +98,7 @@ async fn rotation_reseals_everything_under_a_running_server() {
     );
 
     custody
-        .create_key("later", &new_key("ed25519"), false)
+        .create_key("later", &new_key("ed25519"), false, PLAIN)
         .await
         .unwrap();
     assert_eq!(contents(&*store.open().await), contents(&custody));
@@ -169,7 +169,7 @@ async fn a_replica_without_the_new_master_key_serves_on_and_honours_revocations(
     let mut store = Store::sqlite();
     let stale = store.open().await;
     stale
-        .create_key("a", &new_key("ed25519"), false)
+        .create_key("a", &new_key("ed25519"), false, PLAIN)
         .await
         .unwrap();
     let token = new_token(&stale, "t").await;
@@ -197,7 +197,11 @@ async fn a_replica_without_the_new_master_key_serves_on_and_honours_revocations(
         Reason::KeyUnreadable
     );
     assert_eq!(
-        reason(stale.create_key("b", &new_key("ed25519"), false).await),
+        reason(
+            stale
+                .create_key("b", &new_key("ed25519"), false, PLAIN)
+                .await
+        ),
         Reason::StoreUnavailable
     );
     // The metric shows it, though reads succeed.

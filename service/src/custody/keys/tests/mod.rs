@@ -5,6 +5,8 @@ mod failover;
 mod following;
 mod listing;
 mod master_key;
+mod schedule;
+mod settings;
 mod tampering;
 mod trap;
 mod xmss;
@@ -12,7 +14,7 @@ mod xmss;
 use std::path::Path;
 
 use eccd_engine::algorithm::{Algorithm, PrivateKey};
-use eccd_engine::keys::{State, Version};
+use eccd_engine::keys::{KeySettings, State, Version};
 use eccd_testing::Postgres;
 use tempfile::TempDir;
 
@@ -27,6 +29,20 @@ pub(super) struct Traps {
     pub admin_token: Trap,
     pub tree: Trap,
 }
+
+const PLAIN: KeySettings = KeySettings {
+    published: false,
+    protected: false,
+    rotation_period: 0,
+};
+
+const DAY: u32 = 24 * 60 * 60;
+
+const ALL_ON: KeySettings = KeySettings {
+    published: true,
+    protected: true,
+    rotation_period: DAY,
+};
 
 struct Store {
     directory: TempDir,
@@ -86,7 +102,7 @@ async fn open_with_xmss_key(store: &mut Store) -> Arc<Custody> {
     store.config.allow_xmss_signing = true;
     let custody = store.open().await;
     let key = custody
-        .create_key("k", &new_xmss_key(&custody), false)
+        .create_key("k", &new_xmss_key(&custody), false, PLAIN)
         .await;
     custody.generate(key.unwrap()).await;
     custody
@@ -134,8 +150,8 @@ fn contents(custody: &Custody) -> Vec<String> {
         {
             let secret = private.secret();
             lines.push(format!(
-                "{} {} {} {number} {state:?} {created_at} {secret:?}",
-                key.name, key.algorithm, key.exportable
+                "{} {} {} {:?} {:?} {number} {state:?} {created_at} {secret:?}",
+                key.name, key.algorithm, key.exportable, key.settings, key.activations
             ));
         }
     }
@@ -146,10 +162,10 @@ fn contents(custody: &Custody) -> Vec<String> {
 /// Keys in every state, a deleted key, a token and a revoked one.
 async fn fill(custody: &Custody) {
     custody
-        .create_key("a", &new_key("ed25519"), false)
+        .create_key("a", &new_key("ed25519"), false, ALL_ON)
         .await
         .unwrap();
-    for activate in [true, true, false] {
+    for activate in [Some(true), Some(true), None] {
         custody
             .rotate_key("a", &new_key("ed25519"), activate)
             .await
@@ -157,11 +173,11 @@ async fn fill(custody: &Custody) {
     }
     custody.set_retired("a", 1, true).await.unwrap();
     custody
-        .create_key("b", &new_key("hpke-x25519"), true)
+        .create_key("b", &new_key("hpke-x25519"), true, PLAIN)
         .await
         .unwrap();
     custody
-        .create_key("gone", &new_key("x25519"), false)
+        .create_key("gone", &new_key("x25519"), false, PLAIN)
         .await
         .unwrap();
     custody.delete_key("gone", None).await.unwrap();
@@ -209,7 +225,7 @@ async fn replicas_agree(store: &Store) {
     assert_eq!(contents(&second), contents(&*store.open().await));
     assert_eq!(
         second
-            .create_key("gone", &new_key("ed25519"), false)
+            .create_key("gone", &new_key("ed25519"), false, PLAIN)
             .await
             .unwrap()
             .current_version,
@@ -265,12 +281,9 @@ async fn make_with_keys(store: &Store, count: i64) {
         key.versions.push(VersionRecord {
             version: 1,
             activated: true,
-            retired: false,
-            created_at: 0,
             sealed,
-            next_leaf: 0,
             generated_percent: 100,
-            closed: false,
+            ..VersionRecord::default()
         });
         db.put_key(&key, &KeyRecord::default()).await.unwrap();
     }
@@ -333,7 +346,7 @@ async fn a_backup_moves_a_store_to_postgres_and_back() {
     let key = stores[2]
         .open()
         .await
-        .create_key("gone", &new_key("x25519"), false)
+        .create_key("gone", &new_key("x25519"), false, PLAIN)
         .await;
     assert_eq!(key.unwrap().current_version, 2);
 }
@@ -370,14 +383,14 @@ async fn a_writer_that_keeps_the_lock_fails_changes_but_not_polling() {
     let mut holder = store.db().await;
     holder.begin_write().await.unwrap();
     assert_eq!(
-        reason(custody.create_key("a", &key, false).await),
+        reason(custody.create_key("a", &key, false, PLAIN).await),
         Reason::StoreUnavailable
     );
     custody.refresh().await.unwrap();
     drop(holder);
     assert_eq!(
         custody
-            .create_key("a", &key, false)
+            .create_key("a", &key, false, PLAIN)
             .await
             .unwrap()
             .current_version,

@@ -7,7 +7,7 @@ async fn the_files_hold_no_secret_and_forget_a_deleted_key() {
     let store = Store::sqlite();
     let custody = store.open().await;
     let key = new_key("ed25519");
-    custody.create_key("a", &key, true).await.unwrap();
+    custody.create_key("a", &key, true, PLAIN).await.unwrap();
     let token = new_token(&custody, "t").await;
     let sealed = store
         .db()
@@ -50,7 +50,7 @@ async fn a_key_opens_only_under_its_own_name_version_algorithm_and_flag() {
         let custody = store.open().await;
         for name in ["a", "b"] {
             custody
-                .create_key(name, &new_key("hpke-x25519"), false)
+                .create_key(name, &new_key("hpke-x25519"), false, PLAIN)
                 .await
                 .unwrap();
         }
@@ -76,7 +76,7 @@ async fn a_running_replica_does_not_take_up_an_altered_flag() {
     let store = Store::sqlite();
     let custody = store.open().await;
     custody
-        .create_key("a", &new_key("ed25519"), false)
+        .create_key("a", &new_key("ed25519"), false, PLAIN)
         .await
         .unwrap();
     let flip = "UPDATE keys SET exportable = 1, revision = 2; UPDATE store SET revision = 2";

@@ -1,0 +1,151 @@
+//! Keys that rotate by themselves, and staged versions that become current by themselves.
+//!
+//! Every replica watches the same times. It looks again under the store's write lock, so the
+//! first one takes a step and the others find it taken. Times are seconds since 1970.
+
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use eccd_engine::error::{Error, Reason, Result};
+use eccd_engine::keys::{State, StoredKey};
+use eccd_engine::supervise::{blocking, supervise};
+
+use super::{Custody, Errand};
+use crate::custody::store::now_ms;
+use crate::observe::audit::{self, Details};
+
+/// The seconds for which an HTTP cache may keep a published JWK Set.
+pub(crate) const JWKS_MAX_AGE: u32 = 5 * 60;
+
+/// How long a published key's new version is only listed. A set without it can come from a replica
+/// that is cut off (15 minutes by default), then lie in an HTTP cache, then in a verifier (jose
+/// keeps one for 10 minutes).
+pub(super) const STAGING: u32 = 15 * 60 + JWKS_MAX_AGE + 10 * 60;
+
+const TICK: Duration = Duration::from_millis(250);
+const RETRY_INTERVAL: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Step {
+    Activate(u32),
+    Rotate,
+}
+
+/// What is next to happen to `key`, and when. A disabled key stays disabled.
+pub(super) fn next_step(key: &StoredKey) -> Option<(i64, Step)> {
+    key.find(key.current_version)
+        .filter(|current| current.state == State::Current)?;
+    let activation = key
+        .activations
+        .iter()
+        .map(|&(number, time)| (time, Step::Activate(number)))
+        .min();
+    let period = key.settings.rotation_period;
+    if activation.is_some() || period == 0 {
+        return activation;
+    }
+    // From the newest, so that a return to an older version is not undone at once.
+    let newest = key
+        .versions
+        .iter()
+        .rfind(|version| version.state != State::Staged)?;
+    Some((
+        newest.created_at.saturating_add(period.into()),
+        Step::Rotate,
+    ))
+}
+
+impl Custody {
+    pub(super) fn start_schedule(self: &Arc<Self>) {
+        let custody = Arc::downgrade(self);
+        tokio::spawn(supervise("rotating keys", move || {
+            keep_schedule(custody.clone())
+        }));
+    }
+
+    /// Takes one step for each key that is due. False if any failed, which is logged.
+    pub(super) async fn take_due_steps(&self, now: i64) -> bool {
+        let (agenda, mut all_taken) = (self.snapshot.load().agenda.clone(), true);
+        for (_, name) in agenda.iter().take_while(|(time, _)| *time <= now) {
+            let Err(error) = self.take_step(name, now).await else {
+                continue;
+            };
+            tracing::error!(key = &**name, %error, "a key's rotation is overdue, and will be retried");
+            all_taken = false;
+            if error.reason == Reason::StoreUnavailable {
+                break;
+            }
+        }
+        all_taken
+    }
+
+    async fn take_step(&self, name: &str, now: i64) -> Result<()> {
+        let due = || {
+            let key = self
+                .last_known_key(name)
+                .filter(|_| !*self.closed.borrow())?;
+            let (time, step) = next_step(&key)?;
+            (time <= now).then_some((step, key.algorithm))
+        };
+        let Some((step, algorithm)) = due() else {
+            return Ok(());
+        };
+        let engine = self.engine;
+        let new_key = match step {
+            Step::Rotate => {
+                Some(blocking(move || algorithm.generate(&engine, 1).into_single()).await?)
+            }
+            Step::Activate(_) => None,
+        };
+        let (mut is_overtaken, mut version) = (false, 0);
+        let outcome = self.edit_key(Errand::Schedule, name, |record, data_key| {
+            // The snapshot has caught up, and nobody else can write.
+            is_overtaken = due() != Some((step, algorithm));
+            match (step, &new_key) {
+                (Step::Activate(number), _) if !is_overtaken => {
+                    version = number;
+                    record.make_current(number, number)
+                }
+                (Step::Rotate, Some(key)) if !is_overtaken => {
+                    // A round over many keys takes time, which must not come off the staging.
+                    record.rotate(key, None, now.max(now_ms() / 1000), data_key)?;
+                    version = record.last_version;
+                    Ok(())
+                }
+                _ => Err(Error::new(Reason::Internal, "the step is no longer due")),
+            }
+        });
+        let key = match outcome.await {
+            Err(_) if is_overtaken => return Ok(()),
+            outcome => outcome?,
+        };
+        let action = match step {
+            Step::Activate(_) => "activate_key",
+            Step::Rotate if key.is_some_and(|key| key.current_version == version) => "rotate_key",
+            Step::Rotate => "stage_key",
+        };
+        let details = Details {
+            version: Some(version),
+            ..Details::default()
+        };
+        audit::admin(action, &"schedule", name, details, None);
+        Ok(())
+    }
+}
+
+async fn keep_schedule(custody: Weak<Custody>) {
+    let mut pause = TICK;
+    loop {
+        tokio::time::sleep(pause).await;
+        let Some(custody) = custody
+            .upgrade()
+            .filter(|custody| !*custody.closed.borrow())
+        else {
+            return;
+        };
+        pause = match custody.take_due_steps(now_ms() / 1000).await {
+            true => TICK,
+            false => RETRY_INTERVAL,
+        };
+    }
+}
