@@ -9,6 +9,22 @@ fn json(desk: &Desk, arguments: &str) -> Value {
 }
 
 #[test]
+fn a_key_is_published_protected_and_given_a_period() {
+    let desk = Desk::served(&[]);
+    let made = desk.ok("keys create --published k --protected --rotation-period 30d");
+    assert!(made.contains("published, protected, rotates every 30days"));
+    assert!(
+        desk.ok("keys rotate k")
+            .contains("version 2: becomes current at")
+    );
+    assert_eq!(json(&desk, "keys rotate k --now")["current_version"], 3);
+    desk.run("keys delete k --yes").fails(1, &["protected"]);
+    let key = json(&desk, "keys config k --protected=false --rotation-period 0");
+    assert!(key["published"] == true && key["rotation_period"].is_null());
+    desk.ok("keys delete k --yes");
+}
+
+#[test]
 fn a_key_goes_through_its_life() {
     let desk = Desk::served(&[]);
     let states = |key: Value| -> Vec<String> {

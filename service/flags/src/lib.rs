@@ -15,7 +15,7 @@ use eccd_engine::settings::{Compute, Limits};
 
 pub use self::maintenance::{Destination, Maintenance};
 pub use self::ports::{Timeouts, TlsConfig};
-pub use self::store::{DatabaseUrl, StoreConfig};
+pub use self::store::{DatabaseUrl, ShellCommand, StoreConfig};
 
 /// A service for hashing, key exchange and signing on elliptic curves
 #[derive(Clone, Debug, Parser)]

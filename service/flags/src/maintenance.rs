@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::DatabaseUrl;
+use crate::{DatabaseUrl, ShellCommand};
 
 #[derive(Clone, Debug, clap::Subcommand)]
 pub enum Maintenance {
@@ -10,7 +10,14 @@ pub enum Maintenance {
     Init,
 
     /// Copy the key store, still encrypted, to a new file
-    Backup { file: PathBuf },
+    #[command(arg_required_else_help = true)]
+    Backup {
+        file: Option<PathBuf>,
+
+        /// Check that the master key opens every record: of the new file, or of an earlier BACKUP
+        #[arg(long, value_name = "BACKUP")]
+        verify: Option<Option<PathBuf>>,
+    },
 
     /// Fill an empty data directory or database from a backup. Its XMSS keys will only verify
     Restore { file: PathBuf },
@@ -23,6 +30,10 @@ pub enum Maintenance {
         /// Use the key in this file, or make one there, and leave the old file alone
         #[arg(long, value_name = "FILE")]
         new_key_file: Option<PathBuf>,
+
+        /// Use the key that this shell command prints
+        #[arg(long, value_name = "COMMAND", conflicts_with = "new_key_file")]
+        new_key_command: Option<ShellCommand>,
     },
 
     /// Write a new admin token to its file; running servers take it up

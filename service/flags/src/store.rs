@@ -28,6 +28,16 @@ pub struct StoreConfig {
     #[arg(long, env = "ECCD_MASTER_KEY_FILE", value_name = "FILE", global = true)]
     pub master_key_file: Option<PathBuf>,
 
+    /// A shell command that prints the master key, in place of its file
+    #[arg(
+        long,
+        env = "ECCD_MASTER_KEY_COMMAND",
+        value_name = "COMMAND",
+        hide_env_values = true,
+        global = true
+    )]
+    pub master_key_command: Option<ShellCommand>,
+
     /// The token that manages keys and tokens [default: admin.token in the data directory]
     #[arg(
         long,
@@ -74,6 +84,22 @@ impl fmt::Debug for DatabaseUrl {
     }
 }
 
+/// A line for `/bin/sh -c`. It may hold a PIN, so it is never printed.
+#[derive(Clone)]
+pub struct ShellCommand(pub String);
+
+impl From<String> for ShellCommand {
+    fn from(line: String) -> Self {
+        Self(line)
+    }
+}
+
+impl fmt::Debug for ShellCommand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("ShellCommand(..)")
+    }
+}
+
 impl StoreConfig {
     /// Everything inside `data_dir`.
     pub fn in_dir(data_dir: impl Into<PathBuf>) -> Self {
@@ -81,6 +107,7 @@ impl StoreConfig {
             data_dir: Some(data_dir.into()),
             database_url: None,
             master_key_file: None,
+            master_key_command: None,
             admin_token_file: None,
             require_store: false,
             max_staleness: staleness(MAX_STALENESS).expect("a valid default"),

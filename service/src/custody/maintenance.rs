@@ -1,6 +1,6 @@
 //! The subcommands of `eccd`, which work on the key store directly, with servers running or not.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use eccd_flags::{Maintenance, StoreConfig};
 
@@ -25,24 +25,33 @@ pub async fn run(command: &Maintenance, config: &StoreConfig) -> Result<String, 
             };
             ("init", store::init(config).await.map(report))
         }
-        Maintenance::Backup { file } => {
-            let advice = "It is useless without the master key; keep a copy of that elsewhere.";
-            let report = |copied| {
-                format!(
-                    "Saved {} to {}. {advice}",
-                    describe(&copied),
-                    file.display()
-                )
-            };
-            ("backup", store::backup(config, file).await.map(report))
-        }
+        Maintenance::Backup {
+            file,
+            verify: check,
+        } => match (file, check) {
+            (Some(file), None | Some(None)) => {
+                ("backup", backup(config, file, check.is_some()).await)
+            }
+            (None, Some(Some(file))) => ("verify_backup", verify(config, file).await),
+            _ => {
+                return Err(StoreError::Usage(
+                    "name one file: `backup FILE --verify` makes and checks it, and `backup --verify FILE` only checks it",
+                ));
+            }
+        },
         Maintenance::Restore { file } => (
             "restore",
             store::restore(config, file).await.map(report_restore),
         ),
         Maintenance::Move(to) => ("move", store::move_store(config, to).await.map(report_move)),
-        Maintenance::RotateMasterKey { new_key_file } => {
-            let rotation = store::rotate_master_key(config, new_key_file.as_deref()).await;
+        Maintenance::RotateMasterKey {
+            new_key_file,
+            new_key_command,
+        } => {
+            let rotation = match new_key_command {
+                Some(command) => store::rotate_to_command(config, command).await,
+                None => store::rotate_master_key(config, new_key_file.as_deref()).await,
+            };
             ("rotate_master_key", rotation.map(report_rotation))
         }
         Maintenance::ReplaceAdminToken => {
@@ -68,6 +77,26 @@ pub async fn run(command: &Maintenance, config: &StoreConfig) -> Result<String, 
     };
     audit::maintenance(action, outcome.is_ok());
     outcome
+}
+
+async fn backup(config: &StoreConfig, file: &Path, verifies: bool) -> Result<String, StoreError> {
+    let mut report = format!(
+        "Saved {} to {}. It is useless without the master key; keep a copy of that elsewhere.",
+        describe(&store::backup(config, file).await?),
+        file.display()
+    );
+    if verifies {
+        report = format!("{report}\n{}", verify(config, file).await?);
+    }
+    Ok(report)
+}
+
+async fn verify(config: &StoreConfig, file: &Path) -> Result<String, StoreError> {
+    let contents = describe(&store::verify_backup(config, file).await?);
+    Ok(format!(
+        "{} is whole, and the master key opens its {contents}.",
+        file.display()
+    ))
 }
 
 fn report_restore((copied, master_key_fits): (Contents, bool)) -> String {
@@ -98,9 +127,7 @@ fn report_rotation(rotation: store::Rotation) -> String {
     let mut report = format!(
         "The new master key is in {}; every replica needs it. Older backups need the old one, in {}.\n\
          Records encrypted anew: {}.",
-        rotation.new_key_file.display(),
-        rotation.old_key_file.display(),
-        rotation.resealed,
+        rotation.new_key, rotation.old_key, rotation.resealed,
     );
     if rotation.damaged > 0 {
         report += &format!(" Damaged, and left as they were: {}.", rotation.damaged);

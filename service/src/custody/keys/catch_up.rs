@@ -40,7 +40,8 @@ impl Custody {
         }
         let mut unlocked = Ok(());
         if head.data_key != link.head.data_key {
-            unlocked = self.paths.master_key.unlock(head).map(|data_keys| {
+            let data_keys = link.unlocking.unlock(&self.paths.master_key, head).await;
+            unlocked = data_keys.map(|data_keys| {
                 (link.data_keys, link.head.data_key) = (Arc::new(data_keys), head.data_key.clone());
             });
         }

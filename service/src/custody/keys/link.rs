@@ -11,6 +11,7 @@ use super::Custody;
 use super::snapshot::Snapshot;
 use crate::custody::store::{
     DataKeys, Db, FileId, Head, KeyRecord, Memory, Opened, Page, StoreError, TokenRecord, TreeId,
+    Unlocking,
 };
 
 /// Longer than any one statement may take.
@@ -41,6 +42,7 @@ pub(super) struct Link {
     /// The mark that the published snapshot reflects, and the sealed form of `data_keys`.
     pub head: Head,
     pub data_keys: Arc<DataKeys>,
+    pub unlocking: Unlocking,
     /// Later records are unread, or were read without the current master key.
     pub opened_to: i64,
     /// Revoked tokens that the store has again. They are not in the snapshot.
@@ -55,6 +57,7 @@ impl Link {
             db: Some(opened.db),
             head: opened.head,
             data_keys: Arc::new(opened.data_keys),
+            unlocking: Unlocking::default(),
             opened_to: 0,
             revived: Vec::new(),
             memory: opened.memory,

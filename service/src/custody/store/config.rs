@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use eccd_engine::process::default_data_dir;
 use eccd_flags::{DatabaseUrl, StoreConfig};
 
-use super::{FileId, MasterKeyFile, StoreError};
+use super::{FileId, MasterKey, MasterKeyFile, StoreError};
 
 #[derive(Clone)]
 pub(crate) enum Location {
@@ -33,7 +33,7 @@ impl fmt::Display for Location {
 
 pub(crate) struct Paths {
     pub database: Location,
-    pub master_key: MasterKeyFile,
+    pub master_key: MasterKey,
     pub admin_token: PathBuf,
     /// `store.id`, unless the data directory is not in use.
     pub memory: Option<PathBuf>,
@@ -55,7 +55,7 @@ impl Paths {
         };
         let uses_directory = config.data_dir.is_some()
             || config.database_url.is_none()
-            || config.master_key_file.is_none()
+            || config.master_key_file.is_none() && config.master_key_command.is_none()
             || config.admin_token_file.is_none();
         Ok(Self {
             memory: uses_directory
@@ -65,7 +65,15 @@ impl Paths {
                 Some(url) => Location::Server(url.clone()),
                 None => Location::File(or_default(&None, "keys.db")?),
             },
-            master_key: MasterKeyFile(or_default(&config.master_key_file, "master.key")?),
+            master_key: match (&config.master_key_command, &config.master_key_file) {
+                (None, file) => MasterKey::File(MasterKeyFile(or_default(file, "master.key")?)),
+                (Some(command), None) => MasterKey::Command(command.clone()),
+                (Some(_), Some(_)) => {
+                    return Err(StoreError::Usage(
+                        "give --master-key-file or --master-key-command, not both",
+                    ));
+                }
+            },
             admin_token: or_default(&config.admin_token_file, "admin.token")?,
         })
     }

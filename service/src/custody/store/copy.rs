@@ -48,25 +48,10 @@ pub async fn backup(config: &StoreConfig, file: &Path) -> Result<Contents, Store
 /// whether there was a master key to check.
 pub async fn restore(config: &StoreConfig, file: &Path) -> Result<(Contents, bool), StoreError> {
     let paths = Paths::of(config)?;
-    if !file
-        .metadata()
-        .map_err(StoreError::file("read", file))?
-        .is_file()
-    {
-        return Err(StoreError::file("read", file)(io::Error::other(
-            "it is not a regular file",
-        )));
-    }
-    let open = async {
-        let mut source = Db::read_only(file).await?;
-        source.read_format().await?;
-        Ok((source.begin_read().await?, source))
-    };
-    let unreadable = |error| StoreError::NotABackup(file.to_owned(), Box::new(error));
-    let (mut head, mut source) = open.await.map_err(unreadable)?;
-    let has_master_key = config.master_key_file.is_some() || paths.master_key.0.exists();
+    let (mut source, mut head) = Db::open_backup(file).await?;
+    let has_master_key = config.master_key_file.is_some() || paths.master_key.exists();
     if has_master_key {
-        paths.master_key.unlock(&head)?;
+        paths.master_key.unlock(&head).await?;
     }
     // Whatever the clock says, the directory must not take this copy for an earlier one.
     if let Some(path) = &paths.memory
@@ -118,6 +103,27 @@ pub async fn move_store(config: &StoreConfig, to: &Destination) -> Result<Conten
 }
 
 impl Db {
+    /// Checks that the file is whole, and begins to read it.
+    pub(super) async fn open_backup(file: &Path) -> Result<(Self, Head), StoreError> {
+        if !file
+            .metadata()
+            .map_err(StoreError::file("read", file))?
+            .is_file()
+        {
+            return Err(StoreError::file("read", file)(io::Error::other(
+                "it is not a regular file",
+            )));
+        }
+        let open = async {
+            let mut source = Self::read_only(file).await?;
+            source.read_format().await?;
+            let head = source.begin_read().await?;
+            Ok((source, head))
+        };
+        let unreadable = |error| StoreError::NotABackup(file.to_owned(), Box::new(error));
+        open.await.map_err(unreadable)
+    }
+
     /// Begins to write the store of `head` to a place that has none. The memory and the empty
     /// tables come first: if the rest is cut off, either keeps a server from making a store there.
     async fn claim(

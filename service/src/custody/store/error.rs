@@ -2,6 +2,8 @@ use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::KeyPlace;
+
 /// A fault of the database or of the files beside it, worded for the operator.
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -89,6 +91,10 @@ pub enum StoreError {
     NotEmpty(String),
     #[error("cannot open {} as a backup: {}", .0.display(), .1)]
     NotABackup(PathBuf, Box<StoreError>),
+    #[error("{file} is damaged. Records that do not open: {1}, beginning with {2}", file = .0.display())]
+    DamagedBackup(PathBuf, usize, String),
+    #[error("{0}")]
+    Usage(&'static str),
     #[error("this user has no data directory; pass --data-dir")]
     NoDataDir,
     #[error("cannot {action} {}: {cause}", path.display())]
@@ -104,26 +110,28 @@ pub enum StoreError {
     )]
     MissingMasterKey(PathBuf),
     #[error(
-        "wrong master key: {} does not open this key store; \
-         name the right one with --master-key-file",
-        .0.display()
+        "wrong master key: {0} does not open this key store; \
+         name the right one with --master-key-file or --master-key-command"
     )]
-    WrongMasterKey(PathBuf),
+    WrongMasterKey(KeyPlace),
     #[error(
-        "{} is not a master key: expected 32 bytes, as hex, base64 or raw \
-         (`openssl rand -hex 32` makes one)",
-        .0.display()
+        "{0} is not a master key: expected 32 bytes, as hex, base64 or raw \
+         (`openssl rand -hex 32` makes one)"
     )]
-    MalformedMasterKey(PathBuf),
-    #[error("{} holds the master key that is already in use", .0.display())]
-    SameMasterKey(PathBuf),
+    MalformedMasterKey(KeyPlace),
+    #[error("{0} failed ({1}). What it prints is never shown; run it by hand to see why")]
+    KeyCommand(&'static str, io::Error),
+    #[error("{0} prints another key each time; it must fetch a key that is kept, not make one")]
+    UnsteadyKeyCommand(&'static str),
+    #[error("the master key was rotated, and this server lacks the new one: {0}")]
+    AwaitingMasterKey(String),
+    #[error("{0} holds the master key that is already in use")]
+    SameMasterKey(KeyPlace),
     #[error(
-        "{}. The store may already be encrypted under the new master key in {}: \
-         keep every key file, and run the command again",
-        .1,
-        .0.display()
+        "{1}. The store may already be encrypted under the new master key in {0}: \
+         keep the old key and the new, and run the command again"
     )]
-    UnfinishedRotation(PathBuf, Box<StoreError>),
+    UnfinishedRotation(KeyPlace, Box<StoreError>),
     #[error(
         "{} is not an admin token: expected one line of at least 16 printable characters \
          without spaces (`eccd replace-admin-token` makes one)",

@@ -14,20 +14,21 @@ use super::StoreError;
 /// Far more than a master key or a token takes, even in UTF-16 and with comments.
 const MAX_SECRET_FILE_BYTES: usize = 4096;
 
+pub(super) fn read_to_end(source: impl Read) -> io::Result<Secret> {
+    // Never regrown, so no copy is left behind.
+    let mut bytes = Zeroizing::new(Vec::with_capacity(2 * MAX_SECRET_FILE_BYTES));
+    source
+        .take(MAX_SECRET_FILE_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_SECRET_FILE_BYTES {
+        return Err(io::Error::from(ErrorKind::FileTooLarge));
+    }
+    Ok(bytes)
+}
+
 /// `None` if there is no such file.
 pub(crate) fn read_secret(path: &Path) -> Result<Option<Secret>, StoreError> {
-    let read = || {
-        // Never regrown, so no copy is left behind.
-        let mut bytes = Zeroizing::new(Vec::with_capacity(2 * MAX_SECRET_FILE_BYTES));
-        File::open(path)?
-            .take(MAX_SECRET_FILE_BYTES as u64 + 1)
-            .read_to_end(&mut bytes)?;
-        if bytes.len() > MAX_SECRET_FILE_BYTES {
-            return Err(io::Error::from(ErrorKind::FileTooLarge));
-        }
-        Ok(bytes)
-    };
-    match read() {
+    match File::open(path).and_then(read_to_end) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         outcome => outcome.map(Some).map_err(StoreError::file("read", path)),
     }

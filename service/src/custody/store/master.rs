@@ -1,13 +1,15 @@
 //! The master key, which seals the data key, which seals every private key and token.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use eccd_engine::keyfile::{Secret, hex_line, text};
+use eccd_engine::supervise::blocking;
 use zeroize::Zeroizing;
 
 use super::seal::{Binding, KEY_BYTES};
-use super::{Head, SealingKey, StoreError, files};
+use super::{Head, SealingKey, ShellCommand, StoreError, command, files};
 use crate::token_text::random_bytes;
 
 fn data_key_binding() -> Binding {
@@ -58,30 +60,157 @@ impl DataKeys {
     }
 }
 
-fn read(path: &Path) -> Result<SealingKey, StoreError> {
-    let file = files::read_secret(path)?;
-    let file = file.ok_or_else(|| StoreError::MissingMasterKey(path.to_owned()))?;
-    // 32 characters of text are a passphrase or half a key, not 32 random bytes.
-    let key = if file.len() == KEY_BYTES && !file.is_ascii() {
-        Some(file)
-    } else {
-        let file = text::to_ascii(&file);
-        text::decode_hex(&file).or_else(|| text::decode_base64(&file))
-    };
-    key.and_then(|key| SealingKey::new(&key))
-        .ok_or_else(|| StoreError::MalformedMasterKey(path.to_owned()))
+/// Where a master key comes from, as a message names it.
+#[derive(Clone, Debug)]
+pub enum KeyPlace {
+    File(PathBuf),
+    /// The flag that gives the command.
+    Command(&'static str),
 }
 
-pub(super) fn read_or_create(path: &Path) -> Result<SealingKey, StoreError> {
-    files::create_if_missing(path, hex_line(&random_bytes(KEY_BYTES)).as_bytes())?;
-    read(path)
+impl fmt::Display for KeyPlace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(f),
+            Self::Command(flag) => write!(f, "the output of {flag}"),
+        }
+    }
 }
 
-pub(super) fn unlock_with(path: &Path, head: &Head) -> Result<DataKeys, StoreError> {
-    let bytes = read(path)?.open(&data_key_binding(), &head.data_key);
-    bytes
-        .and_then(DataKeys::new)
-        .ok_or_else(|| StoreError::WrongMasterKey(path.to_owned()))
+/// A master key in memory.
+pub(crate) struct HeldKey {
+    pub(super) key: SealingKey,
+    pub(super) place: KeyPlace,
+}
+
+impl HeldKey {
+    fn parse(bytes: Secret, place: KeyPlace) -> Result<Self, StoreError> {
+        // 32 characters of text are a passphrase or half a key, not 32 random bytes.
+        let key = if bytes.len() == KEY_BYTES && !bytes.is_ascii() {
+            Some(bytes)
+        } else {
+            let bytes = text::to_ascii(&bytes);
+            text::decode_hex(&bytes).or_else(|| text::decode_base64(&bytes))
+        };
+        match key.and_then(|key| SealingKey::new(&key)) {
+            Some(key) => Ok(Self { key, place }),
+            None => Err(StoreError::MalformedMasterKey(place)),
+        }
+    }
+
+    pub(super) fn read(path: &Path) -> Result<Self, StoreError> {
+        let file = files::read_secret(path)?;
+        let file = file.ok_or_else(|| StoreError::MissingMasterKey(path.to_owned()))?;
+        Self::parse(file, KeyPlace::File(path.to_owned()))
+    }
+
+    pub(super) fn read_or_create(path: &Path) -> Result<Self, StoreError> {
+        files::create_if_missing(path, hex_line(&random_bytes(KEY_BYTES)).as_bytes())?;
+        Self::read(path)
+    }
+
+    /// May take many seconds, so it is never called under a lock.
+    pub(super) async fn ask(
+        command: &ShellCommand,
+        flag: &'static str,
+    ) -> Result<Self, StoreError> {
+        let command = command.clone();
+        let output = blocking(move || command::output(&command, command::DEADLINE)).await;
+        let output = output.map_err(|cause| StoreError::KeyCommand(flag, cause))?;
+        Self::parse(output, KeyPlace::Command(flag))
+    }
+
+    /// For a key that a store is about to depend on: the command must be able to give it again.
+    pub(super) async fn ask_twice(
+        command: &ShellCommand,
+        flag: &'static str,
+    ) -> Result<Self, StoreError> {
+        let (first, second) = (
+            Self::ask(command, flag).await?,
+            Self::ask(command, flag).await?,
+        );
+        let sealed = first.key.seal(&data_key_binding(), b"");
+        match second.key.open(&data_key_binding(), &sealed) {
+            Some(_) => Ok(first),
+            None => Err(StoreError::UnsteadyKeyCommand(flag)),
+        }
+    }
+
+    pub(super) fn unlock(&self, head: &Head) -> Result<DataKeys, StoreError> {
+        let bytes = self.key.open(&data_key_binding(), &head.data_key);
+        bytes
+            .and_then(DataKeys::new)
+            .ok_or_else(|| StoreError::WrongMasterKey(self.place.clone()))
+    }
+}
+
+fn unlock_with(path: &Path, head: &Head) -> Result<DataKeys, StoreError> {
+    HeldKey::read(path)?.unlock(head)
+}
+
+/// Where the operator keeps the master key.
+#[derive(Clone)]
+pub(crate) enum MasterKey {
+    File(MasterKeyFile),
+    Command(ShellCommand),
+}
+
+const FLAG: &str = "--master-key-command";
+
+impl MasterKey {
+    /// False if it is a file that is yet to be made.
+    pub(super) fn exists(&self) -> bool {
+        !matches!(self, Self::File(file) if !file.0.exists())
+    }
+
+    pub(super) async fn at_hand(&self) -> Result<AtHand, StoreError> {
+        Ok(match self {
+            Self::File(file) => AtHand::File(file.clone()),
+            Self::Command(command) => AtHand::Held(HeldKey::ask(command, FLAG).await?),
+        })
+    }
+
+    pub(super) async fn for_new_store(&self) -> Result<AtHand, StoreError> {
+        match self {
+            Self::File(_) => self.at_hand().await,
+            Self::Command(command) => HeldKey::ask_twice(command, FLAG).await.map(AtHand::Held),
+        }
+    }
+
+    pub async fn unlock(&self, head: &Head) -> Result<DataKeys, StoreError> {
+        self.at_hand().await?.unlock(head)
+    }
+}
+
+/// A master key that is quick to use, even under a lock.
+pub(crate) enum AtHand {
+    File(MasterKeyFile),
+    Held(HeldKey),
+}
+
+impl AtHand {
+    pub fn unlock(&self, head: &Head) -> Result<DataKeys, StoreError> {
+        match self {
+            Self::File(file) => file.unlock(head),
+            Self::Held(held) => held.unlock(head),
+        }
+    }
+
+    /// The head of a new store. A master key is made only for that, so never over keys.
+    pub fn new_head(&self) -> Result<Head, StoreError> {
+        let data_keys = DataKeys::joined(&[&random_bytes(KEY_BYTES)]);
+        Ok(Head::new(match self {
+            Self::File(file) => data_keys.sealed_under(&HeldKey::read_or_create(&file.0)?.key),
+            Self::Held(held) => data_keys.sealed_under(&held.key),
+        }))
+    }
+
+    pub fn place(&self) -> KeyPlace {
+        match self {
+            Self::File(file) => KeyPlace::File(file.0.clone()),
+            Self::Held(held) => held.place.clone(),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -97,12 +226,6 @@ impl MasterKeyFile {
     fn resolved(&self) -> PathBuf {
         let target = self.0.is_symlink().then(|| self.0.canonicalize().ok());
         target.flatten().unwrap_or_else(|| self.0.clone())
-    }
-
-    /// The head of a new store. A master key is made only for that, so never over keys.
-    pub(super) fn new_head(&self) -> Result<Head, StoreError> {
-        let data_keys = DataKeys::joined(&[&random_bytes(KEY_BYTES)]);
-        Ok(Head::new(data_keys.sealed_under(&read_or_create(&self.0)?)))
     }
 
     /// Tries the pending key first, since a rotation may be moving it into place.

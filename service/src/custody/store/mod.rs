@@ -3,6 +3,7 @@
 
 mod admin_token;
 mod clock;
+mod command;
 mod config;
 mod copy;
 mod db;
@@ -20,9 +21,11 @@ mod seal;
 mod sql;
 mod sqlite;
 mod trees;
+mod unlocking;
+mod verify;
 mod xmss;
 
-pub use eccd_flags::{DatabaseUrl, Destination, StoreConfig};
+pub use eccd_flags::{DatabaseUrl, Destination, ShellCommand, StoreConfig};
 
 pub(crate) use admin_token::AdminTokenFile;
 pub use admin_token::replace_admin_token;
@@ -32,13 +35,16 @@ pub use copy::{Contents, backup, move_store, restore};
 pub(crate) use db::Db;
 pub use error::StoreError;
 pub(crate) use head::{HISTORY, Head, Lineage};
-pub(crate) use master::{DataKeys, MasterKeyFile};
+pub use master::KeyPlace;
+pub(crate) use master::{DataKeys, MasterKey, MasterKeyFile};
 pub(crate) use memory::Memory;
 pub use open::init;
 pub(crate) use open::{Opened, open};
 pub(crate) use records::{KeyRecord, Page, TokenRecord, VersionRecord};
-pub use rotation::{Rotation, rotate_master_key};
+pub use rotation::{Rotation, rotate_master_key, rotate_to_command};
 pub(crate) use seal::SealingKey;
 pub(crate) use sqlite::FileId;
 pub(crate) use trees::TreeId;
+pub(crate) use unlocking::Unlocking;
+pub use verify::verify_backup;
 pub use xmss::{close_xmss, reopen_xmss};

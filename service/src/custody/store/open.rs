@@ -41,7 +41,7 @@ fn objection(config: &StoreConfig, paths: &Paths, asked: bool) -> Option<StoreEr
     }
     // The only trace that a store of format 1 or 2 leaves in its directory.
     let has_served = config.admin_token_file.is_none()
-        && paths.master_key.0.exists()
+        && paths.master_key.exists()
         && AdminTokenFile(paths.admin_token.clone()).was_made_by_eccd();
     (has_served && !asked).then(|| StoreError::ProbablyLost(place, paths.admin_token.clone()))
 }
@@ -49,6 +49,7 @@ fn objection(config: &StoreConfig, paths: &Paths, asked: bool) -> Option<StoreEr
 impl Db {
     /// False if another process was first.
     async fn make_store(&mut self, paths: &Paths, asked: bool) -> Result<bool, StoreError> {
+        let master_key = paths.master_key.for_new_store().await?;
         self.lock_format().await?;
         let is_new = self.try_head().await?.is_none();
         if is_new {
@@ -57,7 +58,7 @@ impl Db {
                 return Err(StoreError::Emptied(self.location.to_string()));
             }
             self.migrate().await?;
-            self.insert_head(&paths.master_key.new_head()?).await?;
+            self.insert_head(&master_key.new_head()?).await?;
         }
         self.commit().await?;
         Ok(is_new)
@@ -92,7 +93,7 @@ async fn open_or_make(config: &StoreConfig, asked: bool) -> Result<Opened, Store
     if let Some((remembered, path)) = remembered.as_ref().zip(paths.memory.as_ref()) {
         remembered.check(path, &head, &paths.database.to_string())?;
     }
-    let data_keys = paths.master_key.unlock(&head)?;
+    let data_keys = paths.master_key.unlock(&head).await?;
     db.upgrade().await?;
     let mark = match remembered.zip(paths.memory.as_ref()) {
         Some((remembered, path)) => db.check_history(remembered.mark, path).await?,

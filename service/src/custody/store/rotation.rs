@@ -4,15 +4,17 @@
 //! few at a time, and the last step drops the old data key. Their contents and revisions do not
 //! change, so replicas have nothing to load again.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
 use super::Paths;
-use super::master::{self, unlock_with};
+use super::master::{AtHand, HeldKey};
 use super::records::{key_binding, settings_of, token_binding};
 use super::seal::Binding;
 use super::sql::{Row, query};
-use super::{DataKeys, Db, MasterKeyFile, SealingKey, StoreConfig, StoreError};
+use super::{
+    DataKeys, Db, KeyPlace, MasterKeyFile, SealingKey, ShellCommand, StoreConfig, StoreError,
+};
 
 const STEP_RECORDS: i64 = 256;
 
@@ -65,8 +67,8 @@ const TABLES: [Table; 2] = [
 ];
 
 pub struct Rotation {
-    pub new_key_file: PathBuf,
-    pub old_key_file: PathBuf,
+    pub new_key: KeyPlace,
+    pub old_key: KeyPlace,
     pub resealed: u64,
     /// Records that did not open under the old key either; they are left as they were.
     pub damaged: u64,
@@ -80,10 +82,29 @@ pub async fn rotate_master_key(
     config: &StoreConfig,
     new_key_file: Option<&Path>,
 ) -> Result<Rotation, StoreError> {
-    let rotating = Rotating::begin(config, new_key_file).await?;
-    let new_key_file = rotating.report.new_key_file.clone();
+    rotate(config, new_key_file.map_or(NewKey::InPlace, NewKey::File)).await
+}
+
+/// As [`rotate_master_key`], to the key that `command` prints.
+pub async fn rotate_to_command(
+    config: &StoreConfig,
+    command: &ShellCommand,
+) -> Result<Rotation, StoreError> {
+    let key = HeldKey::ask_twice(command, "--new-key-command").await?;
+    rotate(config, NewKey::Held(key)).await
+}
+
+enum NewKey<'a> {
+    InPlace,
+    File(&'a Path),
+    Held(HeldKey),
+}
+
+async fn rotate(config: &StoreConfig, new_key: NewKey<'_>) -> Result<Rotation, StoreError> {
+    let rotating = Rotating::begin(config, new_key).await?;
+    let place = rotating.report.new_key.clone();
     let outcome = rotating.finish().await;
-    outcome.map_err(|cause| StoreError::UnfinishedRotation(new_key_file, Box::new(cause)))
+    outcome.map_err(|cause| StoreError::UnfinishedRotation(place, Box::new(cause)))
 }
 
 struct Rotating {
@@ -99,30 +120,50 @@ struct Rotating {
 
 impl Rotating {
     /// Writes the first step, and does not commit it yet.
-    async fn begin(config: &StoreConfig, new_key_file: Option<&Path>) -> Result<Self, StoreError> {
+    async fn begin(config: &StoreConfig, new_key: NewKey<'_>) -> Result<Self, StoreError> {
         let paths = Paths::of(config)?;
-        let file = paths.master_key;
+        let old_key = paths.master_key.at_hand().await?;
         let mut db = Db::upgraded(&paths.database).await?;
         let head = db.begin_write().await?;
-        let old = match new_key_file.map(|path| (path, unlock_with(path, &head))) {
-            // This very rotation was cut off.
-            Some((_, Ok(keys))) if keys.is_rotating() => keys,
-            Some((path, Ok(_))) => return Err(StoreError::SameMasterKey(path.to_owned())),
-            _ => file.unlock(&head)?,
+        let try_new = |key: &HeldKey| Some((key.unlock(&head).ok()?, key.place.clone()));
+        let opened_by_new = match &new_key {
+            NewKey::InPlace => None,
+            NewKey::File(path) => HeldKey::read(path).ok().as_ref().and_then(try_new),
+            NewKey::Held(key) => try_new(key),
         };
-        file.promote_pending(&head)?;
+        let old = match opened_by_new {
+            // This very rotation was cut off.
+            Some((keys, _)) if keys.is_rotating() => keys,
+            Some((_, place)) => return Err(StoreError::SameMasterKey(place)),
+            None => old_key.unlock(&head)?,
+        };
+        if let AtHand::File(file) = &old_key {
+            file.promote_pending(&head)?;
+        }
+        let (HeldKey { key: master, place }, replaced) = match (new_key, &old_key) {
+            (NewKey::Held(key), _) => (key, None),
+            (NewKey::File(path), _) => (HeldKey::read_or_create(path)?, None),
+            (NewKey::InPlace, AtHand::File(file)) => (
+                HeldKey::read_or_create(&file.pending())?,
+                Some(file.clone()),
+            ),
+            (NewKey::InPlace, AtHand::Held(_)) => {
+                return Err(StoreError::Usage(
+                    "eccd cannot replace a key that a command holds; give --new-key-command or --new-key-file",
+                ));
+            }
+        };
         let report = Rotation {
-            new_key_file: new_key_file.map_or_else(|| file.pending(), Path::to_owned),
-            old_key_file: file.0.clone(),
+            new_key: place,
+            old_key: old_key.place(),
             resealed: 0,
             damaged: 0,
         };
-        let master = master::read_or_create(&report.new_key_file)?;
         let data_keys = old.with_new_key();
         let sealed = data_keys.sealed_under(&master);
         db.put_data_keys(&sealed).await?;
         Ok(Self {
-            replaced: new_key_file.is_none().then_some(file),
+            replaced,
             db,
             master,
             data_keys,
@@ -138,9 +179,9 @@ impl Rotating {
             // Under the write lock, so that another rotation cannot swap the pending key meanwhile.
             let head = self.lock().await?;
             if let Some(old_key_file) = file.promote_pending(&head)? {
-                self.report.old_key_file = old_key_file;
+                self.report.old_key = KeyPlace::File(old_key_file);
             }
-            self.report.new_key_file = file.0;
+            self.report.new_key = KeyPlace::File(file.0);
             self.db.rollback().await?;
         }
         for table in &TABLES {

@@ -95,6 +95,38 @@ async fn a_restore_checks_the_master_key_and_the_file_before_it_writes() {
 }
 
 #[tokio::test]
+async fn verifying_a_backup_finds_a_wrong_key_and_any_damaged_record() {
+    let ((_process, home), admin) = fresh();
+    admin.create_key("precious", "ed25519").await;
+    admin.create_token("t", &["precious-*"], &["sign"]).await;
+    let said = home.succeeds(&["backup", "backup.db", "--verify"]);
+    assert!(said.contains("opens its 1 key and 1 token"), "{said}");
+    home.refuses(&["backup", "backup.db", "--verify"], "cannot create");
+    home.refuses(&["backup", "--verify"], "name one file");
+
+    let (file, elsewhere) = (home.file("backup.db"), home.sibling(&[]));
+    let whole = fs::read(&file).unwrap();
+    elsewhere.succeeds(&["backup", "--verify", &file]);
+    assert_eq!(fs::read(&file).unwrap(), whole);
+    assert_eq!(elsewhere.path().read_dir().unwrap().count(), 1);
+    elsewhere.refuses(&["backup", "--verify", "absent.db"], "cannot read");
+
+    // SQLite finds no fault in these.
+    for (field, words) in [
+        (&b"ed25519"[..], "version 1 of the key \"precious\""),
+        (b"precious-*", "the token \"t\""),
+    ] {
+        let mut damaged = whole.clone();
+        let at = whole.windows(field.len()).position(|bytes| bytes == field);
+        damaged[at.unwrap()] ^= 1;
+        fs::write(elsewhere.file("damaged.db"), damaged).unwrap();
+        elsewhere.refuses(&["backup", "--verify", "damaged.db"], words);
+    }
+    fs::write(elsewhere.file("master.key"), "ab".repeat(32)).unwrap();
+    elsewhere.refuses(&["backup", "--verify", &file], "wrong master key");
+}
+
+#[tokio::test]
 async fn a_killed_restore_leaves_all_or_no_store_and_can_be_repeated() {
     let ((_process, home), admin) = fresh();
     let key = admin.create_key("k", "ed25519").await;
@@ -195,6 +227,7 @@ async fn a_store_of_each_format_opens_whole() {
 async fn a_backup_of_each_format_restores_whole() {
     for (backup, expected) in [FORMATS[0], (FORMAT_2_BACKUP, FORMATS[1].1)] {
         let home = home_with("backup.db", backup);
+        home.succeeds(&["backup", "--verify", "backup.db"]);
         home.succeeds(&["restore", "backup.db"]);
         assert_whole(&home, expected, true).await;
     }

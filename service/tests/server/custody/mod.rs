@@ -8,6 +8,7 @@ mod encodings;
 mod identity;
 mod import;
 mod jobs;
+mod key_command;
 mod keys;
 mod ml_dsa;
 mod oprf;

@@ -3,7 +3,14 @@ use std::fs;
 use base64ct::{Base64, Encoding};
 
 use super::*;
-use crate::custody::store::rotate_master_key;
+use crate::custody::store::{KeyPlace, rotate_master_key};
+
+fn file_of(place: KeyPlace) -> std::path::PathBuf {
+    match place {
+        KeyPlace::File(path) => path,
+        KeyPlace::Command(_) => panic!("it is not a file"),
+    }
+}
 
 #[tokio::test]
 async fn a_missing_or_wrong_master_key_stops_the_start_and_changes_nothing() {
@@ -85,7 +92,7 @@ async fn rotation_reseals_everything_under_a_running_server() {
     let custody = store.open().await;
     fill(&custody).await;
     let (before, old_head) = (contents(&custody), store.db().await.head().await.unwrap());
-    let old_data_key = custody.paths.master_key.unlock(&old_head).unwrap();
+    let old_data_key = custody.paths.master_key.unlock(&old_head).await.unwrap();
 
     let rotation = rotate_master_key(&store.config, None).await.unwrap();
     assert_eq!((rotation.resealed, rotation.damaged), (6, 0));
@@ -103,13 +110,13 @@ async fn rotation_reseals_everything_under_a_running_server() {
         .unwrap();
     assert_eq!(contents(&*store.open().await), contents(&custody));
 
-    let kept = store::MasterKeyFile(rotation.old_key_file);
+    let kept = store::MasterKeyFile(file_of(rotation.old_key));
     assert!(kept.unlock(&old_head).is_ok());
     assert!(
         kept.unlock(&store.db().await.head().await.unwrap())
             .is_err()
     );
-    let same = rotate_master_key(&store.config, Some(&rotation.new_key_file)).await;
+    let same = rotate_master_key(&store.config, Some(&file_of(rotation.new_key))).await;
     assert!(matches!(same, Err(StoreError::SameMasterKey(_))));
 }
 
@@ -146,7 +153,7 @@ async fn a_rotation_that_fails_after_its_commit_names_the_new_key() {
     let Err(StoreError::UnfinishedRotation(new_key_file, _)) = outcome else {
         panic!("the old key cannot have been kept");
     };
-    fs::rename(new_key_file, path).unwrap();
+    fs::rename(file_of(new_key_file), path).unwrap();
     assert_eq!(contents(&*store.open().await), before);
 }
 
@@ -160,7 +167,7 @@ async fn rotation_follows_a_link_to_the_master_key() {
     let rotation = rotate_master_key(&store.config, None).await.unwrap();
     assert!(link.is_symlink());
     assert_ne!(fs::read_to_string(target).unwrap(), "ab".repeat(32));
-    assert!(!rotation.old_key_file.starts_with(store.directory.path()));
+    assert!(!file_of(rotation.old_key).starts_with(store.directory.path()));
     assert_eq!(contents(&*store.open().await).len(), 6);
 }
 
@@ -265,4 +272,36 @@ async fn a_rotation_on_sqlite_holds_up_no_revocation() {
 #[ignore = "needs PostgreSQL"]
 async fn a_rotation_on_postgres_holds_up_no_revocation() {
     changes_pass_a_rotation_that_then_resumes(&Store::on(&Postgres::start())).await;
+}
+
+#[tokio::test]
+async fn a_slow_master_key_command_holds_up_no_revocation_and_runs_once() {
+    let mut store = Store::sqlite();
+    let [key, runs, gate, next] = ["key", "runs", "gate", "next"].map(|name| store.file(name));
+    fs::write(&key, "ab".repeat(32)).unwrap();
+    let line = format!(
+        "cd '{}' && echo >> runs && while [ -e gate ]; do sleep 0.05; done; cat key",
+        store.directory.path().display()
+    );
+    store.config.master_key_command = Some(line.into());
+    let custody = store.open().await;
+    let token = new_token(&custody, "t").await;
+    // The server sees the rotation only when it is over.
+    let link = custody.link.lock().await;
+    rotate_master_key(&store.config, Some(&next)).await.unwrap();
+    fs::write(&runs, "").unwrap();
+    fs::write(&gate, "").unwrap();
+    drop(link);
+
+    custody.revoke_token("t").await.unwrap();
+    assert_eq!(reason(custody.authenticate(&token)), Reason::InvalidToken);
+    assert!(matches!(
+        custody.refresh().await,
+        Err(StoreError::AwaitingMasterKey(_))
+    ));
+    fs::rename(next, key).unwrap();
+    fs::remove_file(gate).unwrap();
+    eventually(async || custody.refresh().await.is_ok()).await;
+    new_token(&custody, "later").await;
+    assert_eq!(fs::read(runs).unwrap(), b"\n");
 }

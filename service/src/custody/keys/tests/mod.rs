@@ -266,6 +266,7 @@ async fn make_with_keys(store: &Store, count: i64) {
         .unwrap()
         .master_key
         .unlock(&head)
+        .await
         .unwrap();
     for revision in 1..=count {
         let (name, algorithm) = (format!("k{revision}"), algorithm(revision).into());
