@@ -681,6 +681,12 @@ type CreateKeyRequest struct {
 	PrivateKey []byte `json:"private_key,omitzero" secret:"true" cell:"true"`
 	// Imports the key in this file.
 	KeyFile []byte `json:"key_file,omitzero" secret:"true" cell:"true"`
+	// Serves the key's JWK Set to anyone.
+	Published bool `json:"published,omitzero"`
+	// Refuses to delete the key or a version of it.
+	Protected bool `json:"protected,omitzero"`
+	// Adds a version this often, in whole seconds. Zero is never.
+	RotationPeriod Duration `json:"rotation_period,omitzero"`
 }
 
 // String leaves out the secrets.
@@ -706,6 +712,8 @@ type KeyVersion struct {
 	GeneratedPercent *uint32 `json:"generated_percent,omitzero" optional:"true"`
 	// XMSS: present and true if a restore or a move has left the version only able to verify.
 	Closed *bool `json:"closed,omitzero" optional:"true"`
+	// When a staged version is to become the current one by itself.
+	ActivatesAt time.Time `json:"activates_at,omitzero" optional:"true"`
 }
 
 // The public side of a stored key.
@@ -715,6 +723,10 @@ type Key struct {
 	CurrentVersion uint32       `json:"current_version,omitzero"`
 	Versions       []KeyVersion `json:"versions,omitzero"`
 	Exportable     bool         `json:"exportable,omitzero"`
+	Published      bool         `json:"published,omitzero"`
+	Protected      bool         `json:"protected,omitzero"`
+	// Absent unless the key rotates by itself.
+	RotationPeriod Duration `json:"rotation_period,omitzero" optional:"true"`
 }
 
 type ListKeysRequest struct {
@@ -732,9 +744,21 @@ type GetKeyRequest struct {
 	Name string `json:"name,omitzero"`
 }
 
+// A field that is left out stays as it is.
+type ConfigureKeyRequest struct {
+	Name string `json:"name,omitzero"`
+	// Serves the key's JWK Set to anyone.
+	Published *bool `json:"published,omitzero"`
+	// Refuses to delete the key or a version of it.
+	Protected *bool `json:"protected,omitzero"`
+	// Adds a version this often, in whole seconds. Zero is never.
+	RotationPeriod Duration `json:"rotation_period,omitzero"`
+}
+
 type RotateKeyRequest struct {
 	Name string `json:"name,omitzero"`
-	// False stages the new version. The default is true.
+	// True makes the new version current at once, and false stages it. The default is true, except
+	// that a published key's version is staged until caches have it, and then becomes current.
 	Activate *bool `json:"activate,omitzero"`
 	// Imports this raw private key.
 	PrivateKey []byte `json:"private_key,omitzero" secret:"true" cell:"true"`
@@ -1008,6 +1032,11 @@ func (c *Client) GetKey(ctx context.Context, request GetKeyRequest) (*Key, error
 	return runCall[Key](ctx, c, "GET /v1/keys/{name}", request)
 }
 
+// ConfigureKey changes whether a key is published or protected, and how often it rotates.
+func (c *Client) ConfigureKey(ctx context.Context, request ConfigureKeyRequest) (*Key, error) {
+	return runCall[Key](ctx, c, "POST /v1/keys/{name}/config", request)
+}
+
 // RotateKey adds a version, generated or imported.
 func (c *Client) RotateKey(ctx context.Context, request RotateKeyRequest) (*Key, error) {
 	return runCall[Key](ctx, c, "POST /v1/keys/{name}/rotate", request)
@@ -1038,7 +1067,7 @@ func (c *Client) DeleteKey(ctx context.Context, request KeyVersionRequest) (*Del
 	return runCall[DeleteKeyResponse](ctx, c, "DELETE /v1/keys/{name}", request)
 }
 
-// GetKeyJwks gives a signing key's public versions as a JWK Set.
+// GetKeyJwks gives a signing key's public versions as a JWK Set. A published key's route needs no token.
 func (c *Client) GetKeyJwks(ctx context.Context, request GetKeyRequest) (*Jwks, error) {
 	return runCall[Jwks](ctx, c, "GET /v1/keys/{name}/jwks", request)
 }

@@ -435,6 +435,12 @@ export interface CreateKeyRequest {
   privateKey?: Uint8Array | undefined;
   /** Imports the key in this file. */
   keyFile?: Uint8Array | undefined;
+  /** Serves the key's JWK Set to anyone. */
+  published?: boolean | undefined;
+  /** Refuses to delete the key or a version of it. */
+  protected?: boolean | undefined;
+  /** Adds a version this often, in whole seconds. Zero is never. In seconds. */
+  rotationPeriod?: number | undefined;
 }
 
 export interface KeyVersion {
@@ -451,6 +457,8 @@ export interface KeyVersion {
   generatedPercent?: number;
   /** XMSS: present and true if a restore or a move has left the version only able to verify. */
   closed?: boolean;
+  /** When a staged version is to become the current one by itself. */
+  activatesAt?: Date;
 }
 
 /** The public side of a stored key. */
@@ -460,6 +468,10 @@ export interface Key {
   currentVersion: number;
   versions: KeyVersion[];
   exportable: boolean;
+  published: boolean;
+  protected: boolean;
+  /** Absent unless the key rotates by itself. In seconds. */
+  rotationPeriod?: number;
 }
 
 export interface ListKeysRequest {
@@ -477,9 +489,20 @@ export interface GetKeyRequest {
   name?: string | undefined;
 }
 
+/** A field that is left out stays as it is. */
+export interface ConfigureKeyRequest {
+  name?: string | undefined;
+  /** Serves the key's JWK Set to anyone. */
+  published?: boolean | undefined;
+  /** Refuses to delete the key or a version of it. */
+  protected?: boolean | undefined;
+  /** Adds a version this often, in whole seconds. Zero is never. In seconds. */
+  rotationPeriod?: number | undefined;
+}
+
 export interface RotateKeyRequest {
   name?: string | undefined;
-  /** False stages the new version. The default is true. */
+  /** True makes the new version current at once, and false stages it. The default is true, except that a published key's version is staged until caches have it, and then becomes current. */
   activate?: boolean | undefined;
   /** Imports this raw private key. */
   privateKey?: Uint8Array | undefined;

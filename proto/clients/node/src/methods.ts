@@ -347,6 +347,9 @@ const CreateKeyRequest: Field[] = [
   { name: "exportable", wire: "exportable", kind: "bool" },
   { name: "privateKey", wire: "private_key", kind: "bytes", optional: true, secret: true, isCell: true },
   { name: "keyFile", wire: "key_file", kind: "bytes", optional: true, secret: true, isCell: true },
+  { name: "published", wire: "published", kind: "bool" },
+  { name: "protected", wire: "protected", kind: "bool" },
+  { name: "rotationPeriod", wire: "rotation_period", kind: "Duration", optional: true },
 ];
 
 const KeyVersion: Field[] = [
@@ -358,6 +361,7 @@ const KeyVersion: Field[] = [
   { name: "signaturesLeft", wire: "signatures_left", kind: "uint64", optional: true },
   { name: "generatedPercent", wire: "generated_percent", kind: "uint32", optional: true },
   { name: "closed", wire: "closed", kind: "bool", optional: true },
+  { name: "activatesAt", wire: "activates_at", kind: "Timestamp", optional: true },
 ];
 
 const Key: Field[] = [
@@ -366,6 +370,9 @@ const Key: Field[] = [
   { name: "currentVersion", wire: "current_version", kind: "uint32" },
   { name: "versions", wire: "versions", kind: KeyVersion, repeated: true },
   { name: "exportable", wire: "exportable", kind: "bool" },
+  { name: "published", wire: "published", kind: "bool" },
+  { name: "protected", wire: "protected", kind: "bool" },
+  { name: "rotationPeriod", wire: "rotation_period", kind: "Duration", optional: true },
 ];
 
 const ListKeysRequest: Field[] = [
@@ -380,6 +387,13 @@ const ListKeysResponse: Field[] = [
 
 const GetKeyRequest: Field[] = [
   { name: "name", wire: "name", kind: "string" },
+];
+
+const ConfigureKeyRequest: Field[] = [
+  { name: "name", wire: "name", kind: "string" },
+  { name: "published", wire: "published", kind: "bool", optional: true },
+  { name: "protected", wire: "protected", kind: "bool", optional: true },
+  { name: "rotationPeriod", wire: "rotation_period", kind: "Duration", optional: true },
 ];
 
 const RotateKeyRequest: Field[] = [
@@ -483,6 +497,7 @@ export const calls = {
   createKey: { wire: "create_key", route: "POST /v1/keys", request: CreateKeyRequest, response: Key },
   listKeys: { wire: "list_keys", route: "GET /v1/keys", request: ListKeysRequest, response: ListKeysResponse },
   getKey: { wire: "get_key", route: "GET /v1/keys/{name}", request: GetKeyRequest, response: Key },
+  configureKey: { wire: "configure_key", route: "POST /v1/keys/{name}/config", request: ConfigureKeyRequest, response: Key },
   rotateKey: { wire: "rotate_key", route: "POST /v1/keys/{name}/rotate", request: RotateKeyRequest, response: Key },
   activateKey: { wire: "activate_key", route: "POST /v1/keys/{name}/activate", request: KeyVersionRequest, response: Key },
   retireKey: { wire: "retire_key", route: "POST /v1/keys/{name}/retire", request: KeyVersionRequest, response: Key },
@@ -615,6 +630,11 @@ export abstract class Methods {
     return this.runCall(calls.getKey, request, options);
   }
 
+  /** Changes whether a key is published or protected, and how often it rotates. */
+  configureKey(request: m.ConfigureKeyRequest = {}, options?: CallOptions): Promise<m.Key> {
+    return this.runCall(calls.configureKey, request, options);
+  }
+
   /** Adds a version, generated or imported. */
   rotateKey(request: m.RotateKeyRequest = {}, options?: CallOptions): Promise<m.Key> {
     return this.runCall(calls.rotateKey, request, options);
@@ -645,7 +665,7 @@ export abstract class Methods {
     return this.runCall(calls.deleteKey, request, options);
   }
 
-  /** Gives a signing key's public versions as a JWK Set. */
+  /** Gives a signing key's public versions as a JWK Set. A published key's route needs no token. */
   getKeyJwks(request: m.GetKeyRequest = {}, options?: CallOptions): Promise<m.Jwks> {
     return this.runCall(calls.getKeyJwks, request, options);
   }

@@ -24,10 +24,12 @@ def post(path: str, **body: object) -> Any:
 
 for name, algorithm in KEYS.items():
     post("/v1/keys", name=name, algorithm=name, published=True)
+    post(f"/v1/keys/{name}/rotate")
+    # It caches the set, in which the second version is staged.
     verifier = jwt.PyJWKClient(f"{URL}/v1/keys/{name}/jwks")
     for version in (1, 2):
         signed = post("/v1/jwt/sign", key=name, claims=json.dumps(CLAIMS))
         assert signed["key_version"] == version
         key = verifier.get_signing_key_from_jwt(signed["token"])
         assert jwt.decode(signed["token"], key, algorithms=[algorithm]) == CLAIMS
-        post(f"/v1/keys/{name}/rotate", activate=True)
+        post(f"/v1/keys/{name}/activate", version=2)

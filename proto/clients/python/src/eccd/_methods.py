@@ -33,6 +33,7 @@ INFO = Method("info", "GET /v1/info", m.InfoRequest, m.InfoResponse)
 CREATE_KEY = Method("create_key", "POST /v1/keys", m.CreateKeyRequest, m.Key)
 LIST_KEYS = Method("list_keys", "GET /v1/keys", m.ListKeysRequest, m.ListKeysResponse)
 GET_KEY = Method("get_key", "GET /v1/keys/{name}", m.GetKeyRequest, m.Key)
+CONFIGURE_KEY = Method("configure_key", "POST /v1/keys/{name}/config", m.ConfigureKeyRequest, m.Key)
 ROTATE_KEY = Method("rotate_key", "POST /v1/keys/{name}/rotate", m.RotateKeyRequest, m.Key)
 ACTIVATE_KEY = Method("activate_key", "POST /v1/keys/{name}/activate", m.KeyVersionRequest, m.Key)
 RETIRE_KEY = Method("retire_key", "POST /v1/keys/{name}/retire", m.KeyVersionRequest, m.Key)
@@ -166,6 +167,10 @@ class Methods(ABC):
         """Gives the public side of a key."""
         return self._call(GET_KEY, fields, timeout)
 
+    def configure_key(self, *, timeout: float | None = None, **fields: Unpack[m.ConfigureKeyRequest]) -> m.Key:
+        """Changes whether a key is published or protected, and how often it rotates."""
+        return self._call(CONFIGURE_KEY, fields, timeout)
+
     def rotate_key(self, *, timeout: float | None = None, **fields: Unpack[m.RotateKeyRequest]) -> m.Key:
         """Adds a version, generated or imported."""
         return self._call(ROTATE_KEY, fields, timeout)
@@ -191,7 +196,7 @@ class Methods(ABC):
         return self._call(DELETE_KEY, fields, timeout)
 
     def get_key_jwks(self, *, timeout: float | None = None, **fields: Unpack[m.GetKeyRequest]) -> m.Jwks:
-        """Gives a signing key's public versions as a JWK Set."""
+        """Gives a signing key's public versions as a JWK Set. A published key's route needs no token."""
         return self._call(GET_KEY_JWKS, fields, timeout)
 
     def get_jwks(self, *, timeout: float | None = None, **fields: Unpack[m.GetJwksRequest]) -> m.Jwks:
@@ -309,6 +314,10 @@ class AsyncMethods(ABC):
         """Gives the public side of a key."""
         return await self._call(GET_KEY, fields, timeout)
 
+    async def configure_key(self, *, timeout: float | None = None, **fields: Unpack[m.ConfigureKeyRequest]) -> m.Key:
+        """Changes whether a key is published or protected, and how often it rotates."""
+        return await self._call(CONFIGURE_KEY, fields, timeout)
+
     async def rotate_key(self, *, timeout: float | None = None, **fields: Unpack[m.RotateKeyRequest]) -> m.Key:
         """Adds a version, generated or imported."""
         return await self._call(ROTATE_KEY, fields, timeout)
@@ -334,7 +343,7 @@ class AsyncMethods(ABC):
         return await self._call(DELETE_KEY, fields, timeout)
 
     async def get_key_jwks(self, *, timeout: float | None = None, **fields: Unpack[m.GetKeyRequest]) -> m.Jwks:
-        """Gives a signing key's public versions as a JWK Set."""
+        """Gives a signing key's public versions as a JWK Set. A published key's route needs no token."""
         return await self._call(GET_KEY_JWKS, fields, timeout)
 
     async def get_jwks(self, *, timeout: float | None = None, **fields: Unpack[m.GetJwksRequest]) -> m.Jwks:

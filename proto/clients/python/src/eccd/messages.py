@@ -471,6 +471,12 @@ class CreateKeyRequest(TypedDict, total=False):
     """Imports this raw private key."""
     key_file: bytes | None
     """Imports the key in this file."""
+    published: bool | None
+    """Serves the key's JWK Set to anyone."""
+    protected: bool | None
+    """Refuses to delete the key or a version of it."""
+    rotation_period: timedelta | None
+    """Adds a version this often, in whole seconds. Zero is never."""
 
 
 @dataclass(slots=True)
@@ -488,6 +494,8 @@ class KeyVersion:
     """XMSS: below 100 the version cannot sign yet, and `public_key` and `kid` are empty."""
     closed: bool | None
     """XMSS: present and true if a restore or a move has left the version only able to verify."""
+    activates_at: datetime | None
+    """When a staged version is to become the current one by itself."""
 
 
 @dataclass(slots=True)
@@ -498,6 +506,10 @@ class Key:
     current_version: int
     versions: list[KeyVersion]
     exportable: bool
+    published: bool
+    protected: bool
+    rotation_period: timedelta | None
+    """Absent unless the key rotates by itself."""
 
 
 class ListKeysRequest(TypedDict, total=False):
@@ -516,10 +528,22 @@ class GetKeyRequest(TypedDict, total=False):
     name: str | None
 
 
+class ConfigureKeyRequest(TypedDict, total=False):
+    """A field that is left out stays as it is."""
+    name: str | None
+    published: bool | None
+    """Serves the key's JWK Set to anyone."""
+    protected: bool | None
+    """Refuses to delete the key or a version of it."""
+    rotation_period: timedelta | None
+    """Adds a version this often, in whole seconds. Zero is never."""
+
+
 class RotateKeyRequest(TypedDict, total=False):
     name: str | None
     activate: bool | None
-    """False stages the new version. The default is true."""
+    """True makes the new version current at once, and false stages it. The default is true, except
+    that a published key's version is staged until caches have it, and then becomes current."""
     private_key: bytes | None
     """Imports this raw private key."""
     key_file: bytes | None
