@@ -1,6 +1,10 @@
 //! Where jobs run: on a server, or in this process through the same service library.
 
+use std::sync::Mutex;
+
+use eccd_engine::error::{Error, Reason};
 use eccd_engine::rows::Column;
+use eccd_engine::self_test::OnFirstUse;
 use eccd_engine::settings::{Compute, Limits};
 use eccd_engine::{Anonymous, Service};
 use eccd_proto::JobRequest;
@@ -25,7 +29,7 @@ fn stays_here(need: Need, by_flag: bool, url: &Uri) -> bool {
 }
 
 pub enum Runner {
-    Local(Service),
+    Local(Service, Mutex<OnFirstUse>),
     Remote(Box<Server>, Batcher),
 }
 
@@ -60,9 +64,9 @@ impl Runner {
             max_queued_bytes: u32::MAX as usize,
             ..Limits::default()
         };
-        let service =
-            Service::new(&compute, &limits).map_err(|error| Failure::new(Exit::Failed, error))?;
-        Ok(Self::Local(service))
+        let service = Service::untested(&compute, &limits)
+            .map_err(|error| Failure::new(Exit::Failed, error))?;
+        Ok(Self::Local(service, OnFirstUse::new(engine).into()))
     }
 
     pub async fn remote(globals: &Globals, need: Need) -> Result<Self> {
@@ -83,14 +87,14 @@ impl Runner {
 
     pub fn server(&self) -> Option<&Server> {
         match self {
-            Self::Local(_) => None,
+            Self::Local(..) => None,
             Self::Remote(server, _) => Some(server),
         }
     }
 
     pub fn info(&self) -> InfoResponse {
         match self {
-            Self::Local(service) => service.info(),
+            Self::Local(service, _) => service.info(),
             Self::Remote(server, _) => server.info.clone(),
         }
     }
@@ -102,20 +106,33 @@ impl Runner {
 
     pub async fn run<R: JobRequest>(&self, request: R) -> Result<R::Response> {
         let response = match self {
-            Self::Local(service) => (service.run(&Anonymous, request).await).map_err(job_error),
+            Self::Local(service, tests) => {
+                let mut request: Request = request.into();
+                self_test(tests, std::slice::from_mut(&mut request))?;
+                let response = service
+                    .run_any(&Anonymous, request)
+                    .await
+                    .map_err(job_error);
+                response.map(|response| {
+                    R::response(response).expect("a job is answered in its own kind")
+                })
+            }
             Self::Remote(server, _) => server.client.call(request).await,
         };
         response.map_err(|error| self.explain(error))
     }
 
     /// One outcome for each request, in order, unless all are refused together.
-    pub async fn run_all(&self, requests: Vec<Request>) -> Result<Vec<Outcome>, JobError> {
+    pub async fn run_all(&self, mut requests: Vec<Request>) -> Result<Vec<Outcome>, JobError> {
+        if let Self::Local(_, tests) = self {
+            self_test(tests, &mut requests)?;
+        }
         let jobs = requests
             .into_iter()
             .map(Some)
             .map(|request| Job { request });
         match self {
-            Self::Local(service) => {
+            Self::Local(service, _) => {
                 let outcomes = run_here(service, jobs.collect()).await;
                 let outcomes = outcomes.map_err(job_error)?.into_iter();
                 Ok(outcomes.map(|outcome| outcome.map_err(job_error)).collect())
@@ -132,10 +149,18 @@ impl Runner {
 
     pub fn explain(&self, error: JobError) -> Failure {
         match self {
-            Self::Local(_) => error.into(),
+            Self::Local(..) => error.into(),
             Self::Remote(server, _) => server.explain(error),
         }
     }
+}
+
+fn self_test(tests: &Mutex<OnFirstUse>, requests: &mut [Request]) -> Result<(), JobError> {
+    let mut tests = tests.lock().expect("no test has panicked");
+    let checked = requests
+        .iter_mut()
+        .try_for_each(|request| tests.check(request));
+    checked.map_err(|failure| job_error(Error::new(Reason::Internal, failure.to_string())))
 }
 
 /// As the batcher sends them: like jobs as rows, and the rest, or rows that are refused, as a batch.

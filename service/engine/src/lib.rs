@@ -35,7 +35,7 @@ pub mod rows;
 
 mod job;
 
-mod self_test;
+pub mod self_test;
 
 pub mod batch;
 

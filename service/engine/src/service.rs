@@ -55,8 +55,13 @@ pub enum StartError {
 impl Service {
     /// Tests the back end, then starts the scheduler on the current tokio runtime.
     pub fn new(compute: &Compute, limits: &Limits) -> Result<Self, StartError> {
+        self_test::run(compute.engine()?)?;
+        Self::untested(compute, limits)
+    }
+
+    /// For a caller that tests each algorithm itself, with [`self_test::OnFirstUse`].
+    pub fn untested(compute: &Compute, limits: &Limits) -> Result<Self, StartError> {
         let (engine, workers) = (compute.engine()?, compute.workers());
-        self_test::run(engine)?;
         let metrics = Arc::new(Metrics::new(&engine));
         let cache = Arc::new(KeyCache::new(compute.key_cache_bytes));
         Ok(Self(Arc::new(Shared {

@@ -28,9 +28,18 @@ fn parse(line: &'static str) -> Option<Answer> {
     })
 }
 
-pub fn all() -> impl Iterator<Item = Answer> {
+fn starting_with(start: String) -> impl Iterator<Item = Answer> {
     let lines = ANSWERS
         .lines()
         .filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines = lines.filter(move |line| line.starts_with(&start));
     lines.map(|line| parse(line).expect("the file is part of the program"))
+}
+
+pub fn all() -> impl Iterator<Item = Answer> {
+    starting_with(String::new())
+}
+
+pub fn named(name: &str) -> impl Iterator<Item = Answer> + use<> {
+    starting_with(format!("{name} "))
 }

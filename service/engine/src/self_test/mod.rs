@@ -3,7 +3,8 @@
 mod answers;
 mod checks;
 
-use eccd_ffi::{Backend, Engine};
+use eccd_ffi::{Backend, Codec, Engine};
+use eccd_proto::schema::FieldMut;
 use eccd_proto::v1::job::Request;
 
 use self::answers::Answer;
@@ -28,13 +29,59 @@ pub struct Failure {
 }
 
 pub fn run(engine: Engine) -> Result<(), Failure> {
+    run_some(engine, answers::all())
+}
+
+fn run_some(engine: Engine, answers: impl Iterator<Item = Answer>) -> Result<(), Failure> {
     let mut lanes = Lanes::new(engine, None);
-    for answer in answers::all() {
+    for answer in answers {
         check(engine, &answer, &mut |requests| {
             run_inline(&mut lanes, requests)
         })?;
     }
     Ok(())
+}
+
+/// For a short-lived program: each algorithm's test, just before its first job.
+pub struct OnFirstUse {
+    engine: Engine,
+    passed: Vec<Subject>,
+}
+
+impl OnFirstUse {
+    pub fn new(engine: Engine) -> Self {
+        Self {
+            engine,
+            passed: Vec::new(),
+        }
+    }
+
+    /// Tests what `request` names, unless that has passed. The job itself refuses an unknown name.
+    pub fn check(&mut self, request: &mut Request) -> Result<(), Failure> {
+        let mut due = Vec::new();
+        request.visit(&mut |field, value| {
+            let FieldMut::Text(name) = value else { return };
+            let has_passed = || {
+                self.passed
+                    .iter()
+                    .any(|known| known.name().eq_ignore_ascii_case(name))
+            };
+            match field.name {
+                "algorithm" | "suite" if !has_passed() => due.extend(Subject::named(name)),
+                "encoding" if !name.is_empty() => {
+                    due.extend(Codec::ALL.iter().copied().map(Subject::Codec))
+                }
+                _ => {}
+            }
+        });
+        for subject in due {
+            if !self.passed.contains(&subject) {
+                run_some(self.engine, answers::named(subject.name()))?;
+                self.passed.push(subject);
+            }
+        }
+        Ok(())
+    }
 }
 
 fn check(
@@ -63,8 +110,11 @@ fn check(
 mod tests {
     use std::sync::Arc;
 
+    use eccd_proto::v1::KeyPairRequest;
+
     use super::*;
     use crate::budget::Budget;
+    use crate::keys::KeyCache;
     use crate::metrics::{LaneRecorder, Metrics};
     use crate::settings::Limits;
 
@@ -76,11 +126,29 @@ mod tests {
     }
 
     #[test]
+    fn a_job_gets_the_tests_of_what_it_names_once() {
+        let mut tests = OnFirstUse::new(Engine::default());
+        for (algorithm, encoding) in [
+            ("X25519", ""),
+            ("x25519", ""),
+            ("unknown", ""),
+            ("", "elligator2"),
+        ] {
+            let request = KeyPairRequest {
+                algorithm: algorithm.into(),
+                encoding: encoding.into(),
+                ..Default::default()
+            };
+            tests.check(&mut request.into()).unwrap();
+        }
+        assert_eq!(tests.passed[0].name(), "x25519");
+        assert_eq!(tests.passed.len(), 1 + Codec::ALL.len());
+    }
+
+    #[test]
     fn everything_has_an_answer() {
         for subject in Subject::all() {
-            let count = answers::all()
-                .filter(|answer| answer.name == subject.name())
-                .count();
+            let count = answers::named(subject.name()).count();
             assert_eq!(count, 1, "{subject:?}");
         }
     }
@@ -96,10 +164,7 @@ mod tests {
                 run_inline(&mut lanes, requests)
             })
             .unwrap();
-            let families = metrics.gather(
-                &Budget::new(&Limits::default()),
-                &crate::keys::KeyCache::new(0),
-            );
+            let families = metrics.gather(&Budget::new(&Limits::default()), &KeyCache::new(0));
             let labels = families
                 .iter()
                 .flat_map(|family| family.get_metric())
