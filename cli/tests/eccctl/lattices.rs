@@ -144,10 +144,17 @@ fn make_keys(desk: &Desk, name: &str, algorithm: &str) {
     }
     // One key's seed beside another's expansion
     openssl(desk, "pkey -in theirs.key -outform DER -out mixed");
-    let mut mixed = desk.read("mixed");
-    mixed[40] ^= 1;
-    desk.write("mixed", mixed);
-    desk.run("pubkey mixed").fails(2, &["does not belong"]);
+    let whole = desk.read("mixed");
+    // The second is in the half of an ML-KEM seed that its public key does not depend on.
+    for at in [40, 80]
+        .into_iter()
+        .take(if name.contains("kem") { 2 } else { 1 })
+    {
+        let mut mixed = whole.clone();
+        mixed[at] ^= 1;
+        desk.write("mixed", mixed);
+        desk.run("pubkey mixed").fails(2, &["does not belong"]);
+    }
 
     desk.keygen("ours", algorithm);
     let rewritten = openssl(

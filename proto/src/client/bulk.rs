@@ -3,6 +3,7 @@
 //! Jobs are alike if they differ only in the content of fields that may be columns.
 
 use prost::Message;
+use subtle::ConstantTimeEq;
 
 use super::Error;
 use crate::JobKind;
@@ -96,7 +97,8 @@ pub fn request(jobs: &mut [Job]) -> Option<BulkRequest> {
     Likeness::of(jobs).map(|_| of_like_jobs(jobs))
 }
 
-/// A field that is the same in all jobs is sent once.
+/// A field that is the same in all jobs is sent once. Of secrets, that holds only for a private
+/// key, which the server then loads once: a request's length must not tell that two others are equal.
 pub(super) fn of_like_jobs(jobs: &mut [Job]) -> BulkRequest {
     let (mut shared, mut firsts) = (jobs[0].clone(), Vec::new());
     visit_cells(&mut shared, |_, info, value| {
@@ -104,8 +106,13 @@ pub(super) fn of_like_jobs(jobs: &mut [Job]) -> BulkRequest {
     });
     let mut varies = vec![false; firsts.len()];
     for job in &mut *jobs {
-        visit_cells(job, |at, _, value| {
-            varies[at] = varies[at] || value != firsts[at].1;
+        visit_cells(job, |at, info, value| {
+            let first = &firsts[at].1[..];
+            varies[at] = varies[at]
+                || match info.name.ends_with("private_key") {
+                    true => !bool::from(value.ct_eq(first)),
+                    false => info.secret || value != first,
+                };
         });
     }
     // Only a column can say how many rows there are.

@@ -11,7 +11,7 @@ use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::bundle::{Bundle, Call, Callers};
 use super::{Batching, Client, Code, Error, bulk};
@@ -252,9 +252,11 @@ impl<L: Link> Driver<L> {
         mut callers: Callers,
         request: impl Future<Output = Results> + Send + 'static,
     ) {
+        // The connection's own limit ends with the answer's headers.
+        let limit = self.timeout.unwrap_or(Duration::MAX);
         self.alone.spawn(async move {
             tokio::select! {
-                results = request => match results {
+                results = timeout(limit, request) => match results.unwrap_or_else(|_| Err(Error::timed_out())) {
                     Ok(results) => drop(callers.deliver(results)),
                     Err(error) => callers.fail(&error),
                 },

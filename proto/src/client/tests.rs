@@ -302,6 +302,16 @@ fn only_what_varies_becomes_a_column() {
         text([sign(b"a", None, None), sign(b"a", None, None)]).unwrap(),
         r#"{"job":{"sign":{"key":"k"}},"columns":[{"field":"message","values":["YQ==","YQ=="]}]}"#
     );
+    let evaluate = Job::from(crate::v1::OprfEvaluateRequest {
+        private_key: Some(vec![1]),
+        input: Some(vec![2]),
+        info: Some(vec![3]),
+        ..Default::default()
+    });
+    assert_eq!(
+        text([evaluate.clone(), evaluate]).unwrap(),
+        r#"{"job":{"oprf_evaluate":{"private_key":"AQ==","info":"Aw=="}},"columns":[{"field":"input","values":["Ag==","Ag=="]}]}"#
+    );
     for other in [
         sign(b"a", Some(b""), None),
         sign(b"a", None, Some(0)),

@@ -4,6 +4,7 @@
 use pkcs8::der::asn1::{AnyRef, OctetStringRef};
 use pkcs8::der::{Decode, Encode, Tag, TagNumber, Tagged};
 use sha2::digest::{ExtendableOutput, Update};
+use subtle::ConstantTimeEq;
 
 use super::{KeyFileError, KeyType, PrivateKeyFile};
 use crate::algorithm::Lattice;
@@ -55,6 +56,9 @@ pub(super) fn read(
     match lattice {
         Lattice::Dsa => key.claimed_hash = Some(expanded[PUBLIC_KEY_HASH].to_vec()),
         Lattice::Kem => {
+            if !bool::from(seed[HALF_SEED..].ct_eq(&expanded[expanded_len - HALF_SEED..])) {
+                return Err(KeyFileError::HalvesDisagree);
+            }
             let public_key = &expanded[expanded_len - 2 * HALF_SEED - public_len..][..public_len];
             key.claimed_public_keys.push(public_key.to_vec());
         }
