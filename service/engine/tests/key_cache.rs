@@ -44,6 +44,8 @@ impl Owner {
             name: "k".into(),
             algorithm,
             exportable: false,
+            settings: Default::default(),
+            activations: Vec::new(),
             current_version: versions,
             versions: (1..=versions).map(version).collect(),
             unreadable: Vec::new(),
