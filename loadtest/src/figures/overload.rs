@@ -28,18 +28,21 @@ pub async fn measure(lab: &Lab) -> Result<Table> {
         lab.rig(1, 8).await?,
         Shape::batches(Grpc, 1024, 64).deep(16),
     );
-    let calm = goodput(lab, &mut rig, "verify", GRPC_BATCHES, None)
+    let calm = goodput(lab, &mut rig, SLOW_JOB, GRPC_BATCHES, None)
         .await?
         .0;
-    let (rate, report) = goodput(lab, &mut rig, "verify", flood, Some(10.0 * calm)).await?;
+    let (rate, report) = goodput(lab, &mut rig, SLOW_JOB, flood, Some(10.0 * calm)).await?;
     let sent = report.jobs.sent() as f64 / (lab.step * (WARM_STEPS + STEPS)).as_secs_f64();
     let case = format!(
-        "`verify` in {flood}, at {} times the load",
+        "`{SLOW_JOB}` in {flood}, at {} times the load",
         digits(sent / calm)
     );
     add_rows(&mut table, &rig, &case, rate, calm, &report)?;
     Ok(table)
 }
+
+/// One core can send ten times as many of these as another can serve.
+const SLOW_JOB: &str = "exchange:x448";
 
 const WARM_STEPS: u32 = 2;
 const STEPS: u32 = 4;
