@@ -15,8 +15,8 @@ CREATE TABLE history (
 -- A closed version of an XMSS key only verifies, since a copy of it may have signed.
 ALTER TABLE key_versions ADD COLUMN closed BIGINT NOT NULL DEFAULT 0;
 
--- A key's settings. Every version has them and is sealed with them, so they cannot be edited or
--- dropped here. Those of the newest version that opens count. The period is in seconds.
+-- A key's settings. Every version has them and is sealed with them, so an edited row does not
+-- open. If the rows that open differ, the stricter counts. The period is in seconds.
 ALTER TABLE key_versions ADD COLUMN published BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE key_versions ADD COLUMN protected BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE key_versions ADD COLUMN rotation_period BIGINT NOT NULL DEFAULT 0;

@@ -46,6 +46,7 @@ impl Owner {
             exportable: false,
             settings: Default::default(),
             activations: Vec::new(),
+            jwks_json: Default::default(),
             current_version: versions,
             versions: (1..=versions).map(version).collect(),
             unreadable: Vec::new(),

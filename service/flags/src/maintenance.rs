@@ -32,7 +32,13 @@ pub enum Maintenance {
         new_key_file: Option<PathBuf>,
 
         /// Use the key that this shell command prints
-        #[arg(long, value_name = "COMMAND", conflicts_with = "new_key_file")]
+        #[arg(
+            long,
+            env = "ECCD_NEW_KEY_COMMAND",
+            hide_env_values = true,
+            value_name = "COMMAND",
+            conflicts_with = "new_key_file"
+        )]
         new_key_command: Option<ShellCommand>,
     },
 

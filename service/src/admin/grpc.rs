@@ -26,7 +26,7 @@ macro_rules! rpcs {
             async fn get_key_jwks(&self, request: Request<GetKeyRequest>) -> Result<Response<Jwks>, Status> {
                 let (_, mut extensions, message) = request.into_parts();
                 let caller = extensions.remove().unwrap_or(Caller::anonymous());
-                Ok(Response::new(match super::published_jwks(extensions.get(), &message.name) {
+                Ok(Response::new(match super::published_jwks(extensions.get(), &message.name, super::jwks_of) {
                     Some(set) => set?,
                     None => super::get_key_jwks(caller, message).await?,
                 }))

@@ -6,6 +6,7 @@ use axum::extract::{FromRequestParts, RawPathParams, Request};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, MethodRouter, get, on};
 use eccd_engine::error::{Error, Reason, Result};
+use eccd_engine::keys::StoredKey;
 use eccd_proto::json::{self, Message};
 use eccd_proto::v1::*;
 use http::StatusCode;
@@ -101,19 +102,27 @@ where
         .map_or_else(audit::failure, |answer| respond(json::to_vec(&answer)))
 }
 
+fn jwks_json(key: &StoredKey) -> Result<bytes::Bytes> {
+    if let Some(written) = key.jwks_json.get() {
+        return Ok(written.clone());
+    }
+    let written = json::to_vec(&super::jwks_of(key)?);
+    Ok(key.jwks_json.get_or_init(|| written.into()).clone())
+}
+
 /// A published key's set is for anyone, and for any cache and web page.
 async fn key_set(
     path: Result<RawPathParams, RawPathParamsRejection>,
     request: Request,
 ) -> Response {
     let name = path.iter().flatten().next().map_or("", |(_, name)| name);
-    match super::published_jwks(request.extensions().get(), name) {
+    match super::published_jwks(request.extensions().get(), name, jwks_json) {
         Some(Ok(set)) => {
             let headers = [
                 (CACHE_CONTROL, format!("public, max-age={JWKS_MAX_AGE}")),
                 (ACCESS_CONTROL_ALLOW_ORIGIN, "*".into()),
             ];
-            (headers, respond(json::to_vec(&set))).into_response()
+            (headers, respond(set)).into_response()
         }
         Some(Err(error)) => audit::failure(error),
         None => answer(request, super::get_key_jwks).await,
@@ -130,7 +139,7 @@ async fn preflight() -> impl IntoResponse {
     (StatusCode::NO_CONTENT, headers)
 }
 
-fn respond(json: Vec<u8>) -> Response {
+fn respond(json: impl IntoResponse) -> Response {
     (
         [
             (CONTENT_TYPE, "application/json"),

@@ -147,7 +147,15 @@ pub async fn rotate_key(caller: Caller, request: RotateKeyRequest) -> Result<Key
         let key = custody.rotate_key(name, &key, request.activate).await?;
         Ok(view::key(&*custody.generate(key).await))
     };
-    action.run(newest, work).await
+    let describe = |key: &Key, details: &mut Details| {
+        newest(key, details);
+        let waits = key
+            .versions
+            .last()
+            .is_some_and(|version| version.activates_at.is_some());
+        details.action = waits.then_some("stage_key");
+    };
+    action.run(describe, work).await
 }
 
 #[derive(Clone, Copy)]
@@ -267,7 +275,7 @@ pub async fn get_key(caller: Caller, request: GetKeyRequest) -> Result<Key> {
     audit_failure("get_key", &caller, &request.name, read())
 }
 
-fn jwks_of(key: &StoredKey) -> Result<Jwks> {
+pub(super) fn jwks_of(key: &StoredKey) -> Result<Jwks> {
     jws_algorithm(key.algorithm)?;
     Ok(Jwks {
         keys: view::signing_jwks(key).into_iter().flatten().collect(),
@@ -275,9 +283,13 @@ fn jwks_of(key: &StoredKey) -> Result<Jwks> {
 }
 
 /// `None` leaves the request to [`get_key_jwks`], which looks at the token before the name.
-pub(super) fn published_jwks(published: Option<&Published>, name: &str) -> Option<Result<Jwks>> {
+pub(super) fn published_jwks<T>(
+    published: Option<&Published>,
+    name: &str,
+    write: fn(&StoredKey) -> Result<T>,
+) -> Option<Result<T>> {
     let key = published?.key(name).transpose()?;
-    Some(key.and_then(|key| jwks_of(&key)))
+    Some(key.and_then(|key| write(&key)))
 }
 
 pub async fn get_key_jwks(caller: Caller, request: GetKeyRequest) -> Result<Jwks> {

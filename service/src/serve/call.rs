@@ -21,7 +21,7 @@ use super::inbound::Inbound;
 use super::lifecycle::Stage;
 use super::link::Link;
 use super::record::{Record, Tally};
-use super::route::{Protocol, Route};
+use super::route::{Protocol, Route, key_set_name};
 use super::{ApiPort, adapter, grpc_meta, outbound, router, stream};
 use crate::access::{Caller, bearer_token};
 
@@ -138,7 +138,12 @@ impl Call {
         };
         let payer = caller.payer();
         let has_token = !matches!(payer, Payer::Anonymous);
+        let is_published = || {
+            let asked = port.gate.published().zip(key_set_name(request));
+            asked.is_some_and(|(published, name)| matches!(published.key(name), Ok(Some(_))))
+        };
         let payer = match (payer, route) {
+            (_, Route::KeySet) if is_published() => Payer::Verifier,
             (Payer::Admin, Route::Other) => Payer::Management,
             (Payer::Anonymous, _) if admitted.is_err() => Payer::Stranger,
             (Payer::Anonymous, _)

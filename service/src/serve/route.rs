@@ -60,12 +60,15 @@ pub enum Route {
     Other,
 }
 
+/// The name in `/v1/keys/NAME/jwks`.
+pub fn key_set_name(request: &Parts) -> Option<&str> {
+    let rest = request.uri.path().strip_prefix("/v1/keys/")?;
+    rest.strip_suffix("/jwks")
+        .filter(|name| !name.contains('/'))
+}
+
 fn asks_for_published_set(request: &Parts) -> bool {
-    let rest = request.uri.path().strip_prefix("/v1/keys/");
-    matches!(
-        rest.and_then(|rest| rest.split_once('/')),
-        Some((_, "jwks"))
-    ) && !request.headers.contains_key(AUTHORIZATION)
+    key_set_name(request).is_some() && !request.headers.contains_key(AUTHORIZATION)
 }
 
 impl Route {

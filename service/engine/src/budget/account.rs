@@ -22,6 +22,8 @@ pub enum Payer<'a> {
     Anonymous,
     /// A probe that is alone on its connection.
     Probe,
+    /// Requests with no token for a published key's JWK Set.
+    Verifier,
     /// Everything else without a valid token.
     Stranger,
     /// Connections that have not yet asked anything.
@@ -51,7 +53,7 @@ pub struct Accounts {
     budget: Arc<Budget>,
     workers: usize,
     /// In the order of [`Accounts::of`].
-    fixed: [Arc<Account>; 8],
+    fixed: [Arc<Account>; 9],
     tokens: RwLock<HashMap<Arc<str>, Arc<Account>, RandomState>>,
 }
 
@@ -68,7 +70,7 @@ impl Accounts {
     pub fn new(budget: Arc<Budget>, workers: usize) -> Self {
         use Standing::{Ordinary, Stranger, Vital};
         let standings = [
-            Ordinary, Vital, Ordinary, Vital, Stranger, Stranger, Stranger, Ordinary,
+            Ordinary, Vital, Ordinary, Vital, Stranger, Stranger, Stranger, Ordinary, Stranger,
         ];
         Self {
             fixed: standings.map(|standing| open(&budget, standing, workers)),
@@ -93,6 +95,7 @@ impl Accounts {
             Payer::Newcomer => 5,
             Payer::Monitor => 6,
             Payer::Proxy => 7,
+            Payer::Verifier => 8,
         };
         self.fixed[index].clone()
     }

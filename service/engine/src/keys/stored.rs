@@ -1,6 +1,8 @@
 //! A stored key as jobs see it: in memory, expanded and never changed.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
 
 use super::KeySlot;
 use crate::algorithm::{Algorithm, PrivateKey};
@@ -61,7 +63,7 @@ impl Version {
     }
 }
 
-/// What the admin may change about a key. Jobs do not look at it.
+/// What the admin may change about a key.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct KeySettings {
     /// Anyone may read its JWK Set.
@@ -85,6 +87,8 @@ pub struct StoredKey {
     pub versions: Vec<Version>,
     /// Versions that are damaged, or sealed under a master key that this replica lacks.
     pub unreadable: Vec<u32>,
+    /// Its JWK Set, written once however many verifiers ask for it.
+    pub jwks_json: OnceLock<Bytes>,
 }
 
 pub fn no_such_version(name: &str, number: u32) -> Error {
@@ -133,9 +137,10 @@ impl StoredKey {
 
     /// As [`StoredKey::version`], for a job that would not notice a wrong one.
     pub fn unambiguous_version(&self, asked: Option<u32>) -> Result<&Version> {
-        if asked.is_none() && self.versions.len() + self.unreadable.len() > 1 {
+        let has_several = || self.versions.len() + self.unreadable.len() > 1;
+        if asked.is_none() && (has_several() || self.settings.rotation_period > 0) {
             let message = format!(
-                "missing field `key_version`: the key `{}` has several versions, \
+                "missing field `key_version`: the key `{}` has several versions or rotates by itself, \
                  and this job cannot notice a wrong one",
                 self.name
             );

@@ -171,6 +171,11 @@ impl<'a> NewKey<'a> {
         ])?;
         Ok(fields)
     }
+
+    fn refuse_period(&self) -> Result<()> {
+        let why = "the key exists; change its period with `POST /v1/keys/NAME/config`";
+        unserved::check_fields(&[(&self.auto_rotate_period, "auto_rotate_period", why)])
+    }
 }
 
 /// Seconds, or a time with units. Vault takes none below an hour, but for zero.
@@ -200,21 +205,27 @@ pub(super) async fn create(caller: &Caller, name: &str, body: &[u8]) -> Result<V
         .find(|(name, _)| name.eq_ignore_ascii_case(asked));
     let (_, algorithm) =
         found.ok_or_else(|| invalid("type", &format!("one of {}", type_names())))?;
+    let period = rotation_period(&fields.auto_rotate_period)?.filter(|period| period.seconds > 0);
     let request = CreateKeyRequest {
         name: name.into(),
         algorithm: (*algorithm).into(),
         exportable: fields.exportable.flag("exportable")?,
-        rotation_period: rotation_period(&fields.auto_rotate_period)?,
+        rotation_period: period,
         ..CreateKeyRequest::default()
     };
     match admin::create_key(caller.clone(), request).await {
-        Err(error) if error.reason != Reason::KeyExists => Err(error),
-        _ => read(caller, name),
+        Err(error) if error.reason != Reason::KeyExists => return Err(error),
+        _ => {}
     }
+    let has = caller.grant()?.key(name)?.settings.rotation_period;
+    if period.is_some_and(|period| period.seconds != i64::from(has)) {
+        fields.refuse_period()?;
+    }
+    read(caller, name)
 }
 
 pub(super) async fn rotate(caller: &Caller, name: &str, body: &[u8]) -> Result<Value> {
-    NewKey::read(body)?;
+    NewKey::read(body)?.refuse_period()?;
     if let Ok(key) = caller.grant()?.key(name) {
         key_type(&key)?;
     }

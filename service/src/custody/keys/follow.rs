@@ -74,6 +74,14 @@ impl Custody {
         }
     }
 
+    /// Without the current master key, a replica misses new versions and settings.
+    pub(super) fn check_opened(&self) -> Result<()> {
+        match self.age() > self.max_staleness {
+            true => Err(unread("all of its key store")),
+            false => Ok(()),
+        }
+    }
+
     pub(super) fn check_admin_token_fresh(&self) -> Result<()> {
         match self.admin_token_read.age() > self.max_staleness {
             true => Err(unread("the admin token's file")),

@@ -64,8 +64,15 @@ impl KeyRecord {
         Ok(&mut self.versions[at])
     }
 
+    /// Adds a version that becomes current by itself, once every replica and cache has it.
+    pub(super) fn stage(&mut self, key: &PrivateKey, now: i64, data_key: &DataKeys) -> Result<()> {
+        let settings = self.vouched_settings(data_key)?;
+        self.add_version(key, settings, now, data_key)?.activates_at = now + i64::from(STAGING);
+        Ok(())
+    }
+
     /// See [`Custody::rotate_key`] for `activate`.
-    pub(super) fn rotate(
+    fn rotate(
         &mut self,
         key: &PrivateKey,
         activate: Option<bool>,
@@ -80,12 +87,12 @@ impl KeyRecord {
         let settings = self.vouched_settings(data_key)?;
         let current = self.position(self.current_version);
         let can_sign_meanwhile = current.is_some_and(|at| !self.versions[at].retired);
+        if activate.is_none() && settings.published && can_sign_meanwhile {
+            return self.stage(key, now, data_key);
+        }
         let version = self.add_version(key, settings, now, data_key)?;
         match activate {
             Some(false) => {}
-            None if settings.published && can_sign_meanwhile => {
-                version.activates_at = now + i64::from(STAGING);
-            }
             // The old version goes on signing while this one is generated.
             _ if matches!(key, PrivateKey::Xmss(_)) => version.activated = true,
             _ => self.make_current(self.last_version, u32::MAX)?,
@@ -190,12 +197,20 @@ impl Custody {
         name::check("name", name)?;
         let delete = |record: &mut KeyRecord, data_key: &DataKeys| {
             record.check_exists()?;
-            let last_known = || Some(self.last_known_key(name)?.settings);
-            if record
-                .settings(data_key)
-                .or_else(last_known)
-                .is_some_and(|settings| settings.protected)
-            {
+            let is_protected = match record.settings(data_key) {
+                Some(settings) => settings.protected,
+                // Nothing vouches for either answer, and the damage may yet be mended.
+                None => {
+                    record
+                        .versions
+                        .iter()
+                        .any(|version| version.settings.protected)
+                        || self
+                            .last_known_key(name)
+                            .is_some_and(|key| key.settings.protected)
+                }
+            };
+            if is_protected {
                 let message = format!("the key `{name}` is protected; turn `protected` off first");
                 return Err(Error::new(Reason::KeyProtected, message));
             }

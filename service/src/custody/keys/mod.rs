@@ -145,7 +145,7 @@ impl Custody {
     }
 
     pub(crate) fn published_key(&self, name: &str) -> Result<Option<Arc<StoredKey>>> {
-        self.check_fresh()?;
+        self.check_opened()?;
         Ok(self
             .last_known_key(name)
             .filter(|key| key.settings.published))

@@ -17,10 +17,21 @@ use crate::observe::audit::{self, Details};
 /// The seconds for which an HTTP cache may keep a published JWK Set.
 pub(crate) const JWKS_MAX_AGE: u32 = 5 * 60;
 
-/// How long a published key's new version is only listed. A set without it can come from a replica
-/// that is cut off (15 minutes by default), then lie in an HTTP cache, then in a verifier (jose
+/// How long a new version waits to become current. A replica that is cut off may serve without it
+/// (15 minutes by default). Its JWK Set may then lie in an HTTP cache, and then in a verifier (jose
 /// keeps one for 10 minutes).
 pub(super) const STAGING: u32 = 15 * 60 + JWKS_MAX_AGE + 10 * 60;
+
+/// The shortest `rotation_period`, which leaves room for [`STAGING`].
+pub(super) const MIN_PERIOD: u32 = 60 * 60;
+
+/// Every version costs memory, a place in the JWK Set and an attempt at each forgery.
+pub(super) const MAX_VERSIONS: usize = 1000;
+
+/// Whether `key` would rotate by itself, but for the number of its versions.
+pub(super) fn is_full(key: &StoredKey) -> bool {
+    key.settings.rotation_period > 0 && key.versions.len() + key.unreadable.len() >= MAX_VERSIONS
+}
 
 const TICK: Duration = Duration::from_millis(250);
 const RETRY_INTERVAL: Duration = Duration::from_secs(10);
@@ -41,7 +52,7 @@ pub(super) fn next_step(key: &StoredKey) -> Option<(i64, Step)> {
         .map(|&(number, time)| (time, Step::Activate(number)))
         .min();
     let period = key.settings.rotation_period;
-    if activation.is_some() || period == 0 {
+    if activation.is_some() || period == 0 || is_full(key) {
         return activation;
     }
     // From the newest, so that a return to an older version is not undone at once.
@@ -108,20 +119,19 @@ impl Custody {
                 }
                 (Step::Rotate, Some(key)) if !is_overtaken => {
                     // A round over many keys takes time, which must not come off the staging.
-                    record.rotate(key, None, now.max(now_ms() / 1000), data_key)?;
+                    record.stage(key, now.max(now_ms() / 1000), data_key)?;
                     version = record.last_version;
                     Ok(())
                 }
                 _ => Err(Error::new(Reason::Internal, "the step is no longer due")),
             }
         });
-        let key = match outcome.await {
+        match outcome.await {
             Err(_) if is_overtaken => return Ok(()),
             outcome => outcome?,
         };
         let action = match step {
             Step::Activate(_) => "activate_key",
-            Step::Rotate if key.is_some_and(|key| key.current_version == version) => "rotate_key",
             Step::Rotate => "stage_key",
         };
         let details = Details {

@@ -7,6 +7,7 @@ use eccd_engine::error::{Error, Reason, Result};
 use eccd_engine::keys::{KeySettings, StoredKey};
 
 use super::Custody;
+use super::schedule::MIN_PERIOD;
 
 /// What is `None` stays as it is.
 #[derive(Clone, Copy, Default)]
@@ -30,11 +31,23 @@ pub(super) fn check_settings(settings: KeySettings, algorithm: Algorithm) -> Res
     if settings.published {
         jws_algorithm(algorithm)?;
     }
-    if settings.rotation_period > 0 && matches!(algorithm, Algorithm::Xmss(_)) {
-        let message = "an XMSS key takes no `rotation_period`; rotate it as its leaves run out";
-        return Err(Error::new(Reason::WrongPurpose, message));
-    }
-    Ok(())
+    let (reason, why) = match algorithm {
+        _ if settings.rotation_period == 0 => return Ok(()),
+        Algorithm::Xmss(_) => (
+            Reason::WrongPurpose,
+            "is not for XMSS; rotate such a key as its leaves run out",
+        ),
+        Algorithm::Exchange(_) | Algorithm::Group(_) | Algorithm::Oprf(_) => (
+            Reason::WrongPurpose,
+            "is for signing and HPKE keys; this one's results would change unasked",
+        ),
+        _ if settings.rotation_period < MIN_PERIOD => (
+            Reason::InvalidField,
+            "must be at least an hour, or \"0s\" for never",
+        ),
+        _ => return Ok(()),
+    };
+    Err(Error::new(reason, format!("`rotation_period` {why}")))
 }
 
 impl Custody {

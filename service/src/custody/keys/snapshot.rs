@@ -1,7 +1,7 @@
 //! Every key and token in memory, as of one revision of the store.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use eccd_engine::algorithm::{Algorithm, PrivateKey};
 use eccd_engine::keys::{KeySettings, State, StoredKey, Version};
@@ -9,7 +9,7 @@ use eccd_ffi::Engine;
 use rpds::{QueueSync, RedBlackTreeMapSync, RedBlackTreeSetSync};
 
 use super::index::Index;
-use super::schedule::next_step;
+use super::schedule::{is_full, next_step};
 use super::xmss::XmssSigner;
 use crate::custody::store::{DataKeys, HISTORY, KeyRecord, Page, TokenRecord, VersionRecord};
 use crate::custody::tokens::Token;
@@ -152,6 +152,9 @@ impl Snapshot {
                 .or_else(last_known)
                 .unwrap_or_default();
             let key = Arc::new(assemble(algorithm, record, settings, &mut slots));
+            if is_full(&key) {
+                tracing::error!(key = ?record.name, "a key has too many versions to rotate by itself; delete old ones");
+            }
             self.drop_from_agenda(&key.name);
             if let Some((time, _)) = next_step(&key) {
                 self.agenda.insert_mut((time, key.name.clone()));
@@ -198,6 +201,7 @@ fn assemble(
         settings,
         current_version: record.current_version,
         activations: Vec::new(),
+        jwks_json: OnceLock::new(),
         versions: Vec::with_capacity(record.versions.len()),
         unreadable: Vec::new(),
     };

@@ -16,7 +16,9 @@ pub(super) const DEADLINE: Duration = Duration::from_secs(30);
 /// Blocks for at most `deadline`.
 pub(super) fn output(command: &ShellCommand, deadline: Duration) -> io::Result<Secret> {
     let mut child = Command::new("/bin/sh")
-        .args(["-c", &command.0])
+        // Other users can read a process's arguments, but not its environment.
+        .args(["-c", r#"eval "unset ECCD_LINE; $ECCD_LINE""#])
+        .env("ECCD_LINE", &command.0)
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         // A tool may quote the key in a complaint or a trace.

@@ -89,10 +89,21 @@ impl KeyRecord {
         data_keys.open(&self.binding(version.version), &version.sealed)
     }
 
-    /// Those of the newest version that opens, which vouches for them.
+    /// Those that the versions that open vouch for. They differ only if an older copy of a row
+    /// was put back, and then the stricter counts.
     pub fn settings(&self, data_keys: &DataKeys) -> Option<KeySettings> {
         let opens = |version: &&VersionRecord| self.open(version, data_keys).is_some();
-        Some(self.versions.iter().rfind(opens)?.settings)
+        let vouched = self.versions.iter().filter(opens);
+        vouched
+            .map(|version| version.settings)
+            .reduce(|a, b| KeySettings {
+                published: a.published && b.published,
+                protected: a.protected || b.protected,
+                rotation_period: match (a.rotation_period, b.rotation_period) {
+                    (0, period) | (period, 0) => period,
+                    (a, b) => a.min(b),
+                },
+            })
     }
 
     /// Puts `secret` in the version at position `at`.

@@ -82,6 +82,8 @@ pub(crate) fn handshake(peer: SocketAddr, error: &dyn Display) {
 /// The fields that only some actions have.
 #[derive(Default)]
 pub(crate) struct Details {
+    /// What the call turned out to be, where that depends on the key.
+    pub action: Option<&'static str>,
     pub version: Option<u32>,
     pub algorithm: Option<String>,
     pub exportable: Option<bool>,
@@ -114,7 +116,7 @@ pub(crate) fn admin(
     };
     tracing::info!(
         target: "audit",
-        action,
+        action = details.action.unwrap_or(action),
         %caller,
         name = Some(name).filter(|name| name::is_valid(name) && !crate::token_text::is_secret(name)),
         version = details.version,

@@ -156,7 +156,7 @@ async fn a_killed_restore_leaves_all_or_no_store_and_can_be_repeated() {
 }
 
 /// The fixtures' secrets are public test values. Never rewrite one: add one for each new format.
-const FORMATS: [(&[u8], &str); 2] = [
+pub const FORMATS: [(&[u8], &str); 2] = [
     (
         include_bytes!("fixtures/format-1.db"),
         include_str!("fixtures/format-1.json"),
@@ -168,7 +168,7 @@ const FORMATS: [(&[u8], &str); 2] = [
 ];
 const FORMAT_2_BACKUP: &[u8] = include_bytes!("fixtures/format-2-backup.db");
 
-fn home_with(name: &str, contents: &[u8]) -> Home {
+pub fn home_with(name: &str, contents: &[u8]) -> Home {
     let home = Home::new(&["--allow-xmss-signing"]);
     fs::write(home.file(name), contents).unwrap();
     fs::write(home.file("master.key"), "01".repeat(32)).unwrap();

@@ -31,6 +31,8 @@ fn a_command_that_gives_no_key_stops_the_start_and_nothing_of_it_is_shown() {
         assert!(!output.status.success() && shown.contains(words), "{shown}");
         assert!(shown.contains(FLAG) && !shown.contains("c0ffee"), "{shown}");
     }
+    let unlisted = format!("[ -r /proc/$$/cmdline ] && grep -q c0ffee /proc/$$/cmdline || {right}");
+    home.succeeds(&["init", FLAG, &unlisted]);
     home.refuses(&[FLAG, &right, "--master-key-file", "k"], "not both");
 }
 

@@ -5,6 +5,7 @@ use std::io::{Read, Write};
 use eccd_proto::v1::{ConfigureKeyRequest, GetKeyRequest};
 use serde_json::{Value, json};
 
+use super::backups::{FORMATS, home_with};
 use super::support::*;
 
 /// What a web page gets under a public host name: the whole response but its date.
@@ -86,7 +87,9 @@ async fn a_protected_key_is_deleted_only_after_that_is_turned_off() {
     let ((mut process, _home), admin) = fresh();
     let new = json!({"name": "k", "algorithm": "ed25519", "protected": true, "published": true, "rotation_period": "30d"});
     admin.ok("POST /v1/keys", new).await;
+    admin.change("k", "rotate", Value::Null).await;
     admin.change("k", "rotate", json!({"activate": true})).await;
+    assert_eq!(process.record("action", "rotate_key")["version"], 3);
     for route in ["DELETE /v1/keys/k", "DELETE /v1/keys/k?version=1"] {
         assert_eq!(admin.verdict(route, Value::Null).await, "400 KEY_PROTECTED");
     }
@@ -121,7 +124,8 @@ async fn a_setting_that_cannot_hold_is_refused() {
     let key = admin.create_key("x", "x25519").await;
     let scoped = admin.create_token("t", &["*"], &["*"]).await;
     let (config, create) = ("POST /v1/keys/x/config", "POST /v1/keys");
-    let xmss = json!({"name": "s", "algorithm": "xmss-sha2-10-256", "rotation_period": "1h"});
+    let every = |period: &str, algorithm: &str| json!({"name": "s", "algorithm": algorithm, "rotation_period": period});
+    let hourly = |algorithm| every("1h", algorithm);
     for (client, route, body, verdict) in [
         (
             admin,
@@ -153,7 +157,20 @@ async fn a_setting_that_cannot_hold_is_refused() {
             json!({}),
             "404 KEY_NOT_FOUND",
         ),
-        (admin, create, xmss, "400 WRONG_PURPOSE"),
+        (
+            admin,
+            create,
+            hourly("group-ristretto255"),
+            "400 WRONG_PURPOSE",
+        ),
+        (admin, create, hourly("x25519"), "400 WRONG_PURPOSE"),
+        (admin, create, every("59m", "ed25519"), "400 INVALID_FIELD"),
+        (
+            admin,
+            create,
+            hourly("xmss-sha2-10-256"),
+            "400 WRONG_PURPOSE",
+        ),
         (
             &scoped,
             config,
@@ -167,19 +184,44 @@ async fn a_setting_that_cannot_hold_is_refused() {
 }
 
 #[tokio::test]
-async fn a_server_rotates_a_key_unasked_and_records_it() {
-    let ((mut process, _home), admin) = fresh();
-    admin.create_key("k", "ed25519").await;
+async fn a_server_stages_an_old_key_s_next_version_unasked_and_records_it() {
+    let home = home_with("keys.db", FORMATS[0].0);
+    let mut process = home.start();
+    let admin = process.admin.clone();
+    let signed = admin.sign("signer").await;
     admin
-        .change("k", "config", json!({"rotation_period": "1s"}))
+        .change("signer", "config", json!({"rotation_period": "1h"}))
         .await;
-    eventually(async || admin.sign("k").await["key_version"] != 1).await;
+    let newest = async || {
+        let key = admin.get("/v1/keys/signer").await;
+        key["versions"].as_array().unwrap().last().unwrap().clone()
+    };
+    eventually(async || newest().await["activates_at"].is_string()).await;
     let record = process.record("caller", "schedule");
-    assert!(record["action"] == "rotate_key" && record["name"] == "k" && record["version"] == 2);
+    assert!(record["action"] == "stage_key" && record["name"] == "signer");
+    assert_eq!(record["version"], newest().await["version"]);
+    assert_eq!(admin.sign("signer").await, signed);
     let key = admin
-        .change("k", "config", json!({"rotation_period": "0s"}))
+        .change("signer", "config", json!({"rotation_period": "0s"}))
         .await;
     assert!(key["rotation_period"].is_null());
+}
+
+#[tokio::test]
+async fn a_job_that_a_later_rotation_would_break_needs_its_version_from_the_start() {
+    let (_server, admin) = fresh();
+    admin.create_key("h", "hpke-x25519").await;
+    let sent = admin.ok("POST /v1/hpke/encap", json!({"key": "h"})).await;
+    let decap = async |version: Option<u32>| {
+        let job = json!({"key": "h", "key_version": version, "enc": sent["enc"]});
+        admin.verdict("POST /v1/hpke/decap", job).await
+    };
+    assert_eq!(decap(None).await, "200");
+    admin
+        .change("h", "config", json!({"rotation_period": "30d"}))
+        .await;
+    assert_eq!(decap(None).await, "400 MISSING_FIELD");
+    assert_eq!(decap(Some(1)).await, "200");
 }
 
 #[test]

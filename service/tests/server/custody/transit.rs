@@ -262,8 +262,9 @@ async fn a_field_that_is_not_honoured_is_refused_unless_it_is_off() {
         (
             "keys/p/rotate",
             &json!({}),
-            "managed_key_name managed_key_id external_key_ref",
+            "managed_key_name managed_key_id external_key_ref auto_rotate_period",
         ),
+        ("keys/k", &create, "auto_rotate_period"),
         ("sign/k", &verify, "context"),
         ("sign/p", &verify, "signature_context"),
         ("verify/k", &verify, "context hmac cmac mac_length"),

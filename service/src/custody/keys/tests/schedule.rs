@@ -1,7 +1,7 @@
 //! Rotation by the clock. The tests say what time it is.
 
 use super::*;
-use crate::custody::keys::schedule::STAGING;
+use crate::custody::keys::schedule::{MAX_VERSIONS, STAGING, next_step};
 
 fn states(custody: &Custody, name: &str) -> String {
     let key = custody.key(name).unwrap();
@@ -35,13 +35,15 @@ async fn replicas_rotate_once(store: &Store) {
 
     let due = create(&first, "private", false).await;
     assert_eq!(both_at("private", due - 1).await, "current");
-    assert_eq!(both_at("private", due).await, "previous current");
+    assert_eq!(both_at("private", due).await, "current staged");
     // Periods in which no server ran are not made up for.
+    let much_later = due + i64::from(100 * DAY);
+    assert!(first.take_due_steps(much_later).await);
+    assert_eq!(states(&first, "private"), "previous current");
     for _ in 0..2 {
-        let much_later = due + i64::from(100 * DAY);
         assert_eq!(
             both_at("private", much_later).await,
-            "previous previous current"
+            "previous current staged"
         );
     }
     first.delete_key("private", None).await.unwrap();
@@ -106,4 +108,24 @@ async fn the_schedule_undoes_nothing_that_the_admin_did() {
     // A disabled key has no version that could sign meanwhile.
     let key = rotate(None).await;
     assert_eq!((key.current_version, key.activations.len()), (6, 0));
+}
+
+#[tokio::test]
+async fn a_key_with_too_many_versions_stops_rotating() {
+    let store = Store::sqlite();
+    let custody = store.open().await;
+    create(&custody, "k", false).await;
+    let key = custody.key("k").unwrap();
+    let rotates_with = |count| {
+        let key = StoredKey {
+            name: key.name.clone(),
+            versions: key.versions.clone(),
+            unreadable: vec![0; count - 1],
+            activations: Vec::new(),
+            jwks_json: Default::default(),
+            ..*key
+        };
+        next_step(&key).is_some()
+    };
+    assert!(rotates_with(MAX_VERSIONS - 1) && !rotates_with(MAX_VERSIONS));
 }

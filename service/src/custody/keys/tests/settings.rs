@@ -48,6 +48,12 @@ async fn an_edited_setting_is_never_taken_up() {
         assert!(started.published_key("a").unwrap().is_none());
         let sealed_anew = started.configure_key("a", SettingsChange::default()).await;
         assert_eq!(reason(sealed_anew), Reason::KeyUnreadable);
+        if settings.protected && !edit.contains("protected") {
+            assert_eq!(
+                reason(started.delete_key("a", None).await),
+                Reason::KeyProtected
+            );
+        }
     }
 }
 
@@ -71,4 +77,44 @@ async fn each_version_carries_the_settings() {
         reason(custody.delete_key("a", None).await),
         Reason::KeyProtected
     );
+}
+
+#[tokio::test]
+async fn an_older_copy_of_one_row_loosens_nothing() {
+    let store = Store::sqlite();
+    let custody = with_key(
+        &store,
+        KeySettings {
+            published: true,
+            ..PLAIN
+        },
+    )
+    .await;
+    let mut db = store.db().await;
+    db.run("CREATE TABLE old AS SELECT * FROM key_versions WHERE version = 2")
+        .await
+        .unwrap();
+    let tighten = SettingsChange {
+        published: Some(false),
+        protected: Some(true),
+        rotation_period: Some(DAY),
+    };
+    let tight = custody.configure_key("a", tighten).await.unwrap().settings;
+    db.run("REPLACE INTO key_versions SELECT * FROM old")
+        .await
+        .unwrap();
+    let key = store.open().await.key("a").unwrap();
+    assert_eq!((key.settings, key.versions.len()), (tight, 2));
+}
+
+#[tokio::test]
+async fn a_replica_that_lacks_the_master_key_stops_publishing() {
+    let mut store = Store::sqlite();
+    store.config.max_staleness = Duration::from_secs(1);
+    let custody = with_key(&store, ALL_ON).await;
+    store::rotate_master_key(&store.config, Some(&store.file("next.key")))
+        .await
+        .unwrap();
+    let is_refused = |name| custody.published_key(name).is_err();
+    eventually(async || is_refused("a") && is_refused("missing") && custody.key("a").is_ok()).await;
 }
