@@ -26,6 +26,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     tonic_prost_build::configure()
         .build_transport(false)
         .skip_debug(["."])
+        .btree_map(".")
         .compile_fds(descriptors)?;
     Ok(())
 }

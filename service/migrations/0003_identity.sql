@@ -23,3 +23,14 @@ ALTER TABLE key_versions ADD COLUMN rotation_period BIGINT NOT NULL DEFAULT 0;
 
 -- When a staged version becomes the current one by itself, or 0.
 ALTER TABLE key_versions ADD COLUMN activates_at BIGINT NOT NULL DEFAULT 0;
+
+-- When a version was last used, or 0. Replicas write it now and then, with no new revision; each
+-- such write has a higher `use_round`, by which the others find it.
+ALTER TABLE key_versions ADD COLUMN last_used BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE key_versions ADD COLUMN use_round BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX key_versions_by_use_round ON key_versions (use_round);
+
+-- JSON, or empty: what a token may manage, its rate and its maker. It is bound into the seal.
+-- A role is a row named `role:NAME`, whose terms also say whom it admits. In `sealed`, a role's
+-- key for its logins, or a token's secret for AWS clients, follows the 32 bytes of the hash.
+ALTER TABLE tokens ADD COLUMN terms TEXT NOT NULL DEFAULT '';

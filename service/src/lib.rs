@@ -6,6 +6,8 @@
 
 mod token_text;
 
+mod tls_provider;
+
 mod http_error;
 
 mod observe;
@@ -29,7 +31,7 @@ pub mod process;
 pub use eccd_engine::{Service, VERSION};
 pub use eccd_flags::Config;
 
-pub use access::Caller;
+pub use access::{Applicant, Caller, Grant, Login};
 pub use serve::{Adapter, Answer, Answers, Exchange};
 pub use server::Server;
 pub use start_error::StartError;

@@ -9,7 +9,7 @@ use eccd_flags::{Config, Timeouts};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
-use crate::access::Gate;
+use crate::access::{Gate, Logins};
 use crate::custody::keys::Custody;
 use crate::observe::metrics::Metrics;
 use crate::serve::{
@@ -78,12 +78,21 @@ impl Server {
 
         let gate = Gate::new(Some(custody.clone()), address.ip(), config.require_token);
         let others = admin::routes().merge(crate::serve::openapi::routes());
+        let logins = Logins::new(
+            custody.clone(),
+            metrics.clone(),
+            service.accounts().of(Payer::Login),
+        );
         let handler = ApiPort::new(
             config,
             service.clone(),
             metrics.clone(),
             gate,
-            Routes { adapters, others },
+            Routes {
+                adapters,
+                others,
+                logins,
+            },
             lifecycle.clone(),
             seats.clone(),
         );

@@ -22,10 +22,14 @@ pub(crate) fn digest(token: &[u8]) -> Digest {
 /// Lets secret scanners recognise a token.
 const PREFIX: &str = "eccd_";
 
+/// That of the tokens that logins give.
+pub(crate) const LOGIN_PREFIX: &str = "eccd_login_";
+
 /// Whether `text` has the form of one of our tokens: 32 bytes take 43 digits.
 pub(crate) fn is_secret(text: &str) -> bool {
-    text.strip_prefix(PREFIX)
-        .is_some_and(|digits| digits.len() == 43)
+    text.strip_prefix(PREFIX).is_some_and(|digits| {
+        digits.len() == 43 || text.starts_with(LOGIN_PREFIX) && digits.len() > 43
+    })
 }
 
 pub(crate) fn new_secret() -> Zeroizing<String> {

@@ -211,6 +211,7 @@ impl Keys {
                     activate: (stage || now).then_some(now),
                     private_key,
                     key_file: None,
+                    version: None,
                 };
                 server
                     .admin(async |admin| admin.rotate_key(request).await)
@@ -263,6 +264,7 @@ async fn create(
         rotation_period: new.settings.rotation_period,
         private_key,
         key_file: None,
+        version: None,
     };
     server
         .admin(async |admin| admin.create_key(request).await)

@@ -95,6 +95,7 @@ impl Create {
             keys: names(&self.keys),
             jobs: names(&self.jobs),
             ttl: ttl.map_err(|_| Failure::usage("--ttl is too long"))?,
+            ..Default::default()
         };
         let file = SecretFile::prepare(&self.out, self.force)?;
         let mut token = server

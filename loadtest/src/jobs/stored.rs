@@ -42,6 +42,7 @@ impl StoredKeys {
                 seconds: TOKEN_SECONDS,
                 nanos: 0,
             }),
+            ..Default::default()
         };
         let made = admin
             .admin()

@@ -1,5 +1,6 @@
 //! How a field of any type is read, written and shown.
 
+use std::collections::BTreeMap;
 use std::{fmt, marker::PhantomData};
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -238,6 +239,40 @@ impl<T: Value> Value for Vec<T> {
         f.debug_list()
             .entries(self.iter().map(|item| Shown(item, field)))
             .finish()
+    }
+}
+
+impl<T: Readable> Readable for BTreeMap<String, T> {
+    const EXPECTED: &'static str = "an object";
+
+    fn read_object<'de, A: MapAccess<'de>>(mut object: A, field: Field) -> Result<Self, A::Error> {
+        let mut members = Self::new();
+        while let Some(name) = object.next_key()? {
+            let value = object.next_value_seed(Reader::new(field))?;
+            let value = value.ok_or_else(|| field.expected::<A::Error>(T::EXPECTED))?;
+            if members.insert(name, value).is_some() {
+                return Err(invalid_field(field.name, "a member is given twice"));
+            }
+        }
+        Ok(members)
+    }
+}
+
+impl<T: Value> Value for BTreeMap<String, T> {
+    fn write(&self, field: Field, out: &mut Vec<u8>) {
+        out.push(b'{');
+        for (name, value) in self {
+            name.write(field, out);
+            out.push(b':');
+            value.write(field, out);
+            out.push(b',');
+        }
+        close(b'}', out);
+    }
+
+    fn show(&self, field: Field, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let members = self.iter().map(|(name, value)| (name, Shown(value, field)));
+        f.debug_map().entries(members).finish()
     }
 }
 

@@ -18,6 +18,11 @@ pub trait Access: Sync {
 
     fn check_job(&self, kind: JobKind) -> Result<()>;
 
+    /// Takes a request's jobs from the caller's allowance: all of them, or none.
+    fn spend(&self, _jobs: usize) -> Result<()> {
+        Ok(())
+    }
+
     fn key(&self, name: &str) -> Result<Arc<StoredKey>>;
 
     /// For a version of an XMSS key that [`Access::key`] gave.

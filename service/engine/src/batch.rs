@@ -16,6 +16,7 @@ use crate::metrics::Metrics;
 use crate::rows::Jobs;
 use crate::scheduler::{PROMPT_UNITS, Scheduler, Ticket};
 use crate::settings::Limits;
+use crate::tally::Tally;
 
 /// What all requests of one service go through.
 pub(crate) struct Plant {
@@ -34,14 +35,11 @@ pub struct Pipeline<'a> {
     plant: &'a Plant,
     caller: &'a dyn Access,
     share: &'a Arc<Share>,
-    /// In the whole request.
-    jobs: usize,
+    tally: &'a mut Tally,
     windows: VecDeque<Started>,
     started: bool,
     /// What all jobs that are not yet queued fail with.
     stopped: Option<Error>,
-    /// Jobs so far that the caller had no right to.
-    pub denied: usize,
 }
 
 impl<'a> Pipeline<'a> {
@@ -49,18 +47,22 @@ impl<'a> Pipeline<'a> {
         plant: &'a Plant,
         caller: &'a dyn Access,
         share: &'a Arc<Share>,
-        jobs: usize,
+        tally: &'a mut Tally,
     ) -> Self {
         Self {
             plant,
             caller,
             share,
-            jobs,
+            tally,
             windows: VecDeque::new(),
             started: false,
             stopped: None,
-            denied: 0,
         }
+    }
+
+    /// In the whole request.
+    pub fn jobs(&self) -> usize {
+        self.tally.jobs
     }
 
     /// A window for each worker, and one to read or write meanwhile. A batch waits for its turn
@@ -74,7 +76,7 @@ impl<'a> Pipeline<'a> {
     pub async fn start(&mut self, count: usize, decode: impl Future<Output = Vec<Jobs>>) {
         let standing = self.take_turn(count).await;
         let mut window = Window::default();
-        let mut cx = Context::new(&self.plant.limits, self.caller, self.share);
+        let mut cx = Context::new(&self.plant.limits, self.caller, self.share, self.tally);
         for jobs in decode.await {
             let rows = jobs.rows;
             match &standing {
@@ -101,8 +103,11 @@ impl<'a> Pipeline<'a> {
     }
 
     fn submit(&mut self, mut window: Window) {
-        self.denied += window.denied;
-        let (works, is_whole) = (std::mem::take(&mut window.works), window.jobs == self.jobs);
+        self.tally.denied += window.denied;
+        let (works, is_whole) = (
+            std::mem::take(&mut window.works),
+            window.jobs == self.jobs(),
+        );
         let tickets = self.plant.scheduler.submit(works, is_whole, self.share);
         self.windows.push_back(Started { window, tickets });
     }
@@ -112,7 +117,7 @@ impl<'a> Pipeline<'a> {
         let has_started = std::mem::replace(&mut self.started, true);
         if has_started {
             tokio::task::yield_now().await;
-        } else if self.jobs <= PROMPT_UNITS && jobs == self.jobs {
+        } else if jobs <= PROMPT_UNITS && jobs == self.jobs() {
             return Ok(());
         }
         if self.windows.is_empty() {

@@ -33,6 +33,8 @@ pub mod faults;
 
 pub mod rows;
 
+mod tally;
+
 mod job;
 
 pub mod self_test;
@@ -47,5 +49,6 @@ pub use access::{Access, Anonymous};
 pub use error::Error;
 pub use job::{Answered, Outcome};
 pub use service::{Service, StartError};
+pub use tally::Tally;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -20,6 +20,7 @@ use crate::rows::{Column, Jobs};
 use crate::scheduler::{Scheduler, WINDOW_JOBS};
 use crate::self_test;
 use crate::settings::{Compute, Limits};
+use crate::tally::Tally;
 
 /// Checks, schedules and runs jobs. Clones share one scheduler, so their jobs share lanes.
 ///
@@ -88,14 +89,23 @@ impl Service {
         self.0.accounts.of(caller.payer()).share()
     }
 
-    /// For a request of `jobs`, which `share` must already hold.
+    /// Finds room for a request's `jobs`, in the queue and within its caller's rate.
+    pub fn admit(&self, caller: &dyn Access, share: &Share, jobs: usize) -> Result<()> {
+        self.check_batch_length(jobs)?;
+        share.add_jobs(jobs)?;
+        caller.spend(jobs)
+    }
+
+    /// For a request of `jobs` that have been admitted.
     pub fn pipeline<'a>(
         &'a self,
         caller: &'a dyn Access,
         share: &'a Arc<Share>,
         jobs: usize,
+        tally: &'a mut Tally,
     ) -> Pipeline<'a> {
-        Pipeline::new(&self.0.plant, caller, share, jobs)
+        tally.jobs = jobs;
+        Pipeline::new(&self.0.plant, caller, share, tally)
     }
 
     /// Runs one job. Dropping the future cancels it.
@@ -106,13 +116,22 @@ impl Service {
 
     /// Runs one job whose kind is not known until run time.
     pub async fn run_any(&self, caller: &dyn Access, request: Request) -> Outcome {
-        self.run_one(caller, &self.share(caller), Ok(request).into())
+        let (share, mut tally) = (self.share(caller), Tally::default());
+        self.run_one(caller, &share, Ok(request).into(), &mut tally)
             .await
     }
 
-    pub async fn run_one(&self, caller: &dyn Access, share: &Arc<Share>, job: Jobs) -> Outcome {
-        share.add_jobs(1)?;
-        self.pipeline(caller, share, 1).finish_with(job).await
+    pub async fn run_one(
+        &self,
+        caller: &dyn Access,
+        share: &Arc<Share>,
+        job: Jobs,
+        tally: &mut Tally,
+    ) -> Outcome {
+        self.admit(caller, share, 1)?;
+        self.pipeline(caller, share, 1, tally)
+            .finish_with(job)
+            .await
     }
 
     /// Runs any mix of jobs and answers in order. An `Err` among `jobs` keeps its place.
@@ -122,11 +141,10 @@ impl Service {
         caller: &dyn Access,
         jobs: Vec<Result<Request>>,
     ) -> Result<Vec<Outcome>> {
-        let share = self.share(caller);
-        self.check_batch_length(jobs.len())?;
-        share.add_jobs(jobs.len())?;
+        let (share, mut tally) = (self.share(caller), Tally::default());
+        self.admit(caller, &share, jobs.len())?;
         let mut outcomes = Vec::with_capacity(jobs.len());
-        let mut pipeline = self.pipeline(caller, &share, jobs.len());
+        let mut pipeline = self.pipeline(caller, &share, jobs.len(), &mut tally);
         let mut jobs = jobs.into_iter().map(Jobs::from);
         loop {
             while jobs.len() > 0 && pipeline.has_room() {
@@ -150,12 +168,12 @@ impl Service {
         share: &Share,
         mut request: Request,
         columns: Vec<Column>,
+        tally: &mut Tally,
     ) -> Result<Checked> {
         let rows = bulk::count_rows(&columns)?;
-        self.check_batch_length(rows)?;
-        share.add_jobs(rows)?;
+        self.admit(caller, share, rows)?;
         bulk::charge_shared(&mut request, &columns, rows, self.limits(), share)?;
-        let mut cx = Context::new(self.limits(), caller, share);
+        let mut cx = Context::new(self.limits(), caller, share, tally);
         let run = job::check(Jobs::like(Ok(request), columns, rows), &mut cx);
         if let Err(error) = &run.prepared {
             self.0
@@ -173,8 +191,9 @@ impl Service {
         caller: &'a dyn Access,
         share: &'a Arc<Share>,
         checked: Checked,
+        tally: &'a mut Tally,
     ) -> Bulk<'a> {
-        Bulk::new(self.pipeline(caller, share, checked.rows), checked)
+        Bulk::new(self.pipeline(caller, share, checked.rows, tally), checked)
     }
 
     /// Checks a bulk request, and runs it to the last row.
@@ -185,9 +204,10 @@ impl Service {
         request: Request,
         columns: Vec<Column>,
     ) -> Result<Vec<Outcome>> {
-        let checked = self.check_bulk(caller, share, request, columns)?;
+        let mut tally = Tally::default();
+        let checked = self.check_bulk(caller, share, request, columns, &mut tally)?;
         let mut outcomes = Vec::with_capacity(checked.rows);
-        let mut bulk = self.bulk(caller, share, checked);
+        let mut bulk = self.bulk(caller, share, checked, &mut tally);
         while let Some(window) = bulk.next().await {
             outcomes.extend(window);
         }

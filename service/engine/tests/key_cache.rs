@@ -39,6 +39,7 @@ impl Owner {
                     .unwrap(),
             ),
             slot: Arc::default(),
+            last_use: Arc::default(),
         };
         Self(Arc::new(StoredKey {
             name: "k".into(),
@@ -108,9 +109,9 @@ fn column(message: &str, name: &str, cells: impl IntoIterator<Item: AsRef<[u8]>>
 
 /// The outcomes, and the most that the cache held meanwhile.
 async fn bulk(service: &Service, request: Request, columns: Vec<Column>) -> (Vec<Outcome>, usize) {
-    let share = service.share(&Anonymous);
-    let checked = service.check_bulk(&Anonymous, &share, request, columns);
-    let mut bulk = service.bulk(&Anonymous, &share, checked.unwrap());
+    let (share, mut tally) = (service.share(&Anonymous), Default::default());
+    let checked = service.check_bulk(&Anonymous, &share, request, columns, &mut tally);
+    let mut bulk = service.bulk(&Anonymous, &share, checked.unwrap(), &mut tally);
     let (mut outcomes, mut most) = (Vec::new(), 0);
     while let Some(window) = bulk.next().await {
         outcomes.extend(window);

@@ -27,6 +27,10 @@ pub struct TlsConfig {
     )]
     pub tls_client_ca: Option<PathBuf>,
 
+    /// With --tls-client-ca, also accept clients that show no certificate
+    #[arg(long, env = "ECCD_TLS_CLIENT_OPTIONAL", requires = "tls_client_ca", value_parser = BoolishValueParser::new())]
+    pub tls_client_optional: bool,
+
     /// Listen off loopback without TLS, as behind a proxy that ends it
     #[arg(long, env = "ECCD_ALLOW_PLAINTEXT", value_parser = BoolishValueParser::new())]
     pub allow_plaintext: bool,

@@ -4,13 +4,25 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use eccd_engine::error::{Error, Reason, Result};
+use eccd_engine::keys::StoredKey;
 use http::HeaderMap;
 use http::header::{AUTHORIZATION, HOST, ORIGIN};
 use http::request::Parts;
 use http::uri::Authority;
 
-use super::{Caller, Published};
+use super::Caller;
 use crate::custody::keys::Custody;
+
+/// The way from any request to the keys that are published.
+#[derive(Clone)]
+pub struct Published(Arc<Custody>);
+
+impl Published {
+    /// `None` both for a key that is not published and for a missing one.
+    pub fn key(&self, name: &str) -> Result<Option<Arc<StoredKey>>> {
+        self.0.published_key(name)
+    }
+}
 
 pub struct Gate {
     custody: Option<Arc<Custody>>,
@@ -58,6 +70,12 @@ impl Gate {
             caller.grant()?;
         }
         Ok(caller)
+    }
+
+    /// For a request whose credentials come with its body. Those may arrive under any host name.
+    pub fn admit_unproven(&self, request: &Parts) -> Result<Caller> {
+        self.refuse_browsers(request, true)
+            .map(|()| Caller::anonymous())
     }
 
     fn identify(&self, token: Option<&str>) -> Result<Caller> {

@@ -23,6 +23,11 @@ macro_rules! rpcs {
                 Ok(Response::new(super::$call(caller, message).await?))
             })*
 
+            async fn login(&self, request: Request<LoginRequest>) -> Result<Response<LoginResponse>, Status> {
+                let (_, mut extensions, message) = request.into_parts();
+                Ok(Response::new(super::login(extensions.remove(), message).await?))
+            }
+
             async fn get_key_jwks(&self, request: Request<GetKeyRequest>) -> Result<Response<Jwks>, Status> {
                 let (_, mut extensions, message) = request.into_parts();
                 let caller = extensions.remove().unwrap_or(Caller::anonymous());
@@ -50,4 +55,7 @@ rpcs! {
     create_token(CreateTokenRequest) -> Token;
     list_tokens(ListTokensRequest) -> ListTokensResponse;
     delete_token(DeleteTokenRequest) -> DeleteTokenResponse;
+    create_role(CreateRoleRequest) -> Role;
+    list_roles(ListRolesRequest) -> ListRolesResponse;
+    delete_role(DeleteRoleRequest) -> DeleteRoleResponse;
 }

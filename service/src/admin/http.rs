@@ -4,7 +4,7 @@ use axum::Router;
 use axum::extract::rejection::RawPathParamsRejection;
 use axum::extract::{FromRequestParts, RawPathParams, Request};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{MethodFilter, MethodRouter, get, on};
+use axum::routing::{MethodFilter, MethodRouter, get, on, post};
 use eccd_engine::error::{Error, Reason, Result};
 use eccd_engine::keys::StoredKey;
 use eccd_proto::json::{self, Message};
@@ -45,6 +45,10 @@ pub(super) fn routes() -> Router {
         .route("/v1/tokens", call(M::POST, super::create_token))
         .route("/v1/tokens", call(M::GET, super::list_tokens))
         .route("/v1/tokens/{name}", call(M::DELETE, super::delete_token))
+        .route("/v1/roles", call(M::POST, super::create_role))
+        .route("/v1/roles", call(M::GET, super::list_roles))
+        .route("/v1/roles/{name}", call(M::DELETE, super::delete_role))
+        .route("/v1/login", post(login))
 }
 
 /// A request whose `name`, if it has one, may come from the path.
@@ -69,13 +73,17 @@ named!(
     ConfigureKeyRequest,
     RotateKeyRequest,
     KeyVersionRequest,
-    DeleteTokenRequest
+    DeleteTokenRequest,
+    DeleteRoleRequest
 );
 impl Named for CreateKeyRequest {}
 impl Named for ListKeysRequest {}
 impl Named for GetJwksRequest {}
 impl Named for CreateTokenRequest {}
 impl Named for ListTokensRequest {}
+impl Named for CreateRoleRequest {}
+impl Named for ListRolesRequest {}
+impl Named for LoginRequest {}
 
 fn call<Q: Named, A: Message, F>(method: MethodFilter, perform: fn(Caller, Q) -> F) -> MethodRouter
 where
@@ -93,13 +101,25 @@ where
         .get()
         .cloned()
         .unwrap_or(Caller::anonymous());
-    let message = match read(&caller, request).await.and_then(Fields::decode) {
-        Ok(message) => message,
-        Err(error) => return audit::failure(error),
+    let work = async {
+        caller.grant()?;
+        let message = read(request).await?.decode()?;
+        perform(caller, message).await
     };
-    perform(caller, message)
-        .await
-        .map_or_else(audit::failure, |answer| respond(json::to_vec(&answer)))
+    conclude(work.await)
+}
+
+async fn login(mut request: Request) -> Response {
+    let applicant = request.extensions_mut().remove();
+    let work = async {
+        let message = read(request).await?.decode()?;
+        super::login(applicant, message).await
+    };
+    conclude(work.await)
+}
+
+fn conclude(outcome: Result<impl Message>) -> Response {
+    outcome.map_or_else(audit::failure, |answer| respond(json::to_vec(&answer)))
 }
 
 fn jwks_json(key: &StoredKey) -> Result<bytes::Bytes> {
@@ -155,8 +175,7 @@ struct Fields {
     json: bytes::Bytes,
 }
 
-async fn read(caller: &Caller, request: Request) -> Result<Fields> {
-    caller.grant()?;
+async fn read(request: Request) -> Result<Fields> {
     let (mut head, body) = request.into_parts();
     let path = RawPathParams::from_request_parts(&mut head, &()).await;
     let path =

@@ -11,9 +11,9 @@ use eccd_engine::supervise::blocking;
 use eccd_proto::v1::*;
 use zeroize::Zeroizing;
 
-use super::{Action, CENTURY, end_page, no_details, page_size, required_name, view};
+use super::{Action, CENTURY, end_page, managing, no_details, page_size, required_name, view};
 use crate::access::{Caller, Grant, Published};
-use crate::custody::keys::{Custody, SettingsChange, jws_algorithm};
+use crate::custody::keys::{Custody, NewVersion, SettingsChange, jws_algorithm};
 use crate::observe::audit::{self, Details};
 
 /// Where a new version's secret comes from: one of these, or else the operating system.
@@ -32,6 +32,13 @@ impl Source {
 
     fn is_import(&self) -> bool {
         self.private_key.is_some() || self.key_file.is_some()
+    }
+
+    fn number(&self, version: Option<u32>) -> Result<Option<u32>> {
+        match version.is_none() || self.is_import() {
+            true => Ok(version),
+            false => Err(Error::unused("version", "a key that the server makes")),
+        }
     }
 
     async fn key(self, custody: &Custody, algorithm: Option<Algorithm>) -> Result<PrivateKey> {
@@ -90,8 +97,9 @@ pub async fn create_key(caller: Caller, request: CreateKeyRequest) -> Result<Key
     let source = Source::new(request.private_key, request.key_file);
     action.details.imported = Some(source.is_import());
     let work = async move {
-        let custody = caller.grant()?.admin()?;
-        name::check("name", required_name(&request.name)?)?;
+        let custody = managing(&caller, &request.name)?;
+        name::check("name", &request.name)?;
+        let number = source.number(request.version)?;
         let algorithm = (!request.algorithm.is_empty())
             .then(|| request.algorithm.parse())
             .transpose()?;
@@ -105,7 +113,12 @@ pub async fn create_key(caller: Caller, request: CreateKeyRequest) -> Result<Key
         };
         let key = source.key(custody, algorithm).await?;
         let key = custody
-            .create_key(&request.name, &key, request.exportable, settings)
+            .create_key(
+                &request.name,
+                NewVersion { key: &key, number },
+                request.exportable,
+                settings,
+            )
             .await?;
         Ok(view::key(&*custody.generate(key).await))
     };
@@ -119,11 +132,12 @@ pub async fn create_key(caller: Caller, request: CreateKeyRequest) -> Result<Key
 pub async fn configure_key(caller: Caller, request: ConfigureKeyRequest) -> Result<Key> {
     let action = Action::new("configure_key", &caller, &request.name, None);
     let work = async move {
-        let (custody, name) = (caller.grant()?.admin()?, required_name(&request.name)?);
+        let (custody, name) = (managing(&caller, &request.name)?, &request.name);
         let change = SettingsChange {
             published: request.published,
             protected: request.protected,
             rotation_period: request.rotation_period.map(rotation_seconds).transpose()?,
+            by_manager: caller.scoped().is_some(),
         };
         Ok(view::key(&*custody.configure_key(name, change).await?))
     };
@@ -141,10 +155,13 @@ pub async fn rotate_key(caller: Caller, request: RotateKeyRequest) -> Result<Key
     let source = Source::new(request.private_key, request.key_file);
     action.details.imported = Some(source.is_import());
     let work = async move {
-        let (custody, name) = (caller.grant()?.admin()?, required_name(&request.name)?);
+        let (custody, name) = (managing(&caller, &request.name)?, &request.name);
+        let number = source.number(request.version)?;
         let algorithm = custody.latest_key(name).await?.algorithm;
         let key = source.key(custody, Some(algorithm)).await?;
-        let key = custody.rotate_key(name, &key, request.activate).await?;
+        let key = custody
+            .rotate_key(name, NewVersion { key: &key, number }, request.activate)
+            .await?;
         Ok(view::key(&*custody.generate(key).await))
     };
     let describe = |key: &Key, details: &mut Details| {
@@ -173,7 +190,7 @@ async fn change_state(
 ) -> Result<Key> {
     let action = Action::new(action, &caller, &request.name, request.version);
     let work = async move {
-        let (custody, name) = (caller.grant()?.admin()?, required_name(&request.name)?);
+        let (custody, name) = (managing(&caller, &request.name)?, &request.name);
         let version = request.version.ok_or_else(|| Error::missing("version"))?;
         let key = match change {
             Change::Activate => custody.activate_key(name, version).await,
@@ -228,10 +245,8 @@ pub async fn export_key(caller: Caller, request: KeyVersionRequest) -> Result<Ex
 pub async fn delete_key(caller: Caller, request: KeyVersionRequest) -> Result<DeleteKeyResponse> {
     let action = Action::new("delete_key", &caller, &request.name, request.version);
     let work = async move {
-        caller
-            .grant()?
-            .admin()?
-            .delete_key(required_name(&request.name)?, request.version)
+        managing(&caller, &request.name)?
+            .delete_key(&request.name, request.version)
             .await?;
         Ok(DeleteKeyResponse {})
     };
@@ -269,7 +284,7 @@ fn audit_failure<T>(
 pub async fn get_key(caller: Caller, request: GetKeyRequest) -> Result<Key> {
     let read = || {
         Ok(view::key(
-            &*caller.grant()?.key(required_name(&request.name)?)?,
+            &*caller.grant()?.visible_key(required_name(&request.name)?)?,
         ))
     };
     audit_failure("get_key", &caller, &request.name, read())
@@ -293,7 +308,7 @@ pub(super) fn published_jwks<T>(
 }
 
 pub async fn get_key_jwks(caller: Caller, request: GetKeyRequest) -> Result<Jwks> {
-    let read = || jwks_of(&*caller.grant()?.key(required_name(&request.name)?)?);
+    let read = || jwks_of(&*caller.grant()?.visible_key(required_name(&request.name)?)?);
     audit_failure("get_key_jwks", &caller, &request.name, read())
 }
 

@@ -3,18 +3,25 @@
 mod grpc;
 mod http;
 mod keys;
+mod roles;
 mod tokens;
 mod view;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
 use eccd_engine::error::{Error, Reason, Result};
+use futures_util::FutureExt;
+use futures_util::future::OptionFuture;
 use tracing::Instrument;
 
 pub(crate) use self::keys::*;
+pub(crate) use self::roles::*;
 pub(crate) use self::tokens::*;
 use crate::access::Caller;
+use crate::custody::keys::Custody;
+use crate::custody::tokens::Holder;
 use crate::observe::audit::{self, Details};
 
 /// Room for the largest key file in base64.
@@ -57,7 +64,11 @@ impl Action {
         describe: fn(&T, &mut Details),
         work: impl Future<Output = Result<T>> + Send + 'static,
     ) -> Result<T> {
-        let task = tokio::spawn(self.run_here(describe, work).in_current_span());
+        // Taken before there is a task, so that a team's abandoned calls do not pile up.
+        let manager = self.caller.scoped().filter(|holder| holder.is_manager());
+        let turn = OptionFuture::from(manager.map(Holder::turn_to_change)).await;
+        let recorded = self.run_here(describe, work).inspect(|_| drop(turn));
+        let task = tokio::spawn(recorded.in_current_span());
         task.await
             .unwrap_or_else(|_| Err(Error::new(Reason::Internal, "the call was cut off")))
     }
@@ -95,6 +106,13 @@ fn end_page<T>(items: &mut Vec<T>, size: usize, name: impl Fn(&T) -> &str) -> St
     }
     items.truncate(size);
     name(&items[size - 1]).to_owned()
+}
+
+/// The way to the key `name`, for a caller who may change it.
+fn managing<'a>(caller: &'a Caller, name: &str) -> Result<&'a Arc<Custody>> {
+    let grant = caller.grant()?;
+    grant.manager()?;
+    grant.managing(required_name(name)?)
 }
 
 fn required_name(name: &str) -> Result<&str> {

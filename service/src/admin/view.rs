@@ -1,17 +1,22 @@
-//! The public side of keys and tokens, as the schema has it.
+//! The public side of keys, tokens and roles, as the schema has it.
 
 use eccd_engine::algorithm::Algorithm;
 use eccd_engine::keyfile::Jwk;
 use eccd_engine::keys::{StoredKey, Version};
 use eccd_proto::{Duration, Timestamp, v1};
 
-use crate::custody::tokens::Token;
+use crate::custody::tokens::{Admission, Holder, KeySource};
 
-fn timestamp(milliseconds: i64) -> Timestamp {
+pub(super) fn timestamp(milliseconds: i64) -> Timestamp {
     Timestamp {
         seconds: milliseconds / 1000,
         nanos: (milliseconds % 1000) as i32 * 1_000_000,
     }
+}
+
+pub(super) fn duration(milliseconds: i64) -> Duration {
+    let Timestamp { seconds, nanos } = timestamp(milliseconds);
+    Duration { seconds, nanos }
 }
 
 fn at_second(seconds: i64) -> Timestamp {
@@ -36,6 +41,9 @@ pub(super) fn key(key: &StoredKey) -> v1::Key {
             .then_some(version.generated_percent),
         closed: version.closed.then_some(true),
         created_at: Some(at_second(version.created_at)),
+        last_used_at: Some(version.last_use.latest())
+            .filter(|time| *time > 0)
+            .map(at_second),
         activates_at: key
             .activations
             .iter()
@@ -75,13 +83,50 @@ pub(super) fn signing_jwks(key: &StoredKey) -> Option<impl Iterator<Item = v1::J
     }))
 }
 
-pub(super) fn token(token: &Token) -> v1::Token {
+pub(super) fn token(holder: &Holder) -> v1::Token {
+    let (token, rights) = (&holder.token, &holder.token.rights);
     v1::Token {
-        name: token.name.to_string(),
-        keys: token.keys.patterns(),
-        jobs: token.jobs.patterns(),
+        name: token.short_name().into(),
+        keys: rights.keys.patterns(),
+        jobs: rights.jobs.patterns(),
+        manage: rights.manage.patterns(),
+        rate: rights.rate,
         created_at: Some(at_second(token.created_at)),
         expires_at: token.expires_ms.map(timestamp),
+        made_by: holder.makers.first().map(ToString::to_string),
+        aws_access_key_id: token.aws_access_key_id(),
+        aws_secret_access_key: None,
         token: None,
     }
+}
+
+pub(super) fn role(holder: &Holder) -> v1::Role {
+    let (token, terms) = (token(holder), holder.token.role.as_ref());
+    let mut role = v1::Role {
+        name: token.name,
+        keys: token.keys,
+        jobs: token.jobs,
+        manage: token.manage,
+        rate: token.rate,
+        created_at: token.created_at,
+        expires_at: token.expires_at,
+        made_by: token.made_by,
+        ttl: terms.map(|terms| duration(terms.ttl_ms)),
+        ..v1::Role::default()
+    };
+    match terms.map(|terms| terms.admits.clone()) {
+        None => {}
+        Some(Admission::Certificate(pattern)) => role.certificate_san = Some(pattern),
+        Some(Admission::Jwt(rules)) => {
+            (role.issuer, role.audience) = (Some(rules.issuer), Some(rules.audience));
+            (role.subject, role.claims) = (Some(rules.subject), rules.claims);
+            match rules.keys {
+                KeySource::Given(text) => role.jwks = Some(text),
+                KeySource::Fetched(address) => {
+                    (role.jwks_url, role.issuer_ca) = (address.url, address.ca)
+                }
+            }
+        }
+    }
+    role
 }

@@ -16,6 +16,8 @@ pub struct Metrics {
     registry: Registry,
     request_duration: HistogramVec,
     rejected: IntCounterVec,
+    /// Refused, then admitted.
+    logins: [IntCounter; 2],
     pub connections: IntGauge,
     pub store_age: Gauge,
 }
@@ -32,6 +34,8 @@ impl Default for Metrics {
         {
             rejected.with_label_values(&[reason.name()]);
         }
+        let logins = Opts::new("eccd_logins_total", "Logins to roles");
+        let logins = add(&registry, IntCounterVec::new(logins, &["outcome"]));
         let duration = timing(
             "eccd_request_duration_seconds",
             "Time from a request's headers to its answer",
@@ -48,6 +52,7 @@ impl Default for Metrics {
         Self {
             request_duration: add(&registry, duration),
             rejected,
+            logins: ["refused", "admitted"].map(|outcome| logins.with_label_values(&[outcome])),
             connections: add(&registry, connections),
             store_age: add(&registry, store_age),
             registry,
@@ -58,6 +63,10 @@ impl Default for Metrics {
 impl Metrics {
     pub fn count_rejection(&self, reason: Reason) {
         self.rejected.with_label_values(&[reason.name()]).inc();
+    }
+
+    pub fn count_login(&self, is_admitted: bool) {
+        self.logins[usize::from(is_admitted)].inc();
     }
 
     pub fn request_duration(&self, transport: &'static str, method: &'static str) -> Histogram {

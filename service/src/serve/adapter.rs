@@ -3,7 +3,6 @@
 //! An adapter only translates. The port admits its requests, reads their bodies, pays for them,
 //! limits their time and records them, as it does for its own.
 
-use std::net::SocketAddr;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,8 +12,9 @@ use axum::response::Response;
 use bytes::Bytes;
 use eccd_engine::budget::Share;
 use eccd_engine::error::{Error, Result};
+use eccd_engine::keys::StoredKey;
 use eccd_engine::rows::Jobs;
-use eccd_engine::{Access, Outcome, Service};
+use eccd_engine::{Access, Outcome, Service, Tally};
 use futures_util::future::BoxFuture;
 use http::Method;
 use http::request::Parts;
@@ -23,10 +23,9 @@ use super::call::Call;
 use super::codec::{self, Answers, Window};
 use super::inbound::Inbound;
 use super::outbound::Chunks;
-use super::record::Tally;
 use super::route::Protocol;
 use super::router;
-use crate::access::{Caller, bearer_token};
+use crate::access::{Applicant, Caller, bearer_token};
 use crate::custody::keys::Custody;
 
 /// A response whose body is complete, in one or more parts.
@@ -44,7 +43,8 @@ pub trait Adapter: Sync {
         bearer_token(&request.headers)
     }
 
-    /// Whether the request may come without a token. Its body is then read at the strangers' cost.
+    /// Whether the request may come without a token. Its body, which must be short, is then read at
+    /// the strangers' cost.
     fn is_public(&self, _request: &Parts) -> bool {
         false
     }
@@ -74,7 +74,7 @@ pub struct Exchange<'a> {
     pub service: &'a Service,
     pub caller: &'a Caller,
     pub body: Bytes,
-    peer: SocketAddr,
+    call: &'a Call,
     share: &'a Arc<Share>,
     tally: &'a mut Tally,
 }
@@ -89,9 +89,22 @@ impl Exchange<'_> {
         codec::sized(self.share, body.len(), move || read(&body)).await
     }
 
+    /// A key that the request's jobs will use. The audit record names one that is denied.
+    pub fn key(&mut self, name: &str) -> Result<Arc<StoredKey>> {
+        self.caller
+            .key(name)
+            .inspect_err(|error| self.tally.note_failure(name, error))
+    }
+
+    /// For logging in. Do that inside [`Self::manage`], whose records name the peer.
+    pub fn applicant(&self) -> Applicant {
+        self.call.applicant()
+    }
+
     pub async fn run_one(&mut self, job: Jobs) -> Outcome {
-        self.tally.jobs = 1;
-        self.service.run_one(self.caller, self.share, job).await
+        self.service
+            .run_one(self.caller, self.share, job, self.tally)
+            .await
     }
 
     /// Runs a job for each of `items`, which are places in the body. `decode` gets some neighbours
@@ -103,8 +116,7 @@ impl Exchange<'_> {
         answers: A,
     ) -> Result<A> {
         let (body, count) = (&self.body, items.len());
-        self.service.check_batch_length(count)?;
-        self.share.add_jobs(count)?;
+        self.service.admit(self.caller, self.share, count)?;
         let (decode, mut items) = (Arc::new(decode), items.into_iter());
         let windows = std::iter::from_fn(|| {
             let (mut places, mut bytes) = (Vec::new(), 0);
@@ -122,22 +134,15 @@ impl Exchange<'_> {
                 decode,
             })
         });
-        let pipeline = self.service.pipeline(self.caller, self.share, count);
-        self.tally.jobs = count;
-        Ok(codec::run_windows(
-            pipeline,
-            self.share,
-            body.len(),
-            windows,
-            answers,
-            self.tally,
-        )
-        .await)
+        let pipeline = self
+            .service
+            .pipeline(self.caller, self.share, count, self.tally);
+        Ok(codec::run_windows(pipeline, self.share, body.len(), windows, answers).await)
     }
 
     /// For work on keys and tokens, which has audit records of its own.
     pub async fn manage<T>(&self, work: impl Future<Output = T>) -> T {
-        router::audited(self.peer, self.caller, work).await
+        router::audited(self.call.link.peer, self.caller, work).await
     }
 }
 
@@ -150,7 +155,10 @@ pub async fn serve(
     mut share: Arc<Share>,
     tally: &mut Tally,
 ) -> Result<Response> {
-    let body = body.all(&share).await?;
+    let body = match call.caller.grant().is_err() && adapter.is_public(request) {
+        true => body.all_in_public(&share).await?,
+        false => body.all(&share).await?,
+    };
     if let Some(custody) = call.port.gate.custody()
         && let Some(sender) = adapter.sender(request, &body, custody)?
     {
@@ -165,7 +173,7 @@ pub async fn serve(
         service: &call.port.service,
         caller: &call.caller,
         body,
-        peer: call.link.peer,
+        call,
         share: &share,
         tally,
     };

@@ -7,9 +7,10 @@ use std::time::Instant;
 
 use axum::response::Response;
 use bytes::Bytes;
-use eccd_engine::Access;
 use eccd_engine::budget::{Account, Payer, Share};
 use eccd_engine::error::{Code, Error, Reason, Result};
+use eccd_engine::{Access, Tally};
+use eccd_proto::v1::InfoResponse;
 use http::header::{ALLOW, CONNECTION, CONTENT_ENCODING, EXPECT};
 use http::request::Parts;
 use http::{HeaderValue, Method, Request};
@@ -20,10 +21,10 @@ use super::deadline::{caller_timeout, within};
 use super::inbound::Inbound;
 use super::lifecycle::Stage;
 use super::link::Link;
-use super::record::{Record, Tally};
+use super::record::Record;
 use super::route::{Protocol, Route, key_set_name};
 use super::{ApiPort, adapter, grpc_meta, outbound, router, stream};
-use crate::access::{Caller, bearer_token};
+use crate::access::{Applicant, Caller, bearer_token};
 
 /// What a header takes in memory beyond its text.
 const HEADER_BYTES: usize = 128;
@@ -125,11 +126,16 @@ impl Call {
         let route = Route::of(protocol, request, port.adapters);
         let (token, is_public) = match port.adapter(route) {
             Some(adapter) => (adapter.token(request), adapter.is_public(request)),
+            // The token that is about to be replaced may have ended.
+            None if route == Route::Login => (Ok(None), true),
             None => (bearer_token(&request.headers), route.is_public()),
         };
-        let admit = |token| match route {
+        let admit = |token: Option<&str>| match route {
             // What is published is for web pages too, under any host name.
             Route::KeySet => Ok(Caller::anonymous()),
+            Route::Login | Route::Adapter(_) if is_public && token.is_none() => {
+                port.gate.admit_unproven(request)
+            }
             _ => port.gate.admit(request, token, is_public),
         };
         let (caller, admitted) = match token.and_then(admit) {
@@ -146,6 +152,7 @@ impl Call {
             (_, Route::KeySet) if is_published() => Payer::Verifier,
             (Payer::Admin, Route::Other) => Payer::Management,
             (Payer::Anonymous, _) if admitted.is_err() => Payer::Stranger,
+            (_, Route::Login) => Payer::Login,
             (Payer::Anonymous, _)
                 if route.is_probe()
                     && !is_crowded
@@ -198,7 +205,18 @@ impl Call {
             .note_request(&self.account, true, || accounts.of(Payer::Proxy));
     }
 
+    pub fn applicant(&self) -> Applicant {
+        self.port
+            .logins
+            .applicant(self.link.certificate.get().cloned())
+    }
+
     fn pay(&self, request: &Parts, is_crowded: bool) -> Result<Arc<Share>> {
+        if let (Route::Job(_) | Route::Batch | Route::Bulk, Some(holder)) =
+            (self.route, self.caller.scoped())
+        {
+            holder.check_rate()?;
+        }
         let share = self.account.clone().share();
         // A lone probe is answered at once, with a few bytes.
         if is_crowded || !matches!(self.route, Route::Probe { .. }) {
@@ -284,7 +302,7 @@ impl Call {
                 .await
             }
             // Admin calls have no limit of the server's: making a key may take long.
-            Route::Schema | Route::KeySet | Route::Other => {
+            Route::Schema | Route::KeySet | Route::Login | Route::Other => {
                 Box::pin(within(allowed, router::forward(self, request, body, share))).await
             }
             Route::Job(_) | Route::Batch | Route::Bulk | Route::Info => {
@@ -314,18 +332,33 @@ impl Call {
         self.caller.confirm()?;
         let service = &self.port.service;
         match self.route {
-            Route::Job(kind) => {
-                tally.jobs = 1;
-                Ok(vec![
-                    codec::run_single(service, &self.caller, share, self.protocol, kind, body)
-                        .await?,
-                ])
-            }
+            Route::Job(kind) => Ok(vec![
+                codec::run_single(
+                    service,
+                    &self.caller,
+                    share,
+                    self.protocol,
+                    kind,
+                    body,
+                    tally,
+                )
+                .await?,
+            ]),
             // Boxed, so that a single job's future stays small.
             Route::Batch => Box::pin(self.run_batch(body, share, tally)).await,
             Route::Bulk => Box::pin(self.run_bulk(body, share, tally)).await,
-            _ => Ok(vec![codec::write_message(self.protocol, &service.info())]),
+            _ => Ok(vec![codec::write_message(self.protocol, &self.info())]),
         }
+    }
+
+    /// Clients cut their lists to `max_batch_jobs`, and a request above the rate could never pass.
+    fn info(&self) -> InfoResponse {
+        let mut info = self.port.service.info();
+        let rate = self.caller.scoped().and_then(|holder| holder.rate());
+        if let Some((limits, rate)) = info.limits.as_mut().zip(rate) {
+            limits.max_batch_jobs = limits.max_batch_jobs.min(rate);
+        }
+        info
     }
 
     async fn run_bulk(
@@ -335,7 +368,7 @@ impl Call {
         tally: &mut Tally,
     ) -> Result<Vec<Vec<u8>>> {
         let (service, caller) = (&self.port.service, &self.caller);
-        let request = codec::read_bulk(service, caller, share, self.protocol, body).await?;
+        let request = codec::read_bulk(service, caller, share, self.protocol, body, tally).await?;
         Ok(codec::run_bulk(service, caller, share, request, tally).await)
     }
 
@@ -346,7 +379,15 @@ impl Call {
         tally: &mut Tally,
     ) -> Result<Vec<Vec<u8>>> {
         let (service, mut jobs) = (&self.port.service, codec::EncodedJobs::default());
-        let count = codec::split_batch(service, self.protocol, &body, share, &mut jobs).await?;
+        let count = codec::split_batch(
+            service,
+            &self.caller,
+            self.protocol,
+            &body,
+            share,
+            &mut jobs,
+        )
+        .await?;
         drop(body);
         let writer = BatchWriter::new(self.protocol, vec![count]);
         Ok(codec::run_batches(service, &self.caller, share, jobs, writer, tally).await)

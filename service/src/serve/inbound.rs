@@ -27,6 +27,9 @@ pub const GRPC_PREFIX_BYTES: usize = 5;
 /// again at once take a tenth of a core, and each still hears of its refusal in a usual timeout.
 const LONGEST_DELAY: Duration = Duration::from_secs(4);
 
+/// The longest body that is read before its sender is known.
+const MAX_PUBLIC_BYTES: usize = 32 << 10;
+
 /// A request's body, with its part in an HTTP/2 connection's backlog.
 struct Source(Incoming, Option<Reader>);
 
@@ -177,6 +180,12 @@ impl Inbound {
             self.check_length(bytes.len() + part.len())?;
             append(&mut bytes, &part, self.max_bytes).await;
         }
+    }
+
+    /// The whole of a body that holds its sender's credentials.
+    pub async fn all_in_public(&mut self, share: &Share) -> Result<Bytes> {
+        self.max_bytes = self.max_bytes.min(MAX_PUBLIC_BYTES);
+        self.all(share).await
     }
 
     fn grpc_length(&self, mut prefix: &[u8]) -> Result<usize> {

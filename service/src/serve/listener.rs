@@ -169,7 +169,12 @@ impl<H: Handler> Listener<H> {
         )
         .await
         {
-            Ok(Ok(stream)) => Box::pin(self.converse(stream, link)).await,
+            Ok(Ok(stream)) => {
+                if let Some(chain) = stream.get_ref().1.peer_certificates() {
+                    link.certificate.get_or_init(|| tls.shown(chain));
+                }
+                Box::pin(self.converse(stream, link)).await;
+            }
             Ok(Err(error)) if error.kind() == io::ErrorKind::InvalidData => {
                 audit::handshake(link.peer, &error);
             }

@@ -46,7 +46,7 @@ pub use self::metrics_port::MetricsPort;
 use self::route::Route;
 pub use self::seats::Seats;
 pub use self::tls::Tls;
-use crate::access::Gate;
+use crate::access::{Gate, Logins};
 use crate::observe::metrics::Metrics;
 
 /// What answers the requests that are not jobs.
@@ -54,6 +54,7 @@ pub struct Routes {
     pub adapters: &'static [&'static dyn Adapter],
     /// Gets the rest, each with its body read and its [`Caller`](crate::Caller) among its extensions.
     pub others: Router,
+    pub logins: Arc<Logins>,
 }
 
 /// Answers the requests of the API's port.
@@ -61,6 +62,7 @@ pub struct ApiPort {
     service: Service,
     metrics: Arc<Metrics>,
     gate: Gate,
+    logins: Arc<Logins>,
     adapters: &'static [&'static dyn Adapter],
     routes: Router,
     lifecycle: Lifecycle,
@@ -87,6 +89,7 @@ impl ApiPort {
             service,
             metrics,
             gate,
+            logins: routes.logins,
             adapters: routes.adapters,
             routes: router::with_fallbacks(routes.others),
             reflection: router::with_fallbacks(grpc_meta::reflection()),

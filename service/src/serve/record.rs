@@ -2,18 +2,11 @@
 
 use std::time::Instant;
 
+use eccd_engine::Tally;
 use eccd_engine::error::{Code, Error, Reason};
 
 use super::call::Call;
 use crate::observe::audit;
-
-/// What an audit record says of a request's jobs.
-#[derive(Clone, Copy, Default)]
-pub struct Tally {
-    pub jobs: usize,
-    /// Those that the caller had no right to.
-    pub denied: usize,
-}
 
 /// Dropped unfinished, it stands for a request whose caller has left.
 pub struct Record {
@@ -57,7 +50,11 @@ impl Record {
     }
 
     fn audit(&self, seconds: f64, code: &'static str, error: Option<&Error>) {
-        let (call, tally) = (&self.call, self.tally);
+        let (call, tally) = (&self.call, &self.tally);
+        // A login has a record of its own.
+        if error.is_some_and(|error| error.reason == Reason::LoginRefused) {
+            return;
+        }
         let is_denied = tally.denied > 0 || error.is_some_and(Error::is_denial);
         if is_denied || (call.port.audit_requests && !call.route.is_public()) {
             audit::request(&audit::Request {
@@ -66,10 +63,9 @@ impl Record {
                 caller: &call.caller,
                 transport: call.protocol.name(),
                 method: call.route.label(call.port.adapters),
-                jobs: tally.jobs,
-                denied_jobs: tally.denied,
+                tally,
                 code,
-                reason: error.map(|error| error.reason),
+                error,
                 seconds,
             });
         }

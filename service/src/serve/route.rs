@@ -54,6 +54,7 @@ pub enum Route {
     Schema,
     /// `/v1/keys/NAME/jwks` with no token, which only a published key answers.
     KeySet,
+    Login,
     /// That of the adapter at this position.
     Adapter(usize),
     /// Whatever the axum router has: keys, tokens, or nothing.
@@ -89,6 +90,7 @@ impl Route {
             (Protocol::Http, "/v1/bulk") | (Protocol::Grpc, "/ecc.v1.Ecc/Bulk") => Self::Bulk,
             (Protocol::Grpc, "/ecc.v1.Ecc/BulkStream") => Self::BulkStream,
             (Protocol::Http, "/v1/info") | (Protocol::Grpc, "/ecc.v1.Ecc/Info") => Self::Info,
+            (Protocol::Http, "/v1/login") | (Protocol::Grpc, "/ecc.v1.Admin/Login") => Self::Login,
             (Protocol::Http, "/healthz") => Self::Probe { readiness: false },
             (Protocol::Http, "/readyz") => Self::Probe { readiness: true },
             (Protocol::Http, "/openapi.json") => Self::Schema,
@@ -105,7 +107,11 @@ impl Route {
 
     /// Whether it needs no token on any listener.
     pub const fn is_public(self) -> bool {
-        self.is_probe() || matches!(self, Self::GrpcMeta | Self::Schema | Self::KeySet)
+        self.is_probe()
+            || matches!(
+                self,
+                Self::GrpcMeta | Self::Schema | Self::KeySet | Self::Login
+            )
     }
 
     pub const fn is_stream(self) -> bool {
@@ -127,6 +133,7 @@ impl Route {
             Self::Info => "info",
             Self::Probe { .. } => "health",
             Self::HealthCheck | Self::GrpcMeta | Self::Schema => "meta",
+            Self::Login => "login",
             Self::KeySet | Self::Other => "other",
             Self::Adapter(position) => adapters[position].name(),
         }
@@ -145,7 +152,8 @@ impl Route {
             Self::Probe { .. } => JOBS + 5,
             Self::HealthCheck | Self::GrpcMeta | Self::Schema => JOBS + 6,
             Self::KeySet | Self::Other => JOBS + 7,
-            Self::Adapter(position) => JOBS + 8 + position,
+            Self::Login => JOBS + 8,
+            Self::Adapter(position) => JOBS + 9 + position,
         }
     }
 

@@ -8,8 +8,7 @@ use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, Request};
 use axum::response::Response;
 use bytes::Bytes;
-use eccd_engine::Access;
-use eccd_engine::budget::{Payer, Share};
+use eccd_engine::budget::Share;
 use eccd_engine::error::{Error, Reason, Result};
 use http::request::Parts;
 use tonic::Status;
@@ -19,7 +18,7 @@ use tracing::Instrument;
 use super::call::Call;
 use super::inbound::Inbound;
 use super::outbound;
-use super::route::Protocol;
+use super::route::{Protocol, Route};
 use crate::access::Caller;
 use crate::observe::{audit, log};
 
@@ -51,6 +50,9 @@ pub async fn dispatch(call: &Call, routes: &Router, mut request: Parts, body: Bo
     if let Some(published) = call.port.gate.published() {
         request.extensions.insert(published);
     }
+    if call.route == Route::Login {
+        request.extensions.insert(call.applicant());
+    }
     let request = Request::from_parts(request, body);
     let answer = routes.clone().oneshot(request);
     let Ok(response) = audited(call.link.peer, &call.caller, answer).await;
@@ -61,7 +63,7 @@ pub async fn dispatch(call: &Call, routes: &Router, mut request: Parts, body: Bo
 pub async fn audited<T>(peer: SocketAddr, caller: &Caller, work: impl Future<Output = T>) -> T {
     // Its audit records take the peer from the span.
     let done = work.instrument(tracing::info_span!("request", %peer)).await;
-    if matches!(caller.payer(), Payer::Admin) {
+    if caller.is_manager() {
         // A change is not acknowledged before its audit record is out, unless the log is stuck.
         log::written().await;
     }
@@ -92,10 +94,11 @@ pub async fn forward(
     body: &mut Inbound,
     share: Arc<Share>,
 ) -> Result<Response> {
-    // A public route reads no body: a caller with no token gets no memory for one.
-    let body = match call.route.is_public() {
-        true => Bytes::new(),
-        false => body.all(&share).await?,
+    let body = match call.route {
+        Route::Login => body.all_in_public(&share).await?,
+        // A caller with no token gets no memory for a body that nothing reads.
+        route if route.is_public() => Bytes::new(),
+        _ => body.all(&share).await?,
     };
     let response = dispatch(call, &call.port.routes, request, body.into()).await;
     call.link.send_whole(response, Some(share)).await

@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 
 use axum::body::Body;
 use axum::response::Response;
-use eccd_engine::Access;
 use eccd_engine::budget::{Resource, Share};
 use eccd_engine::error::{Error, Result};
 use eccd_engine::scheduler::WINDOW_JOBS;
+use eccd_engine::{Access, Tally};
 use futures_util::{StreamExt, stream};
 use http_body::Frame;
 use http_body_util::StreamBody;
@@ -40,6 +40,7 @@ struct Group {
     batches: Vec<usize>,
     /// A bulk request, which is a group by itself.
     bulk: Option<BulkRequest>,
+    tally: Tally,
 }
 
 /// The end of the stream, with its error if it has one.
@@ -51,6 +52,8 @@ struct Reader {
     deadline: Option<Instant>,
     /// A fault in a later message, which waits until the earlier ones are answered.
     fault: Option<Error>,
+    /// Of a bulk request that is being checked.
+    tally: Tally,
 }
 
 /// `place` is the call's own share, which it keeps for as long as it is open.
@@ -69,6 +72,7 @@ pub fn open(
         body: body.take(),
         call,
         fault: None,
+        tally: Tally::default(),
     };
     let groups = stream::unfold(Some(reader), async |reader| {
         let mut reader = reader?;
@@ -110,10 +114,12 @@ async fn answer(
         jobs,
         batches,
         bulk,
+        tally,
     } = group?;
     let writer = BatchWriter::new(Protocol::Grpc, batches);
     let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
     let mut record = Record::new(call, started);
+    record.tally = tally;
     let (call, tally) = (&record.call, &mut record.tally);
     let (service, caller) = (&call.port.service, &call.caller);
     let run = async {
@@ -130,7 +136,9 @@ async fn answer(
 impl Reader {
     fn fail(self, error: Error) -> End {
         self.call.port.discards.add(self.body, &self.call, false);
-        Record::new(self.call, Instant::now()).finish(Some(&error));
+        let mut record = Record::new(self.call, Instant::now());
+        record.tally = self.tally;
+        record.finish(Some(&error));
         End(Some(error))
     }
 
@@ -176,15 +184,23 @@ impl Reader {
             jobs: EncodedJobs::default(),
             batches: Vec::new(),
             bulk: None,
+            tally: Tally::default(),
         };
         if self.call.route == Route::BulkStream {
             let message = self.body.message(&group.share).await?;
             let (service, caller) = (&self.call.port.service, &self.call.caller);
             // Before its keys are looked up, and again below.
             caller.confirm()?;
-            group.bulk = Some(
-                codec::read_bulk(service, caller, &group.share, Protocol::Grpc, message).await?,
+            let read = codec::read_bulk(
+                service,
+                caller,
+                &group.share,
+                Protocol::Grpc,
+                message,
+                &mut self.tally,
             );
+            group.bulk = Some(read.await?);
+            group.tally = std::mem::take(&mut self.tally);
         } else {
             let bytes = self.add_message(&mut group).await?;
             self.fault = self.add_waiting_messages(&mut group, bytes).await.err();
@@ -208,8 +224,15 @@ impl Reader {
     async fn add_message(&mut self, group: &mut Group) -> Result<usize> {
         let message = self.body.message(&group.share).await?;
         let (service, jobs) = (&self.call.port.service, &mut group.jobs);
-        let count =
-            codec::split_batch(service, Protocol::Grpc, &message, &group.share, jobs).await?;
+        let count = codec::split_batch(
+            service,
+            &self.call.caller,
+            Protocol::Grpc,
+            &message,
+            &group.share,
+            jobs,
+        )
+        .await?;
         group.batches.push(count);
         Ok(message.len())
     }

@@ -2,23 +2,51 @@
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
+use arc_swap::ArcSwap;
 use eccd_engine::keyfile::{self, KeyType, text};
 use eccd_flags::TlsConfig;
 use eccd_proto::client::TLS_KEY_TYPES;
 use rustls::pki_types::pem::{self, PemObject};
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
 use rustls::server::WebPkiClientVerifier;
+use rustls::server::danger::ClientCertVerifier;
 use rustls::{RootCertStore, ServerConfig};
 use tokio_rustls::TlsAcceptor;
 use zeroize::Zeroizing;
 
+use crate::access::ClientCertificate;
 use crate::start_error::StartError;
 
 pub struct Tls {
     files: Files,
-    current: RwLock<Arc<ServerConfig>>,
+    current: ArcSwap<Loaded>,
+}
+
+struct Loaded {
+    config: Arc<ServerConfig>,
+    clients: Arc<dyn ClientCertVerifier>,
+}
+
+struct Shown {
+    tls: Arc<Tls>,
+    chain: Vec<CertificateDer<'static>>,
+}
+
+impl ClientCertificate for Shown {
+    fn verified_now(&self) -> Result<&CertificateDer<'static>, rustls::Error> {
+        let (own, others) = self
+            .chain
+            .split_first()
+            .ok_or(rustls::Error::NoCertificatesPresented)?;
+        self.tls
+            .current
+            .load()
+            .clients
+            .verify_client_cert(own, others, UnixTime::now())?;
+        Ok(own)
+    }
 }
 
 impl Tls {
@@ -34,26 +62,33 @@ impl Tls {
                 .tls_client_ca
                 .as_ref()
                 .map(|path| File::new("--tls-client-ca", path)),
+            client_optional: config.tls_client_optional,
         };
         Ok(Some(Arc::new(Self {
-            current: RwLock::new(files.read()?),
+            current: ArcSwap::from_pointee(files.read()?),
             files,
         })))
     }
 
     /// New connections use the files as they are now. After an error the old ones stay in use.
     pub fn reload(&self) -> Result<(), StartError> {
-        let config = self.files.read()?;
-        *self.current.write().unwrap_or_else(PoisonError::into_inner) = config;
+        self.current.store(self.files.read()?.into());
         Ok(())
     }
 
     pub(super) fn acceptor(&self) -> TlsAcceptor {
-        self.current
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
-            .into()
+        self.current.load().config.clone().into()
+    }
+
+    /// `chain` is that of a finished handshake.
+    pub(super) fn shown(
+        self: &Arc<Self>,
+        chain: &[CertificateDer<'static>],
+    ) -> Arc<dyn ClientCertificate> {
+        Arc::new(Shown {
+            tls: self.clone(),
+            chain: chain.into(),
+        })
     }
 }
 
@@ -61,14 +96,13 @@ struct Files {
     cert: File,
     key: File,
     client_ca: Option<File>,
+    client_optional: bool,
 }
 
 impl Files {
-    fn read(&self) -> Result<Arc<ServerConfig>, StartError> {
-        // Deprecated for lack of post-quantum key exchange, which docs/configuration.md says.
-        #[allow(deprecated)]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let verifier = match &self.client_ca {
+    fn read(&self) -> Result<Loaded, StartError> {
+        let provider = crate::tls_provider::provider();
+        let clients = match &self.client_ca {
             None => WebPkiClientVerifier::no_client_auth(),
             Some(file) => {
                 let mut roots = RootCertStore::empty();
@@ -81,15 +115,18 @@ impl Files {
                 for certificate in certificates {
                     roots.add(certificate).map_err(|error| file.fault(error))?;
                 }
-                let verifier =
+                let mut verifier =
                     WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone());
+                if self.client_optional {
+                    verifier = verifier.allow_unauthenticated();
+                }
                 verifier.build().map_err(|error| file.fault(error))?
             }
         };
         let mut config = ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()
             .expect("ring has cipher suites for the default versions")
-            .with_client_cert_verifier(verifier)
+            .with_client_cert_verifier(clients.clone())
             .with_single_cert(self.cert.certificates()?, self.key.private_key()?)
             .map_err(|error| match error {
                 rustls::Error::InconsistentKeys(_) => self
@@ -99,7 +136,10 @@ impl Files {
                 error => self.key.fault(error),
             })?;
         config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
-        Ok(Arc::new(config))
+        Ok(Loaded {
+            config: config.into(),
+            clients,
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! The server, driven through its sockets.
 
+mod access;
 mod adapter;
 mod bad_input;
 mod bulk;

@@ -7,23 +7,32 @@ use eccd_engine::algorithm::Algorithm;
 use eccd_engine::keyfile::{self, KeyType};
 use eccd_proto::client::{Client, Options};
 use eccd_testing::TestServer;
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 
 pub struct Authority(CertifiedIssuer<'static, KeyPair>);
 
 impl Authority {
     pub fn new() -> Self {
         let mut params = CertificateParams::default();
+        // OpenSSL takes a certificate that has its issuer's name for a self-signed one.
+        params
+            .distinguished_name
+            .push(DnType::CommonName, "authority");
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         Self(CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap())
     }
 
     /// A certificate for loopback, and its key.
-    fn issue(&self) -> (String, String) {
-        let (key, params) = (
-            KeyPair::generate().unwrap(),
-            CertificateParams::new(["127.0.0.1".into()]).unwrap(),
-        );
+    pub fn issue(&self) -> (String, String) {
+        self.issue_for(CertificateParams::new(["127.0.0.1".into()]).unwrap())
+    }
+
+    pub fn pem(&self) -> String {
+        self.0.pem()
+    }
+
+    pub fn issue_for(&self, params: CertificateParams) -> (String, String) {
+        let key = KeyPair::generate().unwrap();
         (
             params.signed_by(&key, &self.0).unwrap().pem(),
             key.serialize_pem(),

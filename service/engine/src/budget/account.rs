@@ -12,7 +12,7 @@ use super::{Budget, Resource};
 /// Who pays for a request.
 #[derive(Clone, Copy)]
 pub enum Payer<'a> {
-    /// A scoped token, by name.
+    /// A token or a role that the admin made, by name, with all that it has made.
     Token(&'a Arc<str>),
     /// The admin token's jobs.
     Admin,
@@ -24,6 +24,8 @@ pub enum Payer<'a> {
     Probe,
     /// Requests with no token for a published key's JWK Set.
     Verifier,
+    /// Requests to log in.
+    Login,
     /// Everything else without a valid token.
     Stranger,
     /// Connections that have not yet asked anything.
@@ -53,7 +55,7 @@ pub struct Accounts {
     budget: Arc<Budget>,
     workers: usize,
     /// In the order of [`Accounts::of`].
-    fixed: [Arc<Account>; 9],
+    fixed: [Arc<Account>; 10],
     tokens: RwLock<HashMap<Arc<str>, Arc<Account>, RandomState>>,
 }
 
@@ -71,6 +73,7 @@ impl Accounts {
         use Standing::{Ordinary, Stranger, Vital};
         let standings = [
             Ordinary, Vital, Ordinary, Vital, Stranger, Stranger, Stranger, Ordinary, Stranger,
+            Stranger,
         ];
         Self {
             fixed: standings.map(|standing| open(&budget, standing, workers)),
@@ -96,6 +99,7 @@ impl Accounts {
             Payer::Monitor => 6,
             Payer::Proxy => 7,
             Payer::Verifier => 8,
+            Payer::Login => 9,
         };
         self.fixed[index].clone()
     }

@@ -17,6 +17,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     pub reason: Reason,
     pub message: Cow<'static, str>,
+    /// What the audit log is told, and the caller is not.
+    pub cause: Option<Box<str>>,
 }
 
 impl Error {
@@ -24,7 +26,13 @@ impl Error {
         Self {
             reason,
             message: message.into(),
+            cause: None,
         }
+    }
+
+    pub fn because(self, cause: impl fmt::Display) -> Self {
+        let cause = Some(cause.to_string().into());
+        Self { cause, ..self }
     }
 
     pub const fn code(&self) -> Code {

@@ -98,6 +98,7 @@ reasons! {
     // Access.
     TokenRequired = "TOKEN_REQUIRED", Unauthenticated;
     InvalidToken = "INVALID_TOKEN", Unauthenticated;
+    LoginRefused = "LOGIN_REFUSED", Unauthenticated;
     OriginRefused = "ORIGIN_REFUSED", PermissionDenied;
     HostRefused = "HOST_REFUSED", PermissionDenied;
 
@@ -105,11 +106,14 @@ reasons! {
     KeyNotFound = "KEY_NOT_FOUND", NotFound;
     VersionNotFound = "VERSION_NOT_FOUND", NotFound;
     TokenNotFound = "TOKEN_NOT_FOUND", NotFound;
+    RoleNotFound = "ROLE_NOT_FOUND", NotFound;
     KeyExists = "KEY_EXISTS", AlreadyExists;
     TokenExists = "TOKEN_EXISTS", AlreadyExists;
+    RoleExists = "ROLE_EXISTS", AlreadyExists;
     KeyForbidden = "KEY_FORBIDDEN", PermissionDenied;
     JobForbidden = "JOB_FORBIDDEN", PermissionDenied;
     AdminRequired = "ADMIN_REQUIRED", PermissionDenied;
+    ScopeExceeded = "SCOPE_EXCEEDED", PermissionDenied;
     NotExportable = "NOT_EXPORTABLE", PermissionDenied;
     KeyProtected = "KEY_PROTECTED", FailedPrecondition;
     KeyDisabled = "KEY_DISABLED", FailedPrecondition;
@@ -131,6 +135,7 @@ reasons! {
     TooManyElements = "TOO_MANY_ELEMENTS", OutOfRange;
     ExportTooLarge = "EXPORT_TOO_LARGE", OutOfRange;
     ResponseTooLarge = "RESPONSE_TOO_LARGE", OutOfRange;
+    RateExceeded = "RATE_EXCEEDED", ResourceExhausted;
     QueueFull = "QUEUE_FULL", ResourceExhausted;
     MemoryFull = "MEMORY_FULL", ResourceExhausted;
     TooManyConnections = "TOO_MANY_CONNECTIONS", ResourceExhausted;

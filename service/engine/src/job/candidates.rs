@@ -9,11 +9,17 @@ use super::key::{JobKey, KeyRef};
 use crate::error::Result;
 use crate::keys::{Half, State, StoredKey, Version};
 use crate::scheduler::{Lanes, OPERATION_WEIGHT, Results, Row, Task};
+use crate::tally::Hits;
+
+/// A key whose other versions are left to try. Copying them would cost each job memory for each.
+pub struct Fallback {
+    pub key: Arc<StoredKey>,
+    pub hits: Arc<Hits>,
+}
 
 pub struct Candidates {
     pub first: JobKey,
-    /// Whose versions are left to try. Copying them would cost each job memory for each version.
-    stored: Option<Arc<StoredKey>>,
+    stored: Option<Fallback>,
     /// The versions from this position on have had their turn.
     tried_from: usize,
     untried: usize,
@@ -33,8 +39,10 @@ fn next<'a>(versions: &mut &'a [Version]) -> Option<&'a Version> {
 
 impl Candidates {
     /// `first`, and then the other versions of `stored`.
-    pub fn new(first: JobKey, stored: Option<Arc<StoredKey>>) -> Self {
-        let versions = stored.as_ref().map_or(&[][..], |key| &key.versions);
+    pub fn new(first: JobKey, stored: Option<Fallback>) -> Self {
+        let versions = stored
+            .as_ref()
+            .map_or(&[][..], |stored| &stored.key.versions);
         Self {
             first,
             tried_from: versions.len(),
@@ -48,7 +56,7 @@ impl Candidates {
 
     fn later(&self) -> &[Version] {
         let stored = self.stored.as_ref();
-        stored.map_or(&[], |key| &key.versions[..self.tried_from])
+        stored.map_or(&[], |stored| &stored.key.versions[..self.tried_from])
     }
 
     /// Passes over the first key, if there is another.
@@ -103,6 +111,11 @@ pub fn try_keys<T, R>(
             if missed && let Some(version) = next(&mut attempt.later) {
                 attempt.key = KeyRef::Stored(version).into();
                 return;
+            }
+            if let (false, KeyRef::Stored(version)) = (missed, attempt.key.given)
+                && let Some(stored) = &candidates(attempt.row.task).stored
+            {
+                stored.hits.note(version);
             }
             // When several versions have missed, none of them served the job.
             let version = attempt

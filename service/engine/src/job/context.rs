@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use eccd_proto::JobKind;
 
+use super::candidates::Fallback;
 use super::fields::required;
 use super::input::{Input, List, Wiped};
 use crate::access::Access;
@@ -15,6 +16,7 @@ use crate::keys::xmss::Leaves;
 use crate::keys::{StoredKey, Version};
 use crate::rows::Column;
 use crate::settings::Limits;
+use crate::tally::Tally;
 
 /// What an item of a list takes in memory, however few bytes it took to send.
 const ITEM_BYTES: usize = 96;
@@ -24,6 +26,7 @@ pub struct Context<'a> {
     pub limits: &'a Limits,
     caller: &'a dyn Access,
     share: &'a Share,
+    tally: &'a mut Tally,
     allowed_job: Option<JobKind>,
     last_key: Option<Arc<StoredKey>>,
     /// Those of the present run that its job has not taken yet.
@@ -33,11 +36,17 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(limits: &'a Limits, caller: &'a dyn Access, share: &'a Share) -> Self {
+    pub fn new(
+        limits: &'a Limits,
+        caller: &'a dyn Access,
+        share: &'a Share,
+        tally: &'a mut Tally,
+    ) -> Self {
         Self {
             limits,
             caller,
             share,
+            tally,
             allowed_job: None,
             last_key: None,
             columns: Vec::new(),
@@ -55,13 +64,42 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
+    /// Also gives the tally, in which the version that is then chosen must be noted.
     #[inline]
-    pub(super) fn stored_key(&mut self, name: &str) -> Result<&Arc<StoredKey>> {
+    fn stored_key(&mut self, name: &str) -> Result<(&Arc<StoredKey>, &mut Tally)> {
         let key = match self.last_key.take().filter(|last| *last.name == *name) {
             Some(last) => last,
-            None => self.caller.key(name)?,
+            None => self
+                .caller
+                .key(name)
+                .inspect_err(|error| self.tally.note_failure(name, error))?,
         };
-        Ok(self.last_key.insert(key))
+        Ok((self.last_key.insert(key), self.tally))
+    }
+
+    /// The version of a stored key that `choose` finds.
+    #[inline]
+    pub(super) fn stored_version(
+        &mut self,
+        name: &str,
+        choose: impl FnOnce(&StoredKey) -> Result<&Version>,
+    ) -> Result<Version> {
+        let (key, tally) = self.stored_key(name)?;
+        let version = choose(key)?;
+        tally.note_use(key, version);
+        Ok(version.clone())
+    }
+
+    /// The current version of a stored key, and the key itself if it has others to try.
+    pub(super) fn stored_versions(&mut self, name: &str) -> Result<(Version, Option<Fallback>)> {
+        let (key, tally) = self.stored_key(name)?;
+        let current = key.version(None)?;
+        if key.versions.len() == 1 {
+            tally.note_use(key, current);
+            return Ok((current.clone(), None));
+        }
+        let (key, hits) = (key.clone(), tally.note_trial(key, current));
+        Ok((current.clone(), Some(Fallback { key, hits })))
     }
 
     /// For a version of the key that was looked up last.

@@ -28,8 +28,8 @@ fn invalid(message: impl Into<String>) -> Error {
 
 pub fn prepare(request: JwtSignRequest, cx: &mut Context<'_>) -> Result<Prepared> {
     required("key", Some(()).filter(|()| !request.key.is_empty()))?;
-    let key = cx.stored_key(&request.key)?;
-    let (algorithm, version) = (key.algorithm, key.version(request.key_version)?.clone());
+    let version = cx.stored_version(&request.key, |key| key.version(request.key_version))?;
+    let algorithm = version.key.algorithm();
     let descriptor = algorithm.descriptor();
     let alg = descriptor.jose.ok_or_else(|| no_jose_name(algorithm))?;
     let kid = Jwk::of(algorithm, version.key.public_key()).thumbprint();

@@ -115,18 +115,26 @@ impl<'a> KeyRef<'a> {
     }
 }
 
-enum Source<'a> {
-    Stored(&'a Arc<StoredKey>, Option<u32>),
+enum Source {
+    Stored(String, Option<u32>),
     Inline(Algorithm, JobKey),
 }
 
-impl Source<'_> {
+fn stored(version: Version) -> (Algorithm, JobKey) {
+    (version.key.algorithm(), JobKey::Stored(version))
+}
+
+impl Source {
     #[inline]
-    fn one(self) -> Result<(Algorithm, JobKey)> {
+    fn choose(
+        self,
+        cx: &mut Context<'_>,
+        choose: fn(&StoredKey, Option<u32>) -> Result<&Version>,
+    ) -> Result<(Algorithm, JobKey)> {
         match self {
-            Self::Stored(key, number) => {
-                Ok((key.algorithm, JobKey::Stored(key.version(number)?.clone())))
-            }
+            Self::Stored(name, number) => cx
+                .stored_version(&name, |key| choose(key, number))
+                .map(stored),
             Self::Inline(algorithm, key) => Ok((algorithm, key)),
         }
     }
@@ -142,7 +150,7 @@ impl KeyFields {
     }
 
     #[inline]
-    fn source<'a>(self, cx: &'a mut Context<'_>) -> Result<Source<'a>> {
+    fn source(self, cx: &Context<'_>) -> Result<Source> {
         let (inline, inline_name) = (self.inline, self.inline_name);
         if !self.key.is_empty() {
             unused(inline_name, inline.is_some(), "`key`")?;
@@ -151,7 +159,7 @@ impl KeyFields {
                 !self.algorithm.is_empty(),
                 "`key`, which has its own",
             )?;
-            return Ok(Source::Stored(cx.stored_key(&self.key)?, self.key_version));
+            return Ok(Source::Stored(self.key, self.key_version));
         }
         if self.algorithm.is_empty() && inline.is_none() {
             let message = format!("missing field `key`, or `algorithm` with `{inline_name}`");
@@ -178,28 +186,23 @@ impl KeyFields {
     /// The inline key, the version named, or the current one.
     #[inline]
     pub fn one(self, cx: &mut Context<'_>) -> Result<(Algorithm, JobKey)> {
-        self.source(cx)?.one()
+        self.source(cx)?.choose(cx, StoredKey::version)
     }
 
     /// As [`Self::one`], for a job that could not notice a wrong version.
     pub fn unambiguous(self, cx: &mut Context<'_>) -> Result<(Algorithm, JobKey)> {
-        match self.source(cx)? {
-            Source::Stored(key, number) => Ok((
-                key.algorithm,
-                JobKey::Stored(key.unambiguous_version(number)?.clone()),
-            )),
-            source => source.one(),
-        }
+        self.source(cx)?.choose(cx, StoredKey::unambiguous_version)
     }
 
     /// As [`Self::one`], but with no version named, all that are not retired.
     pub fn candidates(self, cx: &mut Context<'_>) -> Result<(Algorithm, Candidates)> {
-        let source = self.source(cx)?;
-        let stored = match source {
-            Source::Stored(key, None) if key.versions.len() > 1 => Some(key.clone()),
-            _ => None,
+        let ((algorithm, first), fallback) = match self.source(cx)? {
+            Source::Stored(name, None) => {
+                let (current, fallback) = cx.stored_versions(&name)?;
+                (stored(current), fallback)
+            }
+            source => (source.choose(cx, StoredKey::version)?, None),
         };
-        let (algorithm, first) = source.one()?;
-        Ok((algorithm, Candidates::new(first, stored)))
+        Ok((algorithm, Candidates::new(first, fallback)))
     }
 }

@@ -35,11 +35,9 @@ pub fn prepare(request: MultiplyRequest, cx: &mut Context<'_>) -> Result<Prepare
                 "a key that is not stored",
             )?;
             unused("from_key_version", message.is_some(), "`message`")?;
-            Some(older_version(
-                cx.stored_key(&request.key)?,
-                number,
-                request.key_version,
-            )?)
+            Some(cx.stored_version(&request.key, |key| {
+                older_version(key, number, request.key_version)
+            })?)
         }
         None => None,
     };
@@ -75,14 +73,14 @@ pub fn prepare(request: MultiplyRequest, cx: &mut Context<'_>) -> Result<Prepare
 }
 
 /// Points move only forwards, or a leaked old version would open what the current one protects.
-fn older_version(key: &StoredKey, from: u32, to: Option<u32>) -> Result<Version> {
+fn older_version(key: &StoredKey, from: u32, to: Option<u32>) -> Result<&Version> {
     let (version, current) = (key.version(Some(from))?, key.current_version);
     let rule = if from >= current {
         "`from_key_version` must be older than"
     } else if to.is_some_and(|to| to != current) {
         "with `from_key_version`, `key_version` can only be"
     } else {
-        return Ok(version.clone());
+        return Ok(version);
     };
     let message = format!("{rule} the current version, which is {current}");
     Err(Error::new(Reason::InvalidField, message))

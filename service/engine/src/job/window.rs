@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::metrics::Metrics;
 use crate::scheduler::{Lanes, Work};
 use crate::settings::Limits;
+use crate::tally::Tally;
 
 #[derive(Default)]
 pub struct Window {
@@ -78,7 +79,8 @@ impl Window {
 pub fn run_inline(lanes: &mut Lanes, requests: Vec<Request>) -> Vec<Outcome> {
     let limits = Limits::default();
     let (share, mut window) = (Budget::new(&limits).share(), Window::default());
-    let mut cx = Context::new(&limits, &Anonymous, &share);
+    let mut tally = Tally::default();
+    let mut cx = Context::new(&limits, &Anonymous, &share, &mut tally);
     for request in requests {
         let run = check(Ok(request).into(), &mut cx);
         let added = window.add(&run, 0..1).now_or_never();

@@ -2,9 +2,11 @@
 
 pub mod cache;
 mod expanded;
+mod last_use;
 pub mod name;
 mod stored;
 pub mod xmss;
 
 pub use expanded::{Expanded, Half, KeyCache, KeySlot, Recipe};
+pub use last_use::LastUse;
 pub use stored::{KeySettings, State, StoredKey, Version, no_such_version, retired, unreadable};

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 
-use super::KeySlot;
+use super::{KeySlot, LastUse};
 use crate::algorithm::{Algorithm, PrivateKey};
 use crate::error::{Error, Reason, Result};
 
@@ -42,6 +42,8 @@ pub struct Version {
     pub key: Arc<PrivateKey>,
     /// For its faster form, while it is in use.
     pub slot: Arc<KeySlot>,
+    /// Shared like `key`.
+    pub last_use: Arc<LastUse>,
 }
 
 impl Version {

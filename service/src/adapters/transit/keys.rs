@@ -72,7 +72,7 @@ fn describe_version(type_name: &str, key_type: KeyType, version: &Version) -> Re
 }
 
 pub(super) fn read(caller: &Caller, name: &str) -> Result<Value> {
-    let key = caller.grant()?.key(name)?;
+    let key = caller.grant()?.visible_key(name)?;
     let (type_name, key_type) = types(&key)?;
     // Some clients take the highest version listed for the latest.
     let listed = || {
@@ -217,7 +217,7 @@ pub(super) async fn create(caller: &Caller, name: &str, body: &[u8]) -> Result<V
         Err(error) if error.reason != Reason::KeyExists => return Err(error),
         _ => {}
     }
-    let has = caller.grant()?.key(name)?.settings.rotation_period;
+    let has = caller.grant()?.visible_key(name)?.settings.rotation_period;
     if period.is_some_and(|period| period.seconds != i64::from(has)) {
         fields.refuse_period()?;
     }
@@ -226,7 +226,7 @@ pub(super) async fn create(caller: &Caller, name: &str, body: &[u8]) -> Result<V
 
 pub(super) async fn rotate(caller: &Caller, name: &str, body: &[u8]) -> Result<Value> {
     NewKey::read(body)?.refuse_period()?;
-    if let Ok(key) = caller.grant()?.key(name) {
+    if let Ok(key) = caller.grant()?.visible_key(name) {
         key_type(&key)?;
     }
     let request = RotateKeyRequest {

@@ -108,7 +108,10 @@ async fn manage(
 }
 
 fn look_up_token(caller: &Caller) -> Result<Value> {
-    let expires_ms = caller.grant()?.scoped().and_then(|token| token.expires_ms);
+    let expires_ms = caller
+        .grant()?
+        .scoped()
+        .and_then(|holder| holder.expires_ms());
     Ok(json!({
         "display_name": caller.to_string(),
         "expire_time": expires_ms.map(|end| keys::rfc3339(end / 1000)),

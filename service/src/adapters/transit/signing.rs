@@ -301,7 +301,7 @@ pub(super) async fn run(
     let target = Target {
         verify,
         key: key.into(),
-        key_type: keys::key_type(&*caller.key(key)?)?,
+        key_type: keys::key_type(&*exchange.key(key)?)?,
         hash: hash.map(Into::into),
     };
     match exchange

@@ -11,7 +11,7 @@ use super::Custody;
 use super::snapshot::Snapshot;
 use crate::custody::store::{
     DataKeys, Db, FileId, Head, KeyRecord, Memory, Opened, Page, StoreError, TokenRecord, TreeId,
-    Unlocking,
+    Unlocking, Use,
 };
 
 /// Longer than any one statement may take.
@@ -26,6 +26,7 @@ pub(super) enum Errand {
     Change,
     LookUp,
     Schedule,
+    Uses,
     Xmss,
 }
 
@@ -83,6 +84,13 @@ struct Write<'a> {
 }
 
 impl Write<'_> {
+    /// Commits a write that is no part of a snapshot.
+    async fn finish_aside(mut self) -> Result<(), StoreError> {
+        self.db.commit().await?;
+        self.link.db = Some(self.db);
+        Ok(())
+    }
+
     async fn refuse(mut self, error: Error) -> Error {
         if self.db.rollback().await.is_ok() {
             self.link.db = Some(self.db);
@@ -219,13 +227,26 @@ impl Custody {
     }
 
     pub(super) async fn write_tree(&self, id: TreeId<'_>, sealed: &[u8]) -> Result<(), StoreError> {
-        let Write {
-            mut link, mut db, ..
-        } = self.begin(Errand::Xmss).await?;
-        db.put_tree(id, sealed).await?;
-        db.commit().await?;
+        let mut write = self.begin(Errand::Xmss).await?;
+        write.db.put_tree(id, sealed).await?;
+        write.finish_aside().await
+    }
+
+    pub(super) async fn read_uses(
+        &self,
+        seen: &mut i64,
+        rounds: i64,
+    ) -> Result<Option<Vec<Use>>, StoreError> {
+        let (mut link, mut db) = self.take_turn(Errand::Uses).await?;
+        let uses = db.next_uses(seen, rounds).await?;
         link.db = Some(db);
-        Ok(())
+        Ok(uses)
+    }
+
+    pub(super) async fn write_uses(&self, uses: &[Use]) -> Result<(), StoreError> {
+        let mut write = self.begin(Errand::Uses).await?;
+        write.db.put_uses(uses).await?;
+        write.finish_aside().await
     }
 
     /// Ends the connection in good order, which leaves an SQLite store as one file.

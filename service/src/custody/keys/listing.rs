@@ -10,24 +10,29 @@ use eccd_engine::keys::StoredKey;
 use eccd_engine::supervise::blocking;
 
 use super::snapshot::Snapshot;
-use super::{Bearer, Custody};
-use crate::custody::tokens::{Scope, Span, Token};
+use super::{Bearer, Custody, Kind};
+use crate::custody::tokens::{Holder, Span};
 use crate::custody::turns::Length;
 
 /// The names and versions that a short listing looks at: a full page of keys with three versions.
 const SHORT_STEPS: usize = 4096;
 
 impl Snapshot {
-    /// The first `limit` keys in `scope` after the name `after`; `None` if that takes over `steps`.
+    /// The first `limit` keys that `holder` sees after the name `after`; `None` if that takes over `steps`.
     pub(super) fn list_keys(
         &self,
-        scope: Option<&Scope>,
+        holder: Option<&Holder>,
         after: &str,
         limit: usize,
         mut steps: usize,
     ) -> Option<Vec<Arc<StoredKey>>> {
         let mut keys = Vec::new();
-        for span in scope.map_or_else(|| vec![Span::ALL], Scope::spans) {
+        let rights = holder.map(|holder| &holder.token.rights);
+        let scope = rights.map(|rights| rights.keys.union(&rights.manage));
+        for span in scope
+            .as_ref()
+            .map_or_else(|| vec![Span::ALL], |scope| scope.spans())
+        {
             let start = match span.first > after {
                 true => Bound::Included(span.first),
                 false => Bound::Excluded(after),
@@ -38,7 +43,7 @@ impl Snapshot {
                     return Some(keys);
                 }
                 steps = steps.checked_sub(1)?;
-                if scope.is_none_or(|scope| scope.contains(name)) {
+                if holder.is_none_or(|holder| holder.sees(name)) {
                     steps = steps.checked_sub(key.versions.len())?;
                     keys.push(key.clone());
                 }
@@ -47,10 +52,20 @@ impl Snapshot {
         Some(keys)
     }
 
-    pub(super) fn list_tokens(&self, after: &str, limit: usize) -> Vec<Arc<Token>> {
-        let later = (Bound::Excluded(after), Bound::Unbounded);
-        let tokens = self.tokens.range::<str, _>(later).take(limit);
-        tokens.map(|(_, token)| token.clone()).collect()
+    /// The tokens or the roles whose names sort after `after`, but for those whose maker has gone.
+    pub(super) fn credentials(&self, kind: Kind, after: &str) -> impl Iterator<Item = Holder> {
+        let later = (
+            Bound::Excluded(Arc::from([kind.prefix(), after].concat())),
+            Bound::Unbounded,
+        );
+        let later = self
+            .tokens
+            .range::<Arc<str>, _>(later)
+            .map(|(_, token)| token);
+        later
+            .take_while(move |token| token.name.starts_with(kind.prefix()))
+            .filter(move |token| token.role.is_some() == (kind == Kind::Role))
+            .filter_map(|token| self.with_makers(token))
     }
 }
 
@@ -64,7 +79,7 @@ impl Custody {
     ) -> T {
         let own = bearer
             .scoped()
-            .map_or(&self.admin_listings, |token| &token.listings);
+            .map_or(&self.admin_listings, |holder| &holder.root().listings);
         let turns = (own.take(length).await, self.listings.take(length).await);
         let snapshot = self.snapshot.load_full();
         blocking(move || {
@@ -84,8 +99,7 @@ impl Custody {
     ) -> T {
         let lister = bearer.clone();
         let find = move |snapshot: &Snapshot, steps| {
-            let scope = lister.scoped().map(|token| &token.keys);
-            snapshot.list_keys(scope, &after, limit, steps)
+            snapshot.list_keys(lister.scoped(), &after, limit, steps)
         };
         let short = self.in_turn(bearer, Length::Short, |snapshot| {
             match find(snapshot, SHORT_STEPS) {
@@ -103,14 +117,34 @@ impl Custody {
         .await
     }
 
-    /// As [`Custody::list_keys`], for one page of the admin's. Expired tokens are among them.
-    pub(crate) async fn list_tokens<T: Send + 'static>(
+    /// As [`Custody::list_keys`], for what the bearer controls. Expired ones are among them.
+    pub(crate) async fn list_credentials<T: Send + 'static>(
         &self,
+        bearer: &Bearer,
+        kind: Kind,
         after: String,
         limit: usize,
-        view: impl FnOnce(Vec<Arc<Token>>) -> T + Send + 'static,
+        view: impl FnOnce(Vec<Holder>) -> T + Send + 'static,
     ) -> T {
-        let work = move |snapshot: &Snapshot| view(snapshot.list_tokens(&after, limit));
-        self.in_turn(&Bearer::Admin, Length::Short, work).await
+        let lister = bearer.clone();
+        let work = move |snapshot: &Snapshot| {
+            let own = snapshot
+                .credentials(kind, &after)
+                .filter(|found| lister.controls(&found.token));
+            view(own.take(limit).collect())
+        };
+        // A manager's page passes over everyone else's.
+        let length = bearer.scoped().map_or(Length::Short, |_| Length::Long);
+        self.in_turn(bearer, length, work).await
+    }
+
+    /// The roles that `wanted` picks and that can be logged in to, two at most.
+    pub fn find_roles(&self, wanted: impl Fn(&Holder) -> bool) -> Vec<Holder> {
+        let snapshot = self.snapshot.load();
+        let roles = snapshot.credentials(Kind::Role, "");
+        roles
+            .filter(|role| wanted(role) && !role.has_expired())
+            .take(2)
+            .collect()
     }
 }

@@ -1,22 +1,48 @@
 //! The changes that an admin can make. Each is durable, and in service here, when it returns.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use eccd_engine::algorithm::PrivateKey;
 use eccd_engine::error::{Error, Reason, Result};
 use eccd_engine::keys::{KeySettings, StoredKey, name};
 use eccd_engine::keys::{no_such_version, retired, unreadable};
-use zeroize::Zeroizing;
 
 use super::schedule::STAGING;
 use super::settings::check_settings;
-use super::{Custody, Errand, Turns, no_such_key};
+use super::{Custody, Errand, no_such_key};
 use crate::custody::store::now_ms;
-use crate::custody::store::{DataKeys, KeyRecord, TokenRecord, VersionRecord};
-use crate::custody::tokens::{Scope, Token};
+use crate::custody::store::{DataKeys, KeyRecord, VersionRecord};
+
+/// The secret of a new version, and the number that an import asks for.
+#[derive(Clone, Copy)]
+pub struct NewVersion<'a> {
+    pub key: &'a PrivateKey,
+    pub number: Option<u32>,
+}
+
+impl<'a> From<&'a PrivateKey> for NewVersion<'a> {
+    fn from(key: &'a PrivateKey) -> Self {
+        Self { key, number: None }
+    }
+}
 
 impl KeyRecord {
+    /// Makes `number`, if there is one, the next to be given.
+    fn skip_to(&mut self, number: Option<u32>) -> Result<()> {
+        match number {
+            Some(number) if number <= self.last_version => {
+                let message = format!(
+                    "`version` must be above {}: a name never uses a number twice",
+                    self.last_version
+                );
+                return Err(Error::new(Reason::InvalidField, message));
+            }
+            Some(number) => self.last_version = number - 1,
+            None => {}
+        }
+        Ok(())
+    }
+
     fn check_exists(&self) -> Result<()> {
         if self.versions.is_empty() {
             return Err(no_such_key(&self.name));
@@ -128,10 +154,11 @@ impl Custody {
     pub async fn create_key(
         &self,
         name: &str,
-        key: &PrivateKey,
+        new: impl Into<NewVersion<'_>>,
         exportable: bool,
         settings: KeySettings,
     ) -> Result<Arc<StoredKey>> {
+        let NewVersion { key, number } = new.into();
         check_settings(settings, key.algorithm())?;
         self.change_key(name, |record, data_key| {
             if !record.versions.is_empty() {
@@ -140,6 +167,7 @@ impl Custody {
             }
             record.algorithm = key.algorithm().name().into();
             record.exportable = exportable;
+            record.skip_to(number)?;
             record.add_version(key, settings, now_ms() / 1000, data_key)?;
             record.make_current(record.last_version, u32::MAX)
         })
@@ -150,10 +178,12 @@ impl Custody {
     pub async fn rotate_key(
         &self,
         name: &str,
-        key: &PrivateKey,
+        new: impl Into<NewVersion<'_>>,
         activate: impl Into<Option<bool>>,
     ) -> Result<Arc<StoredKey>> {
+        let NewVersion { key, number } = new.into();
         self.change_key(name, |record, data_key| {
+            record.skip_to(number)?;
             record.rotate(key, activate.into(), now_ms() / 1000, data_key)
         })
         .await
@@ -229,52 +259,5 @@ impl Custody {
             Ok(())
         };
         self.edit_key(Errand::Change, name, delete).await.map(drop)
-    }
-
-    /// Gives the token and its secret, which is kept nowhere. An expired token's name is free.
-    pub async fn create_token(
-        &self,
-        name: &str,
-        keys: Scope,
-        jobs: Scope,
-        ttl: Option<Duration>,
-    ) -> Result<(Token, Zeroizing<String>)> {
-        name::check("name", name)?;
-        let (secret, now) = (crate::token_text::new_secret(), now_ms());
-        let token = Token {
-            name: name.into(),
-            keys,
-            jobs,
-            created_at: now / 1000,
-            expires_ms: ttl
-                .map(|ttl| now.saturating_add(ttl.as_millis().try_into().unwrap_or(i64::MAX))),
-            digest: crate::token_text::digest(secret.as_bytes()),
-            listings: Turns::of_one_caller(),
-        };
-        self.edit_token(Errand::Change, name, |old, data_key| {
-            if old
-                .and_then(|old| Token::open(&old, data_key))
-                .is_some_and(|old| !old.has_expired())
-            {
-                let message =
-                    format!("the token `{name}` exists; revoke it, or choose another name");
-                return Err(Error::new(Reason::TokenExists, message));
-            }
-            Ok(token.seal(data_key))
-        })
-        .await?;
-        Ok((token, secret))
-    }
-
-    pub async fn revoke_token(&self, name: &str) -> Result<()> {
-        name::check("name", name)?;
-        self.edit_token(Errand::Revocation, name, |old, _| match old {
-            Some(_) => Ok(TokenRecord::revoked(name)),
-            None => Err(Error::new(
-                Reason::TokenNotFound,
-                format!("there is no token named `{name}`"),
-            )),
-        })
-        .await
     }
 }

@@ -3,7 +3,9 @@
 //! Jobs read an immutable snapshot, with no lock and no query. Writes go to the database first
 //! and then replace the snapshot; other replicas pick them up by polling.
 
+mod bearer;
 mod catch_up;
+mod credentials;
 mod follow;
 mod index;
 mod link;
@@ -14,6 +16,7 @@ mod settings;
 mod snapshot;
 #[cfg(test)]
 mod tests;
+mod uses;
 pub mod xmss;
 
 use std::sync::Arc;
@@ -24,37 +27,24 @@ use arc_swap::ArcSwap;
 use eccd_engine::error::{Error, Reason, Result};
 use eccd_engine::keys::{StoredKey, name};
 use eccd_ffi::Engine;
-use subtle::ConstantTimeEq;
 use tokio::sync::{Mutex, watch};
 
 use super::turns::Turns;
 use crate::custody::store::AdminTokenFile;
 use crate::custody::store::{self, Paths, StoreConfig, StoreError};
-use crate::custody::tokens::Token;
 use crate::token_text::Digest;
+pub use bearer::{Bearer, invalid_token};
+pub use credentials::{Draft, Kind};
 use follow::LastRead;
 use link::{Errand, Link};
+pub use manage::NewVersion;
 pub(crate) use schedule::JWKS_MAX_AGE;
 pub use settings::SettingsChange;
 pub(crate) use settings::jws_algorithm;
 use snapshot::Snapshot;
 
-/// Who presented a valid token.
-#[derive(Clone, Debug)]
-pub enum Bearer {
-    Admin,
-    Scoped(Arc<Token>),
-}
-
-impl Bearer {
-    /// `None` for the admin token, which has no scope.
-    pub fn scoped(&self) -> Option<&Token> {
-        match self {
-            Self::Admin => None,
-            Self::Scoped(token) => Some(token),
-        }
-    }
-}
+/// How long a shutdown waits to save when keys were last used.
+const LAST_WRITE: Duration = Duration::from_secs(2);
 
 pub struct Custody {
     snapshot: ArcSwap<Snapshot>,
@@ -123,12 +113,16 @@ impl Custody {
         custody.resume_generation();
         custody.start_following();
         custody.start_schedule();
+        custody.start_sharing_uses();
         Ok(custody)
     }
 
     /// Stops following the store, and closes it.
     pub async fn close(&self) {
         self.closed.send_replace(true);
+        tokio::time::timeout(LAST_WRITE, self.save_uses(i64::MAX))
+            .await
+            .ok();
         if let Err(error) = self.disconnect().await {
             tracing::warn!(%error, "the key store did not close in good order");
         }
@@ -161,23 +155,5 @@ impl Custody {
             self.read_changes(Errand::LookUp).await?;
         }
         self.key(name)
-    }
-
-    #[cfg(test)]
-    fn authenticate(&self, token: &[u8]) -> Result<Bearer> {
-        self.bearer(&crate::token_text::digest(token))
-    }
-
-    pub(crate) fn bearer(&self, digest: &Digest) -> Result<Bearer> {
-        if bool::from(self.admin_token.load().ct_eq(digest)) {
-            return self.check_admin_token_fresh().map(|()| Bearer::Admin);
-        }
-        self.check_fresh()?;
-        let message = match self.snapshot.load().tokens_by_digest.get(digest) {
-            Some(token) if !token.has_expired() => return Ok(Bearer::Scoped(token.clone())),
-            Some(_) => "the token has expired",
-            None => "the token is unknown, or has been revoked",
-        };
-        Err(Error::new(Reason::InvalidToken, message))
     }
 }

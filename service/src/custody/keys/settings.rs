@@ -15,6 +15,8 @@ pub struct SettingsChange {
     pub published: Option<bool>,
     pub protected: Option<bool>,
     pub rotation_period: Option<u32>,
+    /// A manager cannot turn `protected` off.
+    pub by_manager: bool,
 }
 
 /// The `alg` of a key that a JWK Set can hold.
@@ -63,6 +65,10 @@ impl Custody {
                 protected: change.protected.unwrap_or(old.protected),
                 rotation_period: change.rotation_period.unwrap_or(old.rotation_period),
             };
+            if change.by_manager && old.protected && !settings.protected {
+                let message = "only the admin token can turn `protected` off";
+                return Err(Error::new(Reason::AdminRequired, message));
+            }
             check_settings(settings, record.algorithm.parse()?)?;
             for at in 0..record.versions.len() {
                 // A damaged version is left as it is.

@@ -12,7 +12,7 @@ use super::index::Index;
 use super::schedule::{is_full, next_step};
 use super::xmss::XmssSigner;
 use crate::custody::store::{DataKeys, HISTORY, KeyRecord, Page, TokenRecord, VersionRecord};
-use crate::custody::tokens::Token;
+use crate::custody::tokens::{Id, Token};
 use crate::token_text::Digest;
 
 #[derive(Clone, Default)]
@@ -22,8 +22,10 @@ pub(super) struct Snapshot {
     pub keys_by_name: RedBlackTreeMapSync<Arc<str>, Arc<StoredKey>>,
     /// The keys that are to change by themselves, soonest first.
     pub agenda: RedBlackTreeSetSync<(i64, Arc<str>)>,
+    /// Roles are among them.
     pub tokens: RedBlackTreeMapSync<Arc<str>, Arc<Token>>,
     pub tokens_by_digest: Index<Digest, Arc<Token>>,
+    pub tokens_by_id: Index<Id, Arc<Token>>,
     /// The tokens that were last seen to go, oldest first.
     revoked: QueueSync<Digest>,
 }
@@ -42,12 +44,20 @@ impl Snapshot {
         let revived = self
             .revoked
             .iter()
-            .filter_map(|digest| self.tokens_by_digest.remove(digest));
+            .filter_map(|digest| self.tokens_by_digest.get(digest));
         let names: Vec<_> = revived.map(|token| token.name.clone()).collect();
         for name in &names {
-            self.tokens.remove_mut(name);
+            self.remove_token(name);
         }
         names
+    }
+
+    fn remove_token(&mut self, name: &str) {
+        if let Some(token) = self.tokens.get(name) {
+            self.tokens_by_digest.remove(&token.digest);
+            self.tokens_by_id.remove(&token.id);
+            self.tokens.remove_mut(name);
+        }
     }
 
     /// Whether an XMSS version would sign with leaves that `earlier` knew to be taken.
@@ -151,7 +161,8 @@ impl Snapshot {
                 .settings(data_key)
                 .or_else(last_known)
                 .unwrap_or_default();
-            let key = Arc::new(assemble(algorithm, record, settings, &mut slots));
+            let known = self.keys.get(record.name.as_str());
+            let key = Arc::new(assemble(algorithm, record, settings, known, &mut slots));
             if is_full(&key) {
                 tracing::error!(key = ?record.name, "a key has too many versions to rotate by itself; delete old ones");
             }
@@ -175,11 +186,11 @@ impl Snapshot {
             if self.revoked.len() > HISTORY as usize {
                 self.revoked.dequeue_mut();
             }
-            self.tokens_by_digest.remove(&old.digest);
-            self.tokens.remove_mut(record.name.as_str());
         }
+        self.remove_token(&record.name);
         if let Some(token) = token {
             self.tokens.insert_mut(token.name.clone(), token.clone());
+            self.tokens_by_id.insert(token.id, token.clone());
             self.tokens_by_digest.insert(token.digest, token);
         } else if !record.sealed.is_empty() {
             tracing::error!(token = ?record.name, "a stored token does not decrypt");
@@ -192,6 +203,7 @@ fn assemble(
     algorithm: Algorithm,
     record: &KeyRecord,
     settings: KeySettings,
+    known: Option<&Arc<StoredKey>>,
     loaded: &mut impl Iterator<Item = Option<Arc<PrivateKey>>>,
 ) -> StoredKey {
     let mut key = StoredKey {
@@ -216,6 +228,9 @@ fn assemble(
         if state == State::Staged && version.activates_at != 0 {
             key.activations.push((number, version.activates_at));
         }
+        let known = known.and_then(|key| key.find(number));
+        let last_use = known.map_or_else(Arc::default, |known| known.last_use.clone());
+        last_use.note_saved(version.last_used);
         key.versions.push(Version {
             number,
             state,
@@ -225,6 +240,7 @@ fn assemble(
             closed: version.closed,
             key: private_key,
             slot: Arc::default(),
+            last_use,
         });
     }
     key

@@ -22,6 +22,7 @@ mod sql;
 mod sqlite;
 mod trees;
 mod unlocking;
+mod uses;
 mod verify;
 mod xmss;
 
@@ -46,5 +47,6 @@ pub(crate) use seal::SealingKey;
 pub(crate) use sqlite::FileId;
 pub(crate) use trees::TreeId;
 pub(crate) use unlocking::Unlocking;
+pub(crate) use uses::Use;
 pub use verify::verify_backup;
 pub use xmss::{close_xmss, reopen_xmss};

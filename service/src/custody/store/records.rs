@@ -31,6 +31,8 @@ pub(crate) struct VersionRecord {
     pub created_at: i64,
     /// When it is to become the current one, or 0.
     pub activates_at: i64,
+    /// Or 0. Only a new row is written with it; see [`Db::put_uses`].
+    pub last_used: i64,
     /// Not to be trusted until `sealed` has opened.
     pub settings: KeySettings,
     /// For XMSS, as are the next two.
@@ -128,18 +130,28 @@ pub(crate) struct TokenRecord {
     pub job_scope: String,
     pub created_at: i64,
     pub expires_ms: i64,
+    pub terms: String,
     pub sealed: Vec<u8>,
     pub revision: i64,
 }
 
-pub(super) fn token_binding(name: &str, keys: &str, jobs: &str, expires_ms: i64) -> Binding {
-    Binding::new(&[
+pub(super) fn token_binding(
+    name: &str,
+    keys: &str,
+    jobs: &str,
+    expires_ms: i64,
+    terms: &str,
+) -> Binding {
+    let fields: [&[u8]; _] = [
         b"eccd token",
         name.as_bytes(),
         keys.as_bytes(),
         jobs.as_bytes(),
         &expires_ms.to_be_bytes(),
-    ])
+        terms.as_bytes(),
+    ];
+    // Without terms, a record is bound as in formats 1 and 2.
+    Binding::new(&fields[..fields.len() - usize::from(terms.is_empty())])
 }
 
 impl TokenRecord {
@@ -156,6 +168,7 @@ impl TokenRecord {
             &self.key_scope,
             &self.job_scope,
             self.expires_ms,
+            &self.terms,
         )
     }
 }
@@ -169,10 +182,11 @@ pub(crate) struct Page {
 
 fn select_keys(format: i64, condition: &str) -> Query {
     let later = match format {
-        1 => "0, 0, 0, 0, 0, 0, 0",
-        2 => "next_leaf, generated_percent, 0, 0, 0, 0, 0",
+        1 => "0, 0, 0, 0, 0, 0, 0, 0",
+        2 => "next_leaf, generated_percent, 0, 0, 0, 0, 0, 0",
         _ => {
-            "next_leaf, generated_percent, closed, activates_at, published, protected, rotation_period"
+            "next_leaf, generated_percent, closed, activates_at, published, protected, rotation_period,
+             last_used"
         }
     };
     query(format!(
@@ -183,9 +197,10 @@ fn select_keys(format: i64, condition: &str) -> Query {
     ))
 }
 
-fn select_tokens(condition: &str) -> Query {
+fn select_tokens(format: i64, condition: &str) -> Query {
+    let terms = if format < 3 { "''" } else { "terms" };
     query(format!(
-        "SELECT name, key_scope, job_scope, created_at, expires_ms, sealed, revision
+        "SELECT name, key_scope, job_scope, created_at, expires_ms, sealed, revision, {terms}
          FROM tokens WHERE {condition}"
     ))
 }
@@ -217,6 +232,7 @@ fn keys_of(rows: &[Row]) -> Result<Vec<KeyRecord>, StoreError> {
                 closed: row.flag(13)?,
                 activates_at: row.number(14)?,
                 settings: settings_of(row, 15)?,
+                last_used: row.number(18)?,
                 sealed: row.bytes(10)?,
             });
         }
@@ -234,6 +250,7 @@ fn token_of(row: &Row) -> Result<TokenRecord, StoreError> {
         expires_ms: row.number(4)?,
         sealed: row.bytes(5)?,
         revision: row.number(6)?,
+        terms: row.text(7)?,
     })
 }
 
@@ -250,7 +267,7 @@ impl Db {
         let (low, high) = (*after, last.min(*after + PAGE_REVISIONS));
         let span = "revision > $1 AND revision <= $2";
         let keys = select_keys(self.format, span).number(low).number(high);
-        let tokens = select_tokens(span).number(low).number(high);
+        let tokens = select_tokens(self.format, span).number(low).number(high);
         let keys = keys_of(&self.fetch(keys).await?)?;
         let tokens = self.fetch(tokens).await?;
         let tokens: Vec<_> = tokens.iter().map(token_of).collect::<Result<_, _>>()?;
@@ -288,7 +305,9 @@ impl Db {
 
     /// `None` also for a revoked token.
     pub async fn token(&mut self, name: &str) -> Result<Option<TokenRecord>, StoreError> {
-        let rows = self.fetch(select_tokens("name = $1").text(name)).await?;
+        let rows = self
+            .fetch(select_tokens(self.format, "name = $1").text(name))
+            .await?;
         let token = rows.first().map(token_of).transpose()?;
         Ok(token.filter(|token| !token.sealed.is_empty()))
     }
@@ -326,8 +345,8 @@ impl Db {
         let upsert = query(
             "INSERT INTO key_versions
              (name, version, activated, retired, created_at, sealed, next_leaf, generated_percent,
-              closed, activates_at, published, protected, rotation_period)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+              closed, activates_at, published, protected, rotation_period, last_used)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
              ON CONFLICT (name, version) DO UPDATE SET
              activated = $3, retired = $4, sealed = $6, next_leaf = $7, generated_percent = $8,
              closed = $9, activates_at = $10, published = $11, protected = $12, rotation_period = $13",
@@ -344,16 +363,17 @@ impl Db {
         .number(version.activates_at)
         .number(version.settings.published)
         .number(version.settings.protected)
-        .number(version.settings.rotation_period);
+        .number(version.settings.rotation_period).number(version.last_used);
         self.execute(upsert).await
     }
 
     pub async fn put_token(&mut self, token: &TokenRecord) -> Result<(), StoreError> {
         let upsert = query(
-            "INSERT INTO tokens (name, key_scope, job_scope, created_at, expires_ms, sealed, revision)
-             VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (name) DO UPDATE SET
+            "INSERT INTO tokens
+             (name, key_scope, job_scope, created_at, expires_ms, sealed, revision, terms)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (name) DO UPDATE SET
              key_scope = $2, job_scope = $3, created_at = $4, expires_ms = $5, sealed = $6,
-             revision = $7",
+             revision = $7, terms = $8",
         )
         .text(&token.name)
         .text(&token.key_scope)
@@ -361,7 +381,8 @@ impl Db {
         .number(token.created_at)
         .number(token.expires_ms)
         .bytes(&token.sealed)
-        .number(token.revision);
+        .number(token.revision)
+        .text(&token.terms);
         self.execute(upsert).await
     }
 }

@@ -49,7 +49,7 @@ const TABLES: [Table; 2] = [
         },
     },
     Table {
-        select: "SELECT name, $2, sealed, key_scope, job_scope, expires_ms FROM tokens
+        select: "SELECT name, $2, sealed, key_scope, job_scope, expires_ms, terms FROM tokens
                  WHERE name > $1 AND length(sealed) > 0 ORDER BY name LIMIT $3",
         update: [
             "UPDATE tokens SET sealed = column4 FROM (VALUES ",
@@ -61,6 +61,7 @@ const TABLES: [Table; 2] = [
                 &row.text(3)?,
                 &row.text(4)?,
                 row.number(5)?,
+                &row.text(6)?,
             ))
         },
     },

@@ -7,20 +7,20 @@ use eccd_proto::JobKind;
 /// Each job tries the patterns in turn, so their number is bounded.
 const MAX_PATTERNS: usize = 256;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Scope(Box<[Pattern]>);
 
 /// The text around the stars: one part for a plain name.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Pattern(Box<[Box<str>]>);
+pub(crate) struct Pattern(Box<[Box<str>]>);
 
 impl Pattern {
-    fn new(text: &str) -> Self {
+    pub fn new(text: &str) -> Self {
         Self(text.split('*').map(Box::from).collect())
     }
 
     /// The earliest match of each inner part leaves the most for the next, so nothing is retried.
-    fn matches(&self, name: &str) -> bool {
+    pub fn matches(&self, name: &str) -> bool {
         let [first, inner @ .., last] = &*self.0 else {
             return *self.0[0] == *name;
         };
@@ -60,9 +60,9 @@ impl Span<'_> {
 }
 
 impl Scope {
-    pub fn of_keys(patterns: &[String]) -> Result<Self> {
-        Self::checked("keys", patterns, |pattern| {
-            name::check("keys", &pattern.replace('*', "x"))?;
+    pub fn of_keys(field: &str, patterns: &[String]) -> Result<Self> {
+        Self::checked(field, patterns, |pattern| {
+            name::check(field, &pattern.replace('*', "x"))?;
             Ok(Pattern::new(pattern))
         })
     }
@@ -105,6 +105,19 @@ impl Scope {
 
     pub fn patterns(&self) -> Vec<String> {
         self.0.iter().map(|pattern| pattern.0.join("*")).collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Only a star matches a star, so a pattern that matches another's text matches all its names.
+    pub fn includes(&self, other: &Self) -> bool {
+        other.patterns().iter().all(|text| self.contains(text))
+    }
+
+    pub(crate) fn union(&self, other: &Self) -> Self {
+        Self([&*self.0, &*other.0].concat().into())
     }
 
     /// Spans that hold every name of the scope, in order and without overlap.
@@ -160,6 +173,19 @@ mod tests {
     }
 
     #[test]
+    fn a_scope_includes_another_only_if_it_has_all_its_names() {
+        let (names, texts) = (words("abc", 5), words("ab*", 4));
+        let scopes = Vec::from_iter(texts.iter().map(|text| Scope::from_stored(text)));
+        for outer in &scopes {
+            assert!(outer.includes(outer));
+            for inner in scopes.iter().filter(|inner| outer.includes(inner)) {
+                let escapes = |name: &&String| inner.contains(name) && !outer.contains(name);
+                assert_eq!(names.iter().find(escapes), None, "{inner:?} in {outer:?}");
+            }
+        }
+    }
+
+    #[test]
     fn scopes_are_checked_and_survive_storage() {
         let scope = Scope::of_jobs(&["SIGN".into(), "hpke_*".into()]).unwrap();
         assert!(scope.contains("sign") && scope.contains("hpke_open") && !scope.contains("verify"));
@@ -167,7 +193,10 @@ mod tests {
         assert!(!Scope::from_stored("").contains(""));
         assert!(Scope::of_jobs(&["sing".into()]).is_err());
         for pattern in ["", "a *", "a?", "a,b"] {
-            assert!(Scope::of_keys(&[pattern.into()]).is_err(), "{pattern}");
+            assert!(
+                Scope::of_keys("keys", &[pattern.into()]).is_err(),
+                "{pattern}"
+            );
         }
     }
 }

@@ -9,7 +9,8 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::Instant;
 
 use axum::response::Response;
-use eccd_engine::error::{Error, Reason};
+use eccd_engine::Tally;
+use eccd_engine::error::{Code, Error, Reason};
 use eccd_engine::keys::name;
 
 use self::limit::Limit;
@@ -18,6 +19,30 @@ use crate::observe::log::ROUTINE;
 
 /// Records that were left out because their caller caused too many.
 pub(crate) static OMITTED: AtomicU64 = AtomicU64::new(0);
+
+/// The most of a subject that is recorded, in bytes.
+const MAX_SUBJECT: usize = 256;
+
+/// Who did something. It displays as the record's `caller`.
+pub(crate) trait Actor: Display {
+    /// Who logged in, if the caller is a role.
+    fn subject(&self) -> Option<&str> {
+        None
+    }
+}
+
+impl Actor for &str {}
+
+/// A caller's text is recorded only if it is a well-formed name, so that it cannot forge a record
+/// or put a misplaced secret in one.
+fn is_recordable(name: &&str) -> bool {
+    name::is_valid(name) && !crate::token_text::is_secret(name)
+}
+
+/// With spaces between; `None` for none.
+fn listed(items: impl Iterator<Item = String>) -> Option<String> {
+    Some(Vec::from_iter(items).join(" ")).filter(|text| !text.is_empty())
+}
 
 /// The `omitted` field of a record that is to be written.
 struct Omitted(Option<u64>);
@@ -36,13 +61,12 @@ fn within_limit(kind: &str, caller: &dyn Display) -> Option<Omitted> {
 pub(crate) struct Request<'a> {
     pub is_denied: bool,
     pub peer: SocketAddr,
-    pub caller: &'a dyn Display,
+    pub caller: &'a dyn Actor,
     pub transport: &'static str,
     pub method: &'static str,
-    pub jobs: usize,
-    pub denied_jobs: usize,
+    pub tally: &'a Tally,
     pub code: &'static str,
-    pub reason: Option<Reason>,
+    pub error: Option<&'a Error>,
     pub seconds: f64,
 }
 
@@ -54,19 +78,51 @@ pub(crate) fn request(request: &Request<'_>) {
     let Some(Omitted(omitted)) = allowed else {
         return;
     };
+    let (tally, error) = (request.tally, request.error);
+    let used = tally
+        .keys()
+        .into_iter()
+        .map(|(name, version)| format!("{name}:{version}"));
     tracing::info!(
         name: ROUTINE,
         target: "audit",
         action,
         peer = %request.peer,
         caller = %request.caller,
+        subject = request.caller.subject(),
         transport = request.transport,
         method = request.method,
-        jobs = request.jobs,
-        denied_jobs = request.denied_jobs,
+        jobs = tally.jobs,
+        keys = listed(used),
+        denied_jobs = tally.denied,
+        denied_keys = listed(tally.denied_keys().filter(is_recordable).map(Into::into)),
         code = request.code,
-        reason = request.reason.map(Reason::name),
+        reason = error.map(|error| error.reason.name()),
+        cause = error.and_then(|error| error.cause.as_deref()),
         seconds = request.seconds,
+        omitted,
+    );
+}
+
+/// Records a login, which failed if it has a `cause`. `role` is one that exists.
+pub(crate) fn login(role: Option<&str>, subject: Option<&str>, cause: Option<&str>) {
+    let allowed = match cause {
+        Some(_) => within_limit("login", &role.unwrap_or_default()),
+        None => Some(Omitted(None)),
+    };
+    let Some(Omitted(omitted)) = allowed else {
+        return;
+    };
+    let reason = cause.map(|_| Reason::LoginRefused);
+    tracing::info!(
+        name: ROUTINE,
+        target: "audit",
+        action = "login",
+        role,
+        subject = subject.map(|text| &text[..text.floor_char_boundary(MAX_SUBJECT)]),
+        code = reason.map_or(Code::Ok, Reason::code).name(),
+        reason = reason.map(Reason::name),
+        cause,
         omitted,
     );
 }
@@ -94,13 +150,16 @@ pub(crate) struct Details {
     pub imported: Option<bool>,
     pub keys: Option<String>,
     pub jobs: Option<String>,
+    pub manage: Option<String>,
+    pub rate: Option<u32>,
+    /// Whom a role admits.
+    pub admits: Option<String>,
 }
 
-/// Records an admin action. `name` is left out unless it is a well-formed name, so that a
-/// caller's text cannot forge a record or put a misplaced secret in one.
+/// Records an admin action.
 pub(crate) fn admin(
     action: &str,
-    caller: &dyn Display,
+    caller: &dyn Actor,
     name: &str,
     details: Details,
     error: Option<&Error>,
@@ -118,7 +177,8 @@ pub(crate) fn admin(
         target: "audit",
         action = details.action.unwrap_or(action),
         %caller,
-        name = Some(name).filter(|name| name::is_valid(name) && !crate::token_text::is_secret(name)),
+        subject = caller.subject(),
+        name = Some(name).filter(is_recordable),
         version = details.version,
         algorithm = details.algorithm,
         exportable = details.exportable,
@@ -128,8 +188,12 @@ pub(crate) fn admin(
         imported = details.imported,
         key_scope = details.keys,
         job_scope = details.jobs,
+        manage_scope = details.manage,
+        rate = details.rate,
+        admits = details.admits,
         code = error.map_or("OK", |error| error.code().name()),
         reason = error.map(|error| error.reason.name()),
+        cause = error.and_then(|error| error.cause.as_deref()),
         omitted,
     );
 }

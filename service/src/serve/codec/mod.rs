@@ -20,7 +20,7 @@ use eccd_engine::bulk::Checked;
 use eccd_engine::error::Result;
 use eccd_engine::rows::Jobs;
 use eccd_engine::scheduler::WINDOW_JOBS;
-use eccd_engine::{Answered, Service};
+use eccd_engine::{Answered, Service, Tally};
 use eccd_proto::JobKind;
 
 pub use self::batch_writer::BatchWriter;
@@ -28,7 +28,6 @@ use self::bulk_writer::BulkWriter;
 use self::split::EncodedRun;
 pub use self::split::{EncodedJobs, split_batch};
 pub use self::write::{grpc_frame, write_message};
-use super::record::Tally;
 use super::route::Protocol;
 use crate::access::Caller;
 
@@ -55,6 +54,7 @@ pub async fn run_single(
     protocol: Protocol,
     kind: JobKind,
     body: Bytes,
+    tally: &mut Tally,
 ) -> Result<Vec<u8>> {
     let max_elements = service.limits().max_elements;
     let request = sized(share, body.len(), move || {
@@ -69,6 +69,7 @@ pub async fn run_single(
                 kind: Some(kind),
                 ..request.into()
             },
+            tally,
         )
         .await?;
     let bytes = response.encoded_len();
@@ -105,8 +106,10 @@ pub async fn run_batches(
     tally: &mut Tally,
 ) -> Vec<Vec<u8>> {
     let (protocol, max_elements) = (writer.protocol, service.limits().max_elements);
-    let (pipeline, body_bytes) = (service.pipeline(caller, share, jobs.jobs), jobs.bytes);
-    tally.jobs = jobs.jobs;
+    let (pipeline, body_bytes) = (
+        service.pipeline(caller, share, jobs.jobs, tally),
+        jobs.bytes,
+    );
     let windows = std::iter::from_fn(move || {
         let (runs, jobs, bytes) = next_window(protocol, &mut jobs);
         let decode = move || {
@@ -121,21 +124,20 @@ pub async fn run_batches(
             decode,
         })
     });
-    run_windows(pipeline, share, body_bytes, windows, writer, tally)
+    run_windows(pipeline, share, body_bytes, windows, writer)
         .await
         .finish()
 }
 
-/// `windows` have the jobs that `tally` has counted, from a body of `body_bytes`.
+/// `windows` have all of the pipeline's jobs, from a body of `body_bytes`.
 pub async fn run_windows<A: Answers, D: FnOnce() -> Vec<Jobs> + Send + 'static>(
     mut pipeline: Pipeline<'_>,
     share: &Share,
     body_bytes: usize,
     mut windows: impl Iterator<Item = Window<D>>,
     mut answers: A,
-    tally: &mut Tally,
 ) -> A {
-    let (mut unstarted, mut unanswered) = (tally.jobs, tally.jobs);
+    let (mut unstarted, mut unanswered) = (pipeline.jobs(), pipeline.jobs());
     loop {
         while unstarted > 0
             && pipeline.has_room()
@@ -146,7 +148,7 @@ pub async fn run_windows<A: Answers, D: FnOnce() -> Vec<Jobs> + Send + 'static>(
             }) = windows.next()
         {
             pipeline.start(jobs, sized(share, bytes, decode)).await;
-            (tally.denied, unstarted) = (pipeline.denied, unstarted - jobs);
+            unstarted -= jobs;
         }
         let Some(mut outcomes) = pipeline.next().await else {
             return answers;
@@ -204,6 +206,7 @@ pub async fn read_bulk(
     share: &Share,
     protocol: Protocol,
     body: Bytes,
+    tally: &mut Tally,
 ) -> Result<BulkRequest> {
     let (body_bytes, reader) = (body.len(), service.clone());
     let read = move || bulk_reader::read(&reader, protocol, &body);
@@ -211,7 +214,7 @@ pub async fn read_bulk(
     let (mut request, columns) = sized(share, body_bytes / 2, read).await?;
     Ok(BulkRequest {
         writer: BulkWriter::new(protocol, &mut request, &columns),
-        checked: service.check_bulk(caller, share, request, columns)?,
+        checked: service.check_bulk(caller, share, request, columns, tally)?,
         body_bytes,
     })
 }
@@ -229,10 +232,9 @@ pub async fn run_bulk(
         mut writer,
         body_bytes,
     } = request;
-    let (mut bulk, mut unanswered) = (service.bulk(caller, share, checked), writer.rows());
-    tally.jobs = unanswered;
+    let (mut bulk, mut unanswered) = (service.bulk(caller, share, checked, tally), writer.rows());
     while let Some(mut outcomes) = bulk.next().await {
-        (tally.denied, unanswered) = (bulk.pipeline.denied, unanswered - outcomes.len());
+        unanswered -= outcomes.len();
         let bytes = outcomes.bytes() + outcomes.len() * writer.blank_row_bytes();
         writer = sized(share, bytes, move || writer.with(outcomes)).await;
         if let Err(error) = share.cover(body_bytes + writer.bytes() + unanswered * JOB_BYTES) {

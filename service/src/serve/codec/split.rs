@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use bytes::Bytes;
-use eccd_engine::Service;
 use eccd_engine::budget::Share;
 use eccd_engine::error::Result;
 use eccd_engine::rows::{Column, Jobs};
 use eccd_engine::scheduler::WINDOW_JOBS;
+use eccd_engine::{Access, Service};
 use eccd_proto::json::BatchSplitter;
 
 use super::stencil::Stencil;
@@ -138,6 +138,7 @@ impl Reader<'_> {
 /// Appends all jobs of a batch to `jobs`, or none. Adds them to `share`, and says how many it has.
 pub async fn split_batch(
     service: &Service,
+    caller: &dyn Access,
     protocol: Protocol,
     body: &Bytes,
     share: &Share,
@@ -167,6 +168,7 @@ pub async fn split_batch(
         }
     }
     share.add_jobs(count - paid)?;
+    caller.spend(count)?;
     cutter.end_run();
     jobs.runs.append(&mut cutter.runs);
     jobs.jobs += count;

@@ -114,7 +114,15 @@ async fn the_runs_of_a_batch_are_its_jobs_decoded_one_by_one() {
             Protocol::Grpc => prost::encoding::bytes::encode_repeated(1, &encoded, &mut body),
         }
         let (share, mut jobs) = (service.share(&Anonymous), EncodedJobs::default());
-        let count = split_batch(&service, protocol, &body.into(), &share, &mut jobs).await;
+        let count = split_batch(
+            &service,
+            &Anonymous,
+            protocol,
+            &body.into(),
+            &share,
+            &mut jobs,
+        )
+        .await;
         assert_eq!(count, Ok(encoded.len()));
         let most = &mut longest[protocol as usize];
         let runs = jobs

@@ -19,6 +19,7 @@ use self::payers::Payers;
 use self::sending::Unsent;
 pub use self::sending::transfer_time;
 use super::backlog::Backlog;
+use crate::access::ClientCertificate;
 
 pub struct Link {
     pub peer: SocketAddr,
@@ -33,6 +34,7 @@ pub struct Link {
     /// Set once the peer has begun to speak HTTP/2.
     pub backlog: OnceLock<Arc<Backlog>>,
     pub task: OnceLock<AbortHandle>,
+    pub certificate: OnceLock<Arc<dyn ClientCertificate>>,
     /// Of its HTTP/2 calls and its refused bodies. `None` once it is closed.
     tasks: Mutex<Option<JoinSet<()>>>,
     io_timeout: Duration,
@@ -56,6 +58,7 @@ impl Link {
             is_unwanted: AtomicBool::new(false),
             backlog: OnceLock::new(),
             task: OnceLock::new(),
+            certificate: OnceLock::new(),
             tasks: Mutex::new(Some(JoinSet::new())),
             io_timeout,
             activities: Mutex::new(Activities::new()),

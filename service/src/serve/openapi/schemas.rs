@@ -45,6 +45,10 @@ fn field_type(field: &FieldDescriptorProto) -> Value {
         (Type::Uint64, _) => json!({"type": "integer", "minimum": 0}),
         (_, ".google.protobuf.Duration") => json!({"type": "string", "example": "60s"}),
         (_, ".google.protobuf.Timestamp") => json!({"type": "string", "format": "date-time"}),
+        // The schema's maps are all of text.
+        (Type::Message, name) if name.ends_with("Entry") => {
+            return json!({"type": "object", "additionalProperties": {"type": "string"}});
+        }
         (Type::Message, name) => reference(name),
         (other, _) => unreachable!("{other:?} has no JSON mapping"),
     };

@@ -303,7 +303,7 @@ async fn every_admin_rpc_works_over_grpc() {
         name: name(),
         keys: vec![name()],
         jobs: vec!["sign".into()],
-        ttl: None,
+        ..Default::default()
     };
     let token = admin.create_token(scope).await.unwrap().into_inner();
     let signer = http.with(token.token.as_deref());

@@ -3,6 +3,7 @@
 mod bulk;
 mod jobs;
 mod key_files;
+mod login;
 mod rig;
 mod seeds;
 mod transit;

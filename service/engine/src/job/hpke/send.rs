@@ -46,7 +46,7 @@ impl SenderFields {
             return Ok(inline.map(JobKey::Inline));
         }
         unused("sender_private_key", inline.is_some(), "`sender_key`")?;
-        let version = cx.stored_key(&self.key)?.version(self.key_version)?.clone();
+        let version = cx.stored_version(&self.key, |key| key.version(self.key_version))?;
         match version.key.algorithm() {
             algorithm if algorithm == Algorithm::Hpke(kem) => Ok(Some(JobKey::Stored(version))),
             algorithm => {

@@ -40,19 +40,19 @@ async fn a_revision_that_is_used_twice_hides_no_change_and_revives_no_token() {
         new_token(&custody, "twice").await,
     ];
     save(&postgres);
-    custody.revoke_token("lost").await.unwrap();
+    custody.revoke(&ADMIN, Kind::Token, "lost").await.unwrap();
 
     // Before this replica looks again, another has written under the lost write's revision.
     let (paused, other) = (custody.link.lock().await, stateless_beside(&store));
     set_back(&postgres);
     let newcomer = other.open().await;
-    newcomer.revoke_token("twice").await.unwrap();
+    newcomer.revoke(&ADMIN, Kind::Token, "twice").await.unwrap();
     drop(paused);
     custody.refresh().await.unwrap();
     newcomer.refresh().await.unwrap();
     for replica in [custody, newcomer, store.open().await] {
         for token in &tokens {
-            assert_eq!(reason(replica.authenticate(token)), Reason::InvalidToken);
+            assert_eq!(reason(replica.bearer(token)), Reason::InvalidToken);
         }
         let key = replica.key("k").unwrap();
         assert_eq!(
@@ -95,7 +95,7 @@ async fn a_standby_that_is_behind_counts_as_down_and_costs_no_version() {
         "pg_basebackup",
         &["-d", &url, "-D", "standby", "-c", "fast", "--no-sync"],
     );
-    custody.revoke_token("t").await.unwrap();
+    custody.revoke(&ADMIN, Kind::Token, "t").await.unwrap();
 
     postgres.stop();
     run("/bin/mv", &["data", "primary"]);
@@ -113,7 +113,7 @@ async fn a_standby_that_is_behind_counts_as_down_and_costs_no_version() {
     eventually(async || custody.refresh().await.is_ok()).await;
     for replica in [custody, store.open().await] {
         assert!(!is_closed(&replica));
-        assert_eq!(reason(replica.authenticate(&token)), Reason::InvalidToken);
+        assert_eq!(reason(replica.bearer(&token)), Reason::InvalidToken);
     }
 }
 

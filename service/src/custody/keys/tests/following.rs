@@ -8,9 +8,11 @@ use eccd_engine::Access;
 use super::*;
 use crate::access::Caller;
 
-fn admin_token(store: &Store) -> Vec<u8> {
-    let file = std::fs::read(store.file("admin.token")).unwrap();
-    file.trim_ascii().to_vec()
+fn admin_token(store: &Store) -> String {
+    std::fs::read_to_string(store.file("admin.token"))
+        .unwrap()
+        .trim()
+        .into()
 }
 
 #[tokio::test]
@@ -19,7 +21,7 @@ async fn an_unread_store_stops_keys_and_scoped_tokens_until_it_is_back() {
     store.config.max_staleness = Duration::from_secs(2);
     let custody = store.open().await;
     fill(&custody).await;
-    let token = String::from_utf8(new_token(&custody, "t").await).unwrap();
+    let token = new_token(&custody, "t").await;
     eventually(async || !custody.is_stale()).await;
     let open_stream = Caller::authenticate(&custody, &token).unwrap();
 
@@ -30,7 +32,7 @@ async fn an_unread_store_stops_keys_and_scoped_tokens_until_it_is_back() {
     assert_eq!(reason(custody.key("a")), Reason::StoreUnavailable);
     assert_eq!(reason(open_stream.confirm()), Reason::StoreUnavailable);
     // It may still run jobs on keys of its own.
-    let admin = String::from_utf8(admin_token(&store)).unwrap();
+    let admin = admin_token(&store);
     eventually(async || Caller::authenticate(&custody, &admin).is_ok()).await;
     let admin = Caller::authenticate(&custody, &admin).unwrap();
     let jwks = crate::admin::get_jwks(admin, Default::default()).await;
@@ -47,9 +49,9 @@ async fn an_admin_token_does_not_outlast_its_file() {
     store.config.max_staleness = Duration::from_secs(1);
     let (custody, token) = (store.open().await, admin_token(&store));
     std::fs::remove_file(store.file("admin.token")).unwrap();
-    eventually(async || custody.authenticate(&token).is_err()).await;
+    eventually(async || custody.bearer(&token).is_err()).await;
     std::fs::write(store.file("admin.token"), &token).unwrap();
-    eventually(async || custody.authenticate(&token).is_ok()).await;
+    eventually(async || custody.bearer(&token).is_ok()).await;
 }
 
 #[tokio::test]
@@ -60,11 +62,11 @@ async fn following_goes_on_after_a_panic() {
     there.traps.link.0.store(2, SeqCst);
     there.traps.admin_token.0.store(2, SeqCst);
     eventually(async || there.traps.link.0.load(SeqCst) == 0).await;
-    here.revoke_token("t").await.unwrap();
+    here.revoke(&ADMIN, Kind::Token, "t").await.unwrap();
     crate::custody::store::replace_admin_token(&store.config).unwrap();
     for token in tokens {
-        eventually(async || there.authenticate(&token).is_err()).await;
-        assert_eq!(reason(there.authenticate(&token)), Reason::InvalidToken);
+        eventually(async || there.bearer(&token).is_err()).await;
+        assert_eq!(reason(there.bearer(&token)), Reason::InvalidToken);
     }
 }
 
@@ -102,6 +104,6 @@ async fn a_revocation_does_not_queue_behind_other_errands() {
     }
     tokio::time::sleep(Duration::from_millis(50)).await;
     drop(held);
-    custody.revoke_token("t").await.unwrap();
+    custody.revoke(&ADMIN, Kind::Token, "t").await.unwrap();
     assert!(served.load(SeqCst) < 10);
 }

@@ -1,14 +1,8 @@
 use futures_util::FutureExt;
 
 use super::*;
+use crate::custody::tokens::Token;
 use crate::custody::turns::Length;
-
-fn scope(patterns: &str) -> Scope {
-    Scope::of_keys(&Vec::from_iter(
-        patterns.split_whitespace().map(String::from),
-    ))
-    .unwrap()
-}
 
 fn names(keys: Vec<Arc<StoredKey>>) -> Vec<Arc<str>> {
     keys.iter().map(|key| key.name.clone()).collect()
@@ -33,7 +27,9 @@ async fn a_listing_gives_what_a_scan_would_and_looks_only_at_its_scope() {
         ("*7 k20*", false),
         ("k1*1 k1*2 k15", false),
     ] {
-        let scope = scope(patterns);
+        let holder =
+            ADMIN.made(Token::new("t", rights(patterns), [0; 32], Vec::new().into()).into());
+        let scope = &holder.token.rights.keys;
         for after in ["", "k1", "k120", "k29", "k295x", "z"] {
             for limit in [1, 7, usize::MAX] {
                 let wanted = all
@@ -42,7 +38,7 @@ async fn a_listing_gives_what_a_scan_would_and_looks_only_at_its_scope() {
                 let wanted = Vec::from_iter(wanted.take(limit).cloned());
                 // One step for a name, and one for its version.
                 let steps = if only_prefixes { 2 * wanted.len() } else { 600 };
-                let found = snapshot.list_keys(Some(&scope), after, limit, steps);
+                let found = snapshot.list_keys(Some(&holder), after, limit, steps);
                 assert_eq!(found.map(names), Some(wanted), "{patterns} after {after}");
             }
         }
@@ -56,10 +52,9 @@ async fn long_listings_take_turns_and_delay_no_short_one() {
     make_with_keys(&store, KEYS).await;
     let custody = store.open().await;
     let bearer = async |name, keys| {
-        let made = custody
-            .create_token(name, scope(keys), scope(""), None)
-            .await;
-        custody.authenticate(made.unwrap().1.as_bytes()).unwrap()
+        custody
+            .bearer(&new_token_for(&custody, name, keys).await)
+            .unwrap()
     };
     let (first, second) = (bearer("first", "*").await, bearer("second", "*").await);
     let narrow = bearer("narrow", "k7").await;
@@ -80,9 +75,9 @@ async fn long_listings_take_turns_and_delay_no_short_one() {
     let _other = stall(&second);
     assert_eq!(count(&narrow, usize::MAX).await, 1);
     assert_eq!(count(&first, 1001).await, 1001);
-    let third = count(&Bearer::Admin, usize::MAX);
+    let third = count(&ADMIN, usize::MAX);
     let third = tokio::time::timeout(Duration::from_millis(200), third);
     assert!(third.await.is_err(), "three long listings ran at once");
     drop(flood);
-    assert_eq!(count(&Bearer::Admin, usize::MAX).await, KEYS as usize);
+    assert_eq!(count(&ADMIN, usize::MAX).await, KEYS as usize);
 }

@@ -73,8 +73,8 @@ async fn the_master_key_and_admin_token_are_read_as_people_save_them() {
         fs::write(store.file("master.key"), master).unwrap();
         fs::write(store.file("admin.token"), admin).unwrap();
         assert!(matches!(
-            store.open().await.authenticate(b"sixteen-letters!"),
-            Ok(Bearer::Admin)
+            store.open().await.bearer("sixteen-letters!"),
+            Ok(Bearer::Admin(_))
         ));
     }
     for weak in ["", "\n", "short", "two words, and long enough"] {
@@ -190,14 +190,14 @@ async fn a_replica_without_the_new_master_key_serves_on_and_honours_revocations(
         .rotate_key("a", &new_key("ed25519"), false)
         .await
         .unwrap();
-    current.revoke_token("t").await.unwrap();
-    stale.revoke_token("u").await.unwrap();
+    current.revoke(&ADMIN, Kind::Token, "t").await.unwrap();
+    stale.revoke(&ADMIN, Kind::Token, "u").await.unwrap();
 
     assert!(matches!(
         stale.refresh().await,
         Err(StoreError::WrongMasterKey(_))
     ));
-    assert_eq!(reason(stale.authenticate(&token)), Reason::InvalidToken);
+    assert_eq!(reason(stale.bearer(&token)), Reason::InvalidToken);
     assert!(stale.key("a").unwrap().version(None).is_ok());
     assert_eq!(
         reason(stale.key("a").unwrap().version(Some(2))),
@@ -233,13 +233,13 @@ async fn changes_pass_a_rotation_that_then_resumes(store: &Store) {
     };
     let meanwhile = async {
         eventually(is_rotating).await;
-        custody.revoke_token("t").await.unwrap();
+        custody.revoke(&ADMIN, Kind::Token, "t").await.unwrap();
     };
     tokio::select! {
         _ = rotate_master_key(&store.config, None) => panic!("the revocation waited for it"),
         () = meanwhile => {}
     }
-    assert_eq!(reason(custody.authenticate(&token)), Reason::InvalidToken);
+    assert_eq!(reason(custody.bearer(&token)), Reason::InvalidToken);
     custody
         .rotate_key("k999", &new_key(algorithm(999)), true)
         .await
@@ -293,8 +293,8 @@ async fn a_slow_master_key_command_holds_up_no_revocation_and_runs_once() {
     fs::write(&gate, "").unwrap();
     drop(link);
 
-    custody.revoke_token("t").await.unwrap();
-    assert_eq!(reason(custody.authenticate(&token)), Reason::InvalidToken);
+    custody.revoke(&ADMIN, Kind::Token, "t").await.unwrap();
+    assert_eq!(reason(custody.bearer(&token)), Reason::InvalidToken);
     assert!(matches!(
         custody.refresh().await,
         Err(StoreError::AwaitingMasterKey(_))

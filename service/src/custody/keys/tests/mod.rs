@@ -21,7 +21,7 @@ use tempfile::TempDir;
 use self::trap::Trap;
 use super::*;
 use crate::custody::store::{Contents, Db, KeyRecord, Paths, VersionRecord};
-use crate::custody::tokens::Scope;
+use crate::custody::tokens::{Rights, Scope};
 
 #[derive(Default)]
 pub(super) struct Traps {
@@ -112,11 +112,35 @@ fn is_closed(custody: &Custody) -> bool {
     custody.key("k").unwrap().versions[0].closed
 }
 
-async fn new_token(custody: &Custody, name: &str) -> Vec<u8> {
-    let keys = Scope::of_keys(&["a*".into()]).unwrap();
-    let jobs = Scope::of_jobs(&["sign".into()]).unwrap();
-    let (_, secret) = custody.create_token(name, keys, jobs, None).await.unwrap();
-    secret.as_bytes().to_vec()
+/// For changes, which do not look at its digest.
+const ADMIN: Bearer = Bearer::Admin([0; 32]);
+
+/// Those of a signer.
+fn rights(keys: &str) -> Rights {
+    let patterns = Vec::from_iter(keys.split_whitespace().map(String::from));
+    Rights {
+        keys: Scope::of_keys("keys", &patterns).unwrap(),
+        jobs: Scope::of_jobs(&["sign".into()]).unwrap(),
+        ..Rights::default()
+    }
+}
+
+async fn new_token_for(custody: &Custody, name: &str, keys: &str) -> String {
+    let draft = Draft {
+        name,
+        rights: rights(keys),
+        ttl_ms: None,
+    };
+    custody
+        .create_token(&ADMIN, draft, false)
+        .await
+        .unwrap()
+        .1
+        .to_string()
+}
+
+async fn new_token(custody: &Custody, name: &str) -> String {
+    new_token_for(custody, name, "a*").await
 }
 
 fn reason<T>(outcome: Result<T>) -> Reason {
@@ -155,7 +179,10 @@ fn contents(custody: &Custody) -> Vec<String> {
             ));
         }
     }
-    lines.extend(snapshot.tokens.values().map(|token| format!("{token:?}")));
+    lines.extend(snapshot.tokens.values().map(|token| {
+        let times = (token.created_at, token.expires_ms);
+        format!("{token} {:?} {times:?} {:?}", token.rights, token.digest)
+    }));
     lines
 }
 
@@ -183,7 +210,10 @@ async fn fill(custody: &Custody) {
     custody.delete_key("gone", None).await.unwrap();
     new_token(custody, "kept").await;
     new_token(custody, "revoked").await;
-    custody.revoke_token("revoked").await.unwrap();
+    custody
+        .revoke(&ADMIN, Kind::Token, "revoked")
+        .await
+        .unwrap();
 }
 
 async fn replicas_agree(store: &Store) {

@@ -98,6 +98,7 @@ async fn an_older_copy_of_one_row_loosens_nothing() {
         published: Some(false),
         protected: Some(true),
         rotation_period: Some(DAY),
+        by_manager: false,
     };
     let tight = custody.configure_key("a", tighten).await.unwrap().settings;
     db.run("REPLACE INTO key_versions SELECT * FROM old")

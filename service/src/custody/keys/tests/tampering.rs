@@ -31,7 +31,9 @@ async fn the_files_hold_no_secret_and_forget_a_deleted_key() {
     };
     assert!(on_disk(&sealed));
     assert!(
-        !on_disk(key.secret()) && !on_disk(&token) && !on_disk(&crate::token_text::digest(&token))
+        !on_disk(key.secret())
+            && !on_disk(token.as_bytes())
+            && !on_disk(&crate::token_text::digest(token.as_bytes()))
     );
     custody.delete_key("a", None).await.unwrap();
     assert!(!on_disk(&sealed));
@@ -98,10 +100,10 @@ async fn an_altered_token_is_void() {
     ] {
         let store = Store::sqlite();
         let token = new_token(&*store.open().await, "t").await;
-        assert!(store.open().await.authenticate(&token).is_ok());
+        assert!(store.open().await.bearer(&token).is_ok());
         store.db().await.run(statement).await.unwrap();
         assert_eq!(
-            reason(store.open().await.authenticate(&token)),
+            reason(store.open().await.bearer(&token)),
             Reason::InvalidToken,
             "{statement}"
         );

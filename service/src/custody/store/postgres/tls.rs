@@ -127,9 +127,7 @@ fn certificates(parameter: &str, path: &Path) -> Result<Vec<CertificateDer<'stat
 }
 
 pub(super) fn client_config(settings: &Settings) -> Result<ClientConfig, StoreError> {
-    // Deprecated only for its lack of post-quantum key exchange.
-    #[allow(deprecated)]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let provider = crate::tls_provider::provider();
     let is_bound = settings.config.get_channel_binding() == ChannelBinding::Require;
     let mut verifier = Verifier {
         check: settings.check,
