@@ -230,7 +230,8 @@ def go_field(field: Field, is_input: bool) -> str:
     name = "".join(w.upper() if w in GO_INITIALISMS else w.title() for w in words)
     # Bytes and maps can be nil, and an empty string or a zero time counts as absent.
     is_pointer = field.optional and field.kind not in ("bytes", "string", "map")
-    is_pointer &= field.kind not in ("Duration", "Timestamp")
+    # In a request, a zero duration differs from none.
+    is_pointer &= field.kind != "Timestamp" and (is_input or field.kind != "Duration")
     hint = "[]" * field.repeated + "*" * is_pointer + field.type(1)
     tags = f'json:"{field.name},omitzero{",string" * (field.kind == "uint64")}"'
     tags += ' secret:"true"' * field.secret + ' cell:"true"' * field.is_cell

@@ -12,6 +12,7 @@ import (
 )
 
 // Columns holds a value for each row under a field's name in the schema, such as "message".
+// A nil value fails its row.
 type Columns map[string][][]byte
 
 // RowErrors is the error of a [Bulk] that has answered, but for the rows with these numbers.

@@ -68,7 +68,7 @@ func New(url string, options Options) (*Client, error) {
 // Close lets the calls under way finish, and makes later ones fail.
 func (c *Client) Close() error {
 	c.isClosed.Store(true)
-	c.session.transport.pool.CloseIdleConnections()
+	c.session.transport.pool.Load().CloseIdleConnections()
 	return nil
 }
 

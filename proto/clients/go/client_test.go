@@ -142,6 +142,19 @@ func TestBadArguments(t *testing.T) {
 	}
 }
 
+func TestANilCellFailsItsRow(t *testing.T) {
+	client := connect(t)
+	var failed eccd.RowErrors
+	answers, err := eccd.Bulk(t.Context(), client, eccd.HashRequest{Algorithm: "sha256"}, eccd.Columns{"message": {{}, nil}})
+	if want := sha256.Sum256(nil); !errors.As(err, &failed) || len(failed) != 1 || failed[1] == nil || !bytes.Equal(answers[0].Digest, want[:]) {
+		t.Errorf("got %v, %v", answers, err)
+	}
+	_, err = eccd.Bulk(t.Context(), client, eccd.JwtSignRequest{Key: "ed"}, eccd.Columns{"claims": {[]byte("{}"), nil}})
+	if !errors.As(err, &failed) || len(failed) != 1 || failed[1] == nil {
+		t.Errorf("text gave %v", err)
+	}
+}
+
 func TestRequestsAndOptionsHideSecrets(t *testing.T) {
 	for _, value := range []any{eccd.Options{Token: "SECRET"}, &eccd.SignRequest{PrivateKey: []byte("SECRET")}} {
 		shown := fmt.Sprintf("%v %#v %s", value, value, value)

@@ -88,6 +88,9 @@ func appendName(b []byte, name string) []byte {
 
 // appendCell puts a comma after it, for end to take back.
 func appendCell(b []byte, c cell) []byte {
+	if c.value == nil {
+		return append(b, "null,"...)
+	}
 	if c.field.isText {
 		return append(append(b, marshal(string(c.value))...), ',')
 	}

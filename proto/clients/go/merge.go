@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -18,12 +17,19 @@ const minBulkRows = 16
 // A call is one try of a job.
 type call struct {
 	job
-	deadline time.Time
-	inDoubt  bool
-	done     chan outcome
-	hasLeft  atomic.Bool
+	ctx     context.Context
+	inDoubt bool
+	done    chan outcome
+	// The request that it waits for, once it has been taken.
+	flight *flight
 	// Its place in its shape's list, while it waits.
 	place *list.Element
+}
+
+// A flight is a request that is given up when its last caller leaves.
+type flight struct {
+	callers int
+	cancel  func()
 }
 
 // A shape is the waiting calls that could share a Bulk request.
@@ -46,8 +52,7 @@ type merger struct {
 }
 
 func (m *merger) run(ctx context.Context, j *job, inDoubt bool) (any, *Error) {
-	c := &call{job: *j, inDoubt: inDoubt, done: make(chan outcome, 1)}
-	c.deadline, _ = ctx.Deadline()
+	c := &call{job: *j, ctx: ctx, inDoubt: inDoubt, done: make(chan outcome, 1)}
 	m.mu.Lock()
 	like := m.shapes[j.shape]
 	if like == nil {
@@ -64,7 +69,11 @@ func (m *merger) run(ctx context.Context, j *job, inDoubt bool) (any, *Error) {
 	case <-ctx.Done():
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		c.hasLeft.Store(true)
+		if f := c.flight; f != nil {
+			if f.callers--; f.callers == 0 {
+				f.cancel()
+			}
+		}
 		if c.place != nil {
 			m.remove(like, c)
 		}
@@ -147,7 +156,9 @@ func (m *merger) repeatable(calls []*call) (cleared []*call) {
 		if c.inDoubt && c.signingKey != "" {
 			err, isKnown := obstacles[c.signingKey]
 			if !isKnown {
-				ctx, cancel := untilLatestDeadline(calls)
+				ctx, cancel := m.whileAwaited(slices.DeleteFunc(slices.Clone(calls), func(other *call) bool {
+					return !other.inDoubt || other.signingKey != c.signingKey
+				}))
 				err = m.session.obstacle(ctx, c.signingKey)
 				obstacles[c.signingKey] = err
 				cancel()
@@ -162,24 +173,42 @@ func (m *merger) repeatable(calls []*call) (cleared []*call) {
 	return cleared
 }
 
-func untilLatestDeadline(calls []*call) (context.Context, func()) {
-	latest := slices.MaxFunc(calls, func(a, b *call) int { return a.deadline.Compare(b.deadline) })
-	return context.WithDeadline(context.Background(), latest.deadline)
+func (c *call) hasLeft() bool { return c.ctx.Err() != nil }
+
+// whileAwaited gives a context that ends once all the callers have left.
+func (m *merger) whileAwaited(calls []*call) (context.Context, func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var latest time.Time
+	f := &flight{}
+	for _, c := range calls {
+		if !c.hasLeft() {
+			c.flight = f
+			f.callers++
+			if deadline, _ := c.ctx.Deadline(); deadline.After(latest) {
+				latest = deadline
+			}
+		}
+	}
+	ctx, cancel := context.WithDeadline(context.Background(), latest)
+	f.cancel = cancel
+	return ctx, cancel
 }
 
 func (m *merger) send(calls []*call) {
-	calls = slices.DeleteFunc(calls, func(c *call) bool { return c.hasLeft.Load() })
+	calls = slices.DeleteFunc(calls, (*call).hasLeft)
 	if len(calls) == 0 {
 		return
 	}
-	outcomes, err := m.request(calls)
+	isShared := len(calls) > 1
+	calls, outcomes, err := m.request(calls)
 	var crowded []*call
 	for i, c := range calls {
 		o := outcome{err: err}
 		if err == nil {
 			o = outcomes[i]
 		}
-		if o.err.isAboutSize() && len(calls) > 1 {
+		if o.err.isAboutSize() && isShared {
 			crowded = append(crowded, c)
 		} else {
 			c.done <- o
@@ -189,26 +218,61 @@ func (m *merger) send(calls []*call) {
 	m.send(crowded[len(crowded)/2:])
 }
 
-func (m *merger) request(calls []*call) ([]outcome, *Error) {
-	ctx, cancel := untilLatestDeadline(calls)
+// request also gives the calls that the outcomes or the error are for: those that were still wanted.
+func (m *merger) request(calls []*call) ([]*call, []outcome, *Error) {
+	ctx, cancel := m.whileAwaited(calls)
 	defer cancel()
 	if len(calls) > 1 {
 		limits, err := m.session.learnLimits(ctx)
 		if err != nil {
-			return nil, err
+			return calls, nil, err
 		}
 		if len(calls) > limits.jobs {
-			return nil, newError("OUT_OF_RANGE", "TOO_MANY_JOBS", "the request must be split")
+			return calls, nil, newError("OUT_OF_RANGE", "TOO_MANY_JOBS", "the request must be split")
 		}
+	}
+	post := func(route string, encode func([]*call) []byte, answer any) *Error {
+		body := encode(calls)
+		return m.session.post(ctx, route, body, func() {
+			before := len(calls)
+			if calls = slices.DeleteFunc(calls, (*call).hasLeft); len(calls) == 0 {
+				cancel()
+			} else if len(calls) < before {
+				// The body's length is fixed by now. Fewer calls are shorter, and JSON may end in spaces.
+				for i := copy(body, encode(calls)); i < len(body); i++ {
+					body[i] = ' '
+				}
+			}
+		}, answer)
 	}
 	first := calls[0]
 	if len(calls) == 1 || first.shape == "" || slices.ContainsFunc(calls, func(c *call) bool { return c.shape != first.shape }) {
-		jobs := make([]*job, len(calls))
-		for i, c := range calls {
-			jobs[i] = &c.job
+		var answer batchAnswer
+		if err := post("POST /v1/batch", func(calls []*call) []byte { return encodeBatch(jobsOf(calls)) }, &answer); err != nil {
+			return calls, nil, err
 		}
-		return m.session.batch(ctx, jobs)
+		outcomes, err := answer.outcomes(jobsOf(calls))
+		return calls, outcomes, err
 	}
+	var answer bulkAnswer
+	if err := post("POST /v1/bulk", encodeRows, &answer); err != nil {
+		return calls, nil, err
+	}
+	outcomes, err := answer.outcomes(first.answer, len(calls))
+	return calls, outcomes, err
+}
+
+func jobsOf(calls []*call) []*job {
+	jobs := make([]*job, len(calls))
+	for i, c := range calls {
+		jobs[i] = &c.job
+	}
+	return jobs
+}
+
+// encodeRows makes a Bulk request of calls of one shape.
+func encodeRows(calls []*call) []byte {
+	first := calls[0]
 	shared := first.job
 	shared.cells = nil
 	var columns []column
@@ -225,5 +289,5 @@ func (m *merger) request(calls []*call) ([]outcome, *Error) {
 			columns = append(columns, column{one.field, values})
 		}
 	}
-	return m.session.bulk(ctx, &shared, columns)
+	return encodeBulk(&shared, columns)
 }

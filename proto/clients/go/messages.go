@@ -686,7 +686,7 @@ type CreateKeyRequest struct {
 	// Refuses to delete the key or a version of it.
 	Protected bool `json:"protected,omitzero"`
 	// Adds a version this often, in whole seconds. Zero is never.
-	RotationPeriod Duration `json:"rotation_period,omitzero"`
+	RotationPeriod *Duration `json:"rotation_period,omitzero"`
 }
 
 // String leaves out the secrets.
@@ -752,7 +752,7 @@ type ConfigureKeyRequest struct {
 	// Refuses to delete the key or a version of it.
 	Protected *bool `json:"protected,omitzero"`
 	// Adds a version this often, in whole seconds. Zero is never.
-	RotationPeriod Duration `json:"rotation_period,omitzero"`
+	RotationPeriod *Duration `json:"rotation_period,omitzero"`
 }
 
 type RotateKeyRequest struct {
@@ -828,7 +828,7 @@ type CreateTokenRequest struct {
 	// The jobs in scope, in the same way.
 	Jobs []string `json:"jobs,omitzero"`
 	// Without it the token never expires.
-	TTL Duration `json:"ttl,omitzero"`
+	TTL *Duration `json:"ttl,omitzero"`
 }
 
 type Token struct {

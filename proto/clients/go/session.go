@@ -68,7 +68,7 @@ func (s *session) call(ctx context.Context, route string, request, answer any) *
 	if err != nil {
 		return err
 	}
-	return s.transport.request(ctx, route, body, answer)
+	return s.transport.request(ctx, route, body, nil, answer)
 }
 
 func (s *session) learnLimits(ctx context.Context) (limits, *Error) {
@@ -103,23 +103,15 @@ func (s *session) obstacle(ctx context.Context, name string) *Error {
 	return nil
 }
 
-func (s *session) batch(ctx context.Context, jobs []*job) ([]outcome, *Error) {
-	var answer batchAnswer
-	if err := s.post(ctx, "POST /v1/batch", encodeBatch(jobs), &answer); err != nil {
-		return nil, err
-	}
-	return answer.outcomes(jobs)
-}
-
 func (s *session) bulk(ctx context.Context, shared *job, columns []column) ([]outcome, *Error) {
 	var answer bulkAnswer
-	if err := s.post(ctx, "POST /v1/bulk", encodeBulk(shared, columns), &answer); err != nil {
+	if err := s.post(ctx, "POST /v1/bulk", encodeBulk(shared, columns), nil, &answer); err != nil {
 		return nil, err
 	}
 	return answer.outcomes(shared.answer, len(columns[0].values))
 }
 
-func (s *session) post(ctx context.Context, route string, body []byte, answer any) (err *Error) {
+func (s *session) post(ctx context.Context, route string, body []byte, revise func(), answer any) (err *Error) {
 	defer func() {
 		// The server may have been started again with other limits.
 		if err.isAboutSize() || err != nil && err.Reason == "CONNECTION_FAILED" {
@@ -136,5 +128,5 @@ func (s *session) post(ctx context.Context, route string, body []byte, answer an
 			return newError("OUT_OF_RANGE", "BODY_TOO_LARGE", fmt.Sprintf("the server takes requests of at most %d bytes", limits.maxSize))
 		}
 	}
-	return s.transport.request(ctx, route, body, answer)
+	return s.transport.request(ctx, route, body, revise, answer)
 }

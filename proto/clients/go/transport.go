@@ -34,7 +34,7 @@ var proxyCodes = map[int]string{429: "RESOURCE_EXHAUSTED", 502: "UNAVAILABLE", 5
 type transport struct {
 	url       string
 	bearer    string
-	pool      *http.Transport
+	pool      atomic.Pointer[http.Transport]
 	renewedAt atomic.Int64
 }
 
@@ -60,24 +60,49 @@ func newTransport(address string, options Options) (*transport, *Error) {
 	if config != nil {
 		config.NextProtos = nil
 	}
-	t := &transport{url: u.Scheme + "://" + u.Host, bearer: token, pool: &http.Transport{
+	t := &transport{url: u.Scheme + "://" + u.Host, bearer: token}
+	t.renewedAt.Store(period())
+	t.pool.Store(&http.Transport{
 		DialContext:         (&net.Dialer{Timeout: connectTime}).DialContext,
 		TLSClientConfig:     config,
 		TLSHandshakeTimeout: connectTime,
 		MaxIdleConnsPerHost: maxIdleConnections,
 		IdleConnTimeout:     connectionAge,
 		DisableCompression:  true,
-	}}
+	})
 	return t, nil
 }
 
-// request sends it once, and decodes the answer. The route is such as "GET /v1/info".
-func (t *transport) request(ctx context.Context, route string, body []byte, answer any) *Error {
-	if now := time.Now().Unix() / int64(connectionAge/time.Second); t.renewedAt.Swap(now) != now {
-		t.pool.CloseIdleConnections()
+func period() int64 { return time.Now().Unix() / int64(connectionAge/time.Second) }
+
+// currentPool starts a new pool in each period, since a connection of a busy client is seldom idle.
+func (t *transport) currentPool() *http.Transport {
+	if now := period(); t.renewedAt.Swap(now) != now {
+		t.pool.Swap(t.pool.Load().Clone()).CloseIdleConnections()
 	}
+	return t.pool.Load()
+}
+
+// request sends it once, and decodes the answer. The route is such as "GET /v1/info".
+// Between connecting and writing, revise, if there is one, may overwrite the body or end ctx.
+func (t *transport) request(ctx context.Context, route string, body []byte, revise func(), answer any) *Error {
+	pool := t.currentPool()
+	defer func() {
+		if pool != t.pool.Load() {
+			pool.CloseIdleConnections()
+		}
+	}()
 	var isConnected atomic.Bool
-	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { isConnected.Store(true) }}
+	trace := &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
+		isConnected.Store(true)
+		if revise != nil {
+			revise()
+		}
+		// From here net/http would start to write before it looks at ctx.
+		if ctx.Err() != nil {
+			got.Conn.Close()
+		}
+	}}
 	verb, path, _ := strings.Cut(route, " ")
 	request, err := http.NewRequestWithContext(httptrace.WithClientTrace(ctx, trace), verb, t.url+path, bytes.NewReader(body))
 	if err != nil {
@@ -91,7 +116,7 @@ func (t *transport) request(ctx context.Context, route string, body []byte, answ
 	request.Header.Set("Grpc-Timeout", fmt.Sprintf("%dm", min(max(time.Until(deadline).Milliseconds(), 0)+1, 1e8-1)))
 
 	var text bytes.Buffer
-	response, err := t.pool.RoundTrip(request)
+	response, err := pool.RoundTrip(request)
 	if err == nil {
 		text.Grow(int(min(response.ContentLength, 1<<20)) + bytes.MinRead)
 		_, err = text.ReadFrom(io.LimitReader(response.Body, maxAnswerBytes))

@@ -2,7 +2,10 @@
 
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { test } from "node:test";
+import { once } from "node:events";
+import { createServer, type IncomingMessage } from "node:http";
+import type { AddressInfo } from "node:net";
+import { type TestContext, test } from "node:test";
 import { inspect } from "node:util";
 import { Client } from "eccd";
 
@@ -43,6 +46,54 @@ test("an aborted signature is never made, and its neighbours are", async () => {
   await assert.rejects(client.bulk("sign", { key: "ed", message: [request.message] }, options), {
     reason: "CANCELLED",
   });
+});
+
+/** Answers every request with one hash, the first only once it is released. */
+async function holdFirst(t: TestContext) {
+  const requests: IncomingMessage[] = [];
+  let release = () => {};
+  const server = createServer((request, response) => {
+    const answer = () => void response.end('{"results": [{"hash": {"digest": "AA=="}}]}');
+    if (requests.push(request) === 1) release = answer;
+    else answer();
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close().closeAllConnections());
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const client = new Client(url, { maxInFlight: 1, timeout: 600_000, retries: 0 });
+  return { client, server, requests, release: () => release() };
+}
+
+test("a call that is aborted while it connects is not sent", async (t) => {
+  const [{ client, server, requests }, controller] = [await holdFirst(t), new AbortController()];
+  const call = client.rotateKey({ name: "k" }, { signal: controller.signal });
+  controller.abort();
+  await assert.rejects(call, { reason: "CANCELLED" });
+  client.hash({}).catch(() => {});
+  await once(server, "request");
+  assert.equal(requests[0].url, "/v1/batch");
+});
+
+test("a request that nobody awaits frees its place", async (t) => {
+  const [{ client, server }, controller] = [await holdFirst(t), new AbortController()];
+  const held = client.hash({}, { signal: controller.signal });
+  await once(server, "request");
+  controller.abort();
+  await assert.rejects(held, { reason: "CANCELLED" });
+  assert.equal((await client.hash({}, { timeout: 10_000 })).digest.length, 1);
+});
+
+test("a busy connection is replaced", async (t) => {
+  const { client, server, requests, release } = await holdFirst(t);
+  const held = client.info({});
+  await once(server, "request");
+  const later = performance.now() + 61_000;
+  t.mock.method(performance, "now", () => later);
+  await client.info({});
+  release();
+  await held;
+  await client.info({});
+  assert.notEqual(requests[2].socket, requests[0].socket);
 });
 
 test("bad arguments fail their own call", async () => {

@@ -4,6 +4,7 @@ import random
 import time
 import uuid
 from base64 import b64decode
+from hashlib import shake_256
 from typing import Any
 
 from proxy import Proxy
@@ -215,6 +216,24 @@ def test_keys_and_tokens(client: Driver, server: Server) -> None:
     assert client.calls(signs(30)) == ["INVALID_TOKEN"] * 30
     client.send(close=True)
     assert client.one("info") == client.one("sign") == "CLIENT_CLOSED"
+
+
+def test_rotation_can_be_turned_off(client: Driver) -> None:
+    name = f"key-{uuid.uuid4()}"
+    client.one("create_key", name=name, algorithm="ed25519", rotation_period="86400s")
+    assert "rotation_period" in client.one("configure_key", name=name, protected=True)
+    key = client.one("configure_key", name=name, rotation_period="0s")
+    assert key["name"] == name and "rotation_period" not in key
+
+
+def test_ml_dsa_signs_mu(client: Driver, server: Server) -> None:
+    pair = server.post("/v1/key-pair", algorithm="ml-dsa-44", private_key=SEED)
+    tr = shake_256(b64decode(pair["public_key"])).digest(64)
+    mu = shake_256(tr + bytes(2) + b"hi").digest(64)
+    signed = client.one("sign", algorithm="ml-dsa-44", private_key=SEED, mu=mu)
+    fields = {"public_key": pair["public_key"], "signature": signed["signature"]}
+    verdict = server.post("/v1/verify", algorithm="ml-dsa-44", message=b"hi", **fields)
+    assert verdict["valid"]
 
 
 def test_no_secret_is_shown(client: Driver, server: Server) -> None:

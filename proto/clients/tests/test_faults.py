@@ -10,7 +10,7 @@ from typing import Any
 
 import pytest
 from proxy import Proxy, Request, Rule
-from support import Driver, Server, Site, call, free_address, wait_until
+from support import Driver, Server, Site, b64, call, free_address, wait_until
 from test_answers import messages, signs
 
 
@@ -195,6 +195,26 @@ def test_a_late_answer_reaches_no_later_caller(
     for answer, own in zip(answers[1::2], server.expected(calls[1::2]), strict=True):
         assert answer in ("TIMED_OUT", own)
     assert late and proxy.jobs() <= 60 - late + proxy.with_jobs()[0].jobs
+
+
+def test_who_leaves_while_the_limits_are_fetched_is_not_sent(
+    client: Driver, proxy: Proxy, server: Server
+) -> None:
+    def slowly(request: Request, forward: Any) -> Any:
+        time.sleep(0.1 if request.jobs else 1)
+        return forward()
+
+    client.open(proxy.url, server.token, max_in_flight=1)
+    proxy.spoil(slowly, times=1000, route="")
+    calls = signs(40)
+    for hasty in calls[1::2]:
+        hasty["timeout"] = 0.6
+    answers = client.calls(calls)
+    assert answers[::2] == server.expected(calls[::2])
+    routes = [request.route for request in proxy.requests]
+    later = str([r.body for r in proxy.requests[routes.index("GET /v1/info") :]])
+    late = [m for m, a in zip(messages(40), answers, strict=True) if a == "TIMED_OUT"]
+    assert late and not [m for m in late if repr(b64(m)) in later]
 
 
 def test_restarts_under_load(driver: Driver, site: Site) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import pickle
+import socket
 import subprocess
 import sys
 import threading
@@ -10,6 +11,7 @@ import tracemalloc
 from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
+from http.client import HTTPConnection
 from typing import Any
 
 import eccd
@@ -163,6 +165,84 @@ def test_callers_that_leave_hold_no_memory_and_are_never_sent(server: Server) ->
         asyncio.run(run(proxy))
     sent = [r.body["jobs"][0]["hash"]["message"] for r in proxy.with_jobs()]
     assert list(map(b64decode, sent)) == [b"first", b"last"] and proxy.jobs() == 2
+
+
+def test_a_request_that_nobody_awaits_frees_its_place(server: Server) -> None:
+    release = threading.Event()
+
+    async def run(proxy: Proxy) -> None:
+        client = eccd.AsyncClient(proxy.url, max_in_flight=1, timeout=600)
+        held = asyncio.create_task(client.hash(algorithm="sha256", message=b""))
+        while not proxy.requests:
+            await asyncio.sleep(0.01)
+        held.cancel()
+        answer = await client.hash(algorithm="sha256", message=b"", timeout=10)
+        assert answer.digest == sha256().digest()
+
+    with Proxy(server.address) as proxy:
+        proxy.spoil(lambda _, forward: forward() if release.wait(60) else None)
+        asyncio.run(run(proxy))
+        release.set()
+
+
+@pytest.mark.parametrize(
+    ("method", "fields"),
+    [("rotate_key", {"name": "none"}), ("hash", {"algorithm": "sha256"})],
+)
+def test_who_leaves_while_connecting_is_not_sent(
+    monkeypatch: pytest.MonkeyPatch, method: str, fields: Any
+) -> None:
+    has_left, connect = threading.Event(), HTTPConnection.connect
+
+    def slowly(connection: HTTPConnection) -> None:
+        connect(connection)
+        has_left.wait(60)
+
+    async def run(listener: socket.socket) -> None:
+        client = eccd.AsyncClient(f"http://127.0.0.1:{listener.getsockname()[1]}")
+        task = asyncio.create_task(getattr(client, method)(**fields))
+        link, _ = await asyncio.to_thread(listener.accept)
+        task.cancel()
+        await asyncio.wait([task])
+        has_left.set()
+        with link:
+            assert link.recv(100) == b""
+
+    monkeypatch.setattr(HTTPConnection, "connect", slowly)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        asyncio.run(run(listener))
+
+
+def test_async_calls_keep_their_timeout_when_threads_are_taken(server: Server) -> None:
+    release = threading.Event()
+
+    async def run(proxy: Proxy) -> None:
+        loop, client = asyncio.get_running_loop(), eccd.AsyncClient(proxy.url)
+        loop.set_default_executor(ThreadPoolExecutor(1))
+        loop.run_in_executor(None, release.wait, 60)
+        rows: Any = {"algorithm": "sha256", "message": [b""]}
+        try:
+            async with asyncio.timeout(20):
+                assert (await client.info()).limits
+                assert (await client.bulk("hash", **rows)).digest == [sha256().digest()]
+                proxy.spoil(lambda _, go: go() if release.wait(60) else None, 999, "")
+                held = [client.info() for _ in range(40)]
+                tasks = asyncio.gather(
+                    *held, *(client.bulk("hash", **rows) for _ in held)
+                )
+                await asyncio.sleep(0)
+                for late in (
+                    client.info(timeout=0.1),
+                    client.bulk("hash", timeout=0.1, **rows),
+                ):
+                    with pytest.raises(eccd.Error, match="TIMED_OUT"):
+                        await late
+        finally:
+            release.set()
+        await tasks
+
+    with Proxy(server.address) as proxy:
+        asyncio.run(run(proxy))
 
 
 def test_event_loops_can_share_a_client(server: Server) -> None:

@@ -11,8 +11,8 @@ import {
 } from "./codec.js";
 import { CANCELLED, type EccdError, Failure, isAboutSize, isRetryable } from "./errors.js";
 import type { CallOptions } from "./options.js";
-import { type Patience, retry, wait } from "./retry.js";
-import { type Columns, halves, type Session, signingKey } from "./session.js";
+import { type Patience, retry } from "./retry.js";
+import { bulkOf, type Columns, halves, type Session, signingKey } from "./session.js";
 
 /** A request in which fields of bytes or text may be arrays, with a value for each row. */
 export type BulkRequest<R> = {
@@ -55,9 +55,7 @@ export class Bulk {
   /** Sends windows of rows side by side, and stops at the first request that fails. */
   async run(): Promise<Members> {
     const patience = this.#patience();
-    const failure = await retry(patience, true, () =>
-      wait<undefined>(patience, (settle) => this.session.learnLimits(patience.deadline).then(settle)),
-    );
+    const failure = await retry(patience, true, () => this.session.learnLimits(patience));
     if (failure instanceof Failure) throw failure.toError();
     let taken = 0;
     const sender = async () => {
@@ -108,16 +106,14 @@ export class Bulk {
     const [patience, key] = [this.#patience(), signingKey(this.job, this.#shared)];
     let isAnswered = false;
     const failure = await retry(patience, true, async (inDoubt) => {
-      const obstacle = inDoubt && key && (await this.session.obstacle(key, patience.deadline));
+      const obstacle = inDoubt && key && (await this.session.obstacle(key, patience));
       if (obstacle || this.#isStopped) return obstacle || CANCELLED;
       const columns: Columns = new Map();
       for (const [field, values] of this.#columns) {
         const encoded = rows.map((row) => encodeValue(field, values[row]) as string);
         columns.set(field.wire, encoded);
       }
-      const outcomes = await wait<Outcome[]>(patience, (settle) =>
-        this.session.bulk(this.job, this.#shared, columns, patience.deadline).then(settle),
-      );
+      const outcomes = await this.session.post(bulkOf(this.job, this.#shared, columns), patience);
       if (outcomes instanceof Failure) return outcomes;
       isAnswered = true;
       rows = rows.filter((row, i) => {

@@ -5,7 +5,7 @@ import { copyJob, Merger } from "./merge.js";
 import type { Jobs } from "./messages.js";
 import { jobs, Methods } from "./methods.js";
 import type { CallOptions, Options } from "./options.js";
-import { retry, wait } from "./retry.js";
+import { retry } from "./retry.js";
 import { Session } from "./session.js";
 import { Transport } from "./transport.js";
 
@@ -70,7 +70,7 @@ export class Client extends Methods {
     const session = this.#session();
     const [patience, fields] = [session.patience(options), encode(method.request, request)];
     const outcome = await retry(patience, method.route.startsWith("GET "), () =>
-      wait<T>(patience, (settle) => session.call<T>(method, fields, patience.deadline).then(settle)),
+      session.call<T>(method, fields, patience),
     );
     if (outcome instanceof Failure) throw outcome.toError();
     return outcome;

@@ -2,8 +2,9 @@
 
 import { encode, type Members, type Method, type Outcome } from "./codec.js";
 import { Failure, isAboutSize } from "./errors.js";
-import { type Patience, wait } from "./retry.js";
-import { type Columns, halves, type Session, signingKey } from "./session.js";
+import { type Patience, type Until, wait } from "./retry.js";
+import { batchOf, bulkOf, type Columns, halves, type Session, signingKey } from "./session.js";
+import type { Exchange } from "./transport.js";
 
 /** Fewer like calls than this share a Batch with others. */
 const MIN_BULK_ROWS = 16;
@@ -23,6 +24,8 @@ interface Call {
   deadline: number;
   inDoubt: boolean;
   hasLeft: boolean;
+  /** Tells the request that it waits for. */
+  leave?: () => void;
   settle: (outcome: Outcome) => void;
 }
 
@@ -44,8 +47,36 @@ export function copyJob(job: Method, request: object): Job {
   return { job, fields, shape: cells && !hasListOfBytes ? shared + cells : "", size: size + shared.length };
 }
 
-function latestDeadline(calls: Call[]): number {
-  return Math.max(...calls.map((call) => call.deadline));
+/** Ends once all the callers have left. */
+function whileAwaited(calls: Call[]): Until {
+  const [controller, waiting] = [new AbortController(), stillWanted(calls)];
+  let callers = waiting.length;
+  const leave = () => {
+    if (!--callers) controller.abort();
+  };
+  for (const call of waiting) call.leave = leave;
+  return { deadline: Math.max(0, ...waiting.map((call) => call.deadline)), signal: controller.signal };
+}
+
+function stillWanted(calls: Call[]): Call[] {
+  return calls.filter((call) => !call.hasLeft);
+}
+
+/** A Bulk request for jobs of one shape. */
+function rowsOf(jobs: Job[]): Exchange<Outcome[]> {
+  const { job, fields } = jobs[0] as Job;
+  const shared = { ...fields };
+  const cells = job.request.filter((field) => field.isCell && field.wire in fields);
+  const columns: Columns = new Map(
+    cells.map(({ wire }) => [wire, jobs.map((j) => j.fields[wire] as string)]),
+  );
+  for (const [name, values] of columns) {
+    // The server prepares a shared key once. Secrets are never compared.
+    const isCandidate = name.endsWith("public_key") && columns.size > 1;
+    if (isCandidate && values.every((value) => value === fields[name])) columns.delete(name);
+    else delete shared[name];
+  }
+  return bulkOf(job, shared, columns);
 }
 
 export class Merger {
@@ -65,6 +96,7 @@ export class Merger {
     });
     if (outcome instanceof Failure) {
       call.hasLeft = true;
+      call.leave?.();
       this.#remove(call);
     }
     return outcome;
@@ -123,10 +155,13 @@ export class Merger {
   async #repeatable(calls: Call[]): Promise<Call[]> {
     const obstacles = new Map<string, Failure | undefined>();
     const cleared = [];
+    const doubted = (call: Call) => call.inDoubt && signingKey(call.job.job, call.job.fields);
     for (const call of calls) {
-      const key = call.inDoubt && signingKey(call.job.job, call.job.fields);
-      if (key && !obstacles.has(key))
-        obstacles.set(key, await this.session.obstacle(key, latestDeadline(calls)));
+      const key = doubted(call);
+      if (key && !obstacles.has(key)) {
+        const like = calls.filter((other) => doubted(other) === key);
+        obstacles.set(key, await this.session.obstacle(key, whileAwaited(like)));
+      }
       const obstacle = key && obstacles.get(key);
       if (obstacle) call.settle(obstacle);
       else cleared.push(call);
@@ -135,39 +170,30 @@ export class Merger {
   }
 
   async #send(wanted: Call[]): Promise<void> {
-    const calls = wanted.filter((call) => !call.hasLeft);
+    let calls = stillWanted(wanted);
     if (!calls.length) return;
-    const jobs = calls.map((call) => call.job);
-    const outcomes = await this.#request(jobs, latestDeadline(calls));
+    const [until, isShared, shape] = [whileAwaited(calls), calls.length > 1, calls[0]?.job.shape];
+    const isBulk = isShared && shape && calls.every((call) => call.job.shape === shape);
+    const encode = () => (isBulk ? rowsOf : batchOf)(calls.map((call) => call.job));
+    const revise = () => {
+      const before = calls.length;
+      calls = stillWanted(calls);
+      return calls.length < before ? encode() : undefined;
+    };
+    const failure = isShared ? await this.#tooMany(calls.length, until) : undefined;
+    const outcomes = failure ?? (await this.session.post(encode(), until, revise));
     const crowded: Call[] = [];
     calls.forEach((call, i) => {
       const outcome = outcomes instanceof Failure ? outcomes : (outcomes[i] as Outcome);
-      if (calls.length > 1 && isAboutSize(outcome)) crowded.push(call);
+      if (isShared && isAboutSize(outcome)) crowded.push(call);
       else call.settle(outcome);
     });
     for (const half of halves(crowded)) await this.#send(half);
   }
 
-  async #request(jobs: Job[], deadline: number): Promise<Outcome[] | Failure> {
-    if (jobs.length === 1) return this.session.batch(jobs, deadline);
-    const failure = await this.session.learnLimits(deadline);
-    if (failure) return failure;
-    if (jobs.length > this.session.limits.jobs) {
-      return new Failure("OUT_OF_RANGE", "TOO_MANY_JOBS", "the request must be split");
-    }
-    const { job, fields, shape } = jobs[0] as Job;
-    if (!shape || jobs.some((other) => other.shape !== shape)) return this.session.batch(jobs, deadline);
-    const shared = { ...fields };
-    const cells = job.request.filter((field) => field.isCell && field.wire in fields);
-    const columns: Columns = new Map(
-      cells.map(({ wire }) => [wire, jobs.map((j) => j.fields[wire] as string)]),
-    );
-    for (const [name, values] of columns) {
-      // The server prepares a shared key once. Secrets are never compared.
-      const isCandidate = name.endsWith("public_key") && columns.size > 1;
-      if (isCandidate && values.every((value) => value === fields[name])) columns.delete(name);
-      else delete shared[name];
-    }
-    return this.session.bulk(job, shared, columns, deadline);
+  async #tooMany(count: number, until: Until): Promise<Failure | undefined> {
+    const failure = await this.session.learnLimits(until);
+    if (failure || count <= this.session.limits.jobs) return failure;
+    return new Failure("OUT_OF_RANGE", "TOO_MANY_JOBS", "the request must be split");
   }
 }

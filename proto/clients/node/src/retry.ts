@@ -1,15 +1,22 @@
 // When a failed call is tried again, and when its caller stops waiting.
 
 import { CANCELLED, Failure, isRetryable, NOT_REPEATABLE, TIMED_OUT } from "./errors.js";
-import { millisecondsLeft } from "./transport.js";
 
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 2000;
 
-export interface Patience {
+/** When a caller stops waiting. */
+export interface Until {
   deadline: number;
-  retries: number;
   signal: AbortSignal | undefined;
+}
+
+export interface Patience extends Until {
+  retries: number;
+}
+
+export function millisecondsLeft(deadline: number): number {
+  return Math.max(0, Math.ceil(deadline - performance.now()));
 }
 
 /** A signal gets one listener, since adding thousands takes quadratic time. */
@@ -28,7 +35,7 @@ function listenersOf(signal: AbortSignal): Set<(failure: Failure) => void> {
 
 /** Waits for what `start` hands to its callback, or for the deadline or the signal. */
 export function wait<T>(
-  { deadline, signal }: Pick<Patience, "deadline" | "signal">,
+  { deadline, signal }: Until,
   start: (settle: (outcome: T | Failure) => void) => void,
 ): Promise<T | Failure> {
   return new Promise((resolve) => {

@@ -1,20 +1,12 @@
 // The requests that merged calls, lists and other calls are made of.
 
-import {
-  decode,
-  decodeBatch,
-  decodeBulk,
-  type Json,
-  type Members,
-  type Method,
-  type Outcome,
-} from "./codec.js";
-import { Failure, isAboutSize, isRetryable, NOT_REPEATABLE } from "./errors.js";
+import { decode, decodeBatch, decodeBulk, type Members, type Method, type Outcome } from "./codec.js";
+import { CANCELLED, Failure, isAboutSize, isRetryable, NOT_REPEATABLE } from "./errors.js";
 import type { InfoResponse, Key } from "./messages.js";
 import { calls } from "./methods.js";
 import type { CallOptions } from "./options.js";
-import type { Patience } from "./retry.js";
-import type { Transport } from "./transport.js";
+import type { Patience, Until } from "./retry.js";
+import type { Exchange, Transport } from "./transport.js";
 
 /** A lone job up to this size leaves without asking for the server's limits. */
 const SMALL_BYTES = 32 << 10;
@@ -29,6 +21,23 @@ export type Columns = Map<string, string[]>;
 /** The stored key, if the job might spend one of its XMSS leaves. */
 export function signingKey(job: Method, fields: Members): string | undefined {
   return job.wire === "sign" ? (fields.key as string | undefined) : undefined;
+}
+
+export function batchOf(jobs: { job: Method; fields: Members }[]): Exchange<Outcome[]> {
+  const body = JSON.stringify({ jobs: jobs.map(({ job, fields }) => ({ [job.wire]: fields })) });
+  const methods = jobs.map(({ job }) => job);
+  return { route: "POST /v1/batch", body, decode: (answer) => decodeBatch(methods, answer) };
+}
+
+export function bulkOf(job: Method, shared: Members, columns: Columns): Exchange<Outcome[]> {
+  let rows = 0;
+  const listed = Array.from(columns, ([field, values]) => {
+    rows = values.length;
+    const isText = job.request.some(({ wire, kind }) => wire === field && kind === "string");
+    return isText ? { field, texts: values } : { field, values };
+  });
+  const body = JSON.stringify({ job: { [job.wire]: shared }, columns: listed });
+  return { route: "POST /v1/bulk", body, decode: (answer) => decodeBulk(job, rows, answer) };
 }
 
 export class Session {
@@ -48,7 +57,7 @@ export class Session {
   }
 
   /** Puts the fields that the route names into it, and the others into the body or the query. */
-  async call<T>(method: Method, fields: Members, deadline: number): Promise<T | Failure> {
+  async call<T>(method: Method, fields: Members, until: Until): Promise<T | Failure> {
     let route = method.route;
     const rest = { ...fields };
     for (const [slot, name = ""] of method.route.matchAll(/{(\w+)}/g)) {
@@ -59,13 +68,16 @@ export class Session {
     const body = route.startsWith("POST ") ? JSON.stringify(rest) : "";
     const query = body ? "" : String(new URLSearchParams(rest as Record<string, string>));
     if (query) route += `?${query}`;
-    return this.transport.request(route, body, deadline, (answer) => decode(method.response, answer) as T);
+    return this.transport.request(
+      { route, body, decode: (answer) => decode(method.response, answer) as T },
+      until,
+    );
   }
 
-  async learnLimits(deadline: number): Promise<Failure | undefined> {
+  async learnLimits(until: Until): Promise<Failure | undefined> {
     if (this.#knowsLimits) return;
-    const info = await this.call<InfoResponse>(calls.info, {}, deadline);
-    if (info instanceof Failure) return info.unsent();
+    const info = await this.call<InfoResponse>(calls.info, {}, until);
+    if (info instanceof Failure) return isRetryable(info) ? info.unsent() : info;
     if (info.limits) {
       // A caller's half of the server's queue must hold several requests.
       const { maxBatchJobs, maxQueuedJobs, maxBodyBytes, maxQueuedBytes } = info.limits;
@@ -79,34 +91,22 @@ export class Session {
   }
 
   /** Before signing again: undefined only if the server says that the key is not XMSS. */
-  async obstacle(name: string, deadline: number): Promise<Failure | undefined> {
-    const key = await this.call<Key>(calls.getKey, { name }, deadline);
+  async obstacle(name: string, until: Until): Promise<Failure | undefined> {
+    const key = await this.call<Key>(calls.getKey, { name }, until);
+    if (key === CANCELLED) return CANCELLED;
     if (key instanceof Failure) return isRetryable(key) ? key.unsent() : NOT_REPEATABLE;
     return !key.algorithm || key.algorithm.startsWith("xmss") ? NOT_REPEATABLE : undefined;
   }
 
-  batch(jobs: { job: Method; fields: Members }[], deadline: number): Promise<Outcome[] | Failure> {
-    const request = { jobs: jobs.map(({ job, fields }) => ({ [job.wire]: fields })) };
-    const methods = jobs.map(({ job }) => job);
-    return this.#post("POST /v1/batch", request, deadline, (answer) => decodeBatch(methods, answer));
-  }
-
-  bulk(job: Method, shared: Members, columns: Columns, deadline: number): Promise<Outcome[] | Failure> {
-    let rows = 0;
-    const listed = Array.from(columns, ([field, values]) => {
-      rows = values.length;
-      const isText = job.request.some(({ wire, kind }) => wire === field && kind === "string");
-      return isText ? { field, texts: values } : { field, values };
-    });
-    const request = { job: { [job.wire]: shared }, columns: listed };
-    return this.#post("POST /v1/bulk", request, deadline, (answer) => decodeBulk(job, rows, answer));
-  }
-
-  async #post<T>(route: string, request: object, deadline: number, decode: (answer: Json) => T) {
-    const body = JSON.stringify(request);
+  /** `revise` is that of `Transport.request`. */
+  async post<T>(
+    exchange: Exchange<T>,
+    until: Until,
+    revise?: () => Exchange<T> | undefined,
+  ): Promise<T | Failure> {
     const outcome =
-      (await this.#tooLarge(Buffer.byteLength(body), deadline)) ??
-      (await this.transport.request(route, body, deadline, decode));
+      (await this.#tooLarge(Buffer.byteLength(exchange.body), until)) ??
+      (await this.transport.request(exchange, until, revise));
     // The server may have been started again with other limits.
     if (isAboutSize(outcome) || (outcome instanceof Failure && outcome.reason === "CONNECTION_FAILED")) {
       this.#knowsLimits = false;
@@ -115,9 +115,9 @@ export class Session {
   }
 
   /** The server may hang up on such a body before its refusal can be read. */
-  async #tooLarge(size: number, deadline: number): Promise<Failure | undefined> {
+  async #tooLarge(size: number, until: Until): Promise<Failure | undefined> {
     if (size <= SMALL_BYTES) return;
-    const failure = await this.learnLimits(deadline);
+    const failure = await this.learnLimits(until);
     if (failure || size <= this.limits.maxSize) return failure;
     const message = `the server takes requests of at most ${this.limits.maxSize} bytes`;
     return new Failure("OUT_OF_RANGE", "BODY_TOO_LARGE", message);

@@ -5,8 +5,9 @@ import https from "node:https";
 import { isIPv4 } from "node:net";
 import { createSecureContext, TLSSocket } from "node:tls";
 import { decodeFailure, type Json } from "./codec.js";
-import { BAD_ANSWER, badOptions, Failure, TIMED_OUT } from "./errors.js";
+import { BAD_ANSWER, badOptions, Failure } from "./errors.js";
 import type { Options } from "./options.js";
+import { millisecondsLeft, type Until, wait } from "./retry.js";
 
 const CONNECT_MS = 10_000;
 /** Connections are replaced this often, so that a busy client finds new replicas. */
@@ -20,8 +21,12 @@ const PROXY_CODES: Record<number, string> = {
   504: "DEADLINE_EXCEEDED",
 };
 
-export function millisecondsLeft(deadline: number): number {
-  return Math.max(0, Math.ceil(deadline - performance.now()));
+/** A request, and how to read its answer. */
+export interface Exchange<T> {
+  /** Such as `GET /v1/info`. */
+  route: string;
+  body: string;
+  decode: (answer: Json) => T;
 }
 
 function parse(address: string, { tls, allowPlaintext }: Options): URL {
@@ -41,11 +46,12 @@ function parse(address: string, { tls, allowPlaintext }: Options): URL {
   return url;
 }
 
-function makeAgent(url: URL, { tls }: Options): http.Agent {
+function agentMaker(url: URL, { tls }: Options): () => http.Agent {
   const pool = { keepAlive: true, maxFreeSockets: MAX_IDLE_CONNECTIONS };
-  if (url.protocol === "http:") return new http.Agent(pool);
+  if (url.protocol === "http:") return () => new http.Agent(pool);
   try {
-    return new https.Agent({ secureContext: createSecureContext(tls), ...tls, ...pool });
+    const options = { secureContext: createSecureContext(tls), ...tls, ...pool };
+    return () => new https.Agent(options);
   } catch (error) {
     throw badOptions(`cannot set up TLS: ${(error as NodeJS.ErrnoException).code}`);
   }
@@ -77,78 +83,90 @@ function refusal({ statusCode = 0, headers }: http.IncomingMessage, body: Buffer
 
 export class Transport {
   readonly #url: URL;
-  readonly #agent: http.Agent;
+  readonly #makeAgent: () => http.Agent;
+  #agent: http.Agent;
   readonly #headers: Record<string, string> = { "content-type": "application/json" };
   #renewedAt = performance.now();
 
   constructor(address: string, options: Options) {
     this.#url = parse(address, options);
-    this.#agent = makeAgent(this.#url, options);
+    this.#makeAgent = agentMaker(this.#url, options);
+    this.#agent = this.#makeAgent();
     const token = options.token?.trim();
     if (token && /[^ -~]/.test(token)) throw badOptions("the token must be one line of ASCII");
     if (token) this.#headers.authorization = `Bearer ${token}`;
   }
 
-  /** Sends it once, and never rejects. `route` is such as `GET /v1/info`. */
-  request<T>(
-    route: string,
-    body: string,
-    deadline: number,
-    decode: (answer: Json) => T,
+  /**
+   * Sends it once, and never rejects. Between connecting and writing, `revise` may give another
+   * exchange for the same route.
+   */
+  async request<T>(
+    planned: Exchange<T>,
+    until: Until,
+    revise?: () => Exchange<T> | undefined,
   ): Promise<T | Failure> {
     if (performance.now() > this.#renewedAt + CONNECTION_MS) this.renew();
-    const [method, path] = route.split(" ");
-    const left = millisecondsLeft(deadline);
+    const [method, path] = planned.route.split(" ");
+    const left = millisecondsLeft(until.deadline);
     const headers = { ...this.#headers, "grpc-timeout": `${Math.min(left + 1, 1e8 - 1)}m` };
     const isSecure = this.#url.protocol === "https:";
-    const request = (isSecure ? https : http).request(this.#url, {
-      method,
-      path,
-      headers,
-      agent: this.#agent,
-    });
-    let isConnected = false;
-    const timers: NodeJS.Timeout[] = [];
-    return new Promise<T | Failure>((resolve) => {
-      const fail = (failure: Failure) => {
-        resolve(isConnected ? failure : failure.unsent());
-        // Its answer may still come, and the next request would take it for its own.
-        request.destroy();
-      };
-      timers.push(setTimeout(fail, left, TIMED_OUT));
-      request.on("socket", (socket) => {
-        isConnected = request.reusedSocket;
-        if (isConnected) return;
-        socket.once(isSecure ? "secureConnect" : "connect", () => {
-          isConnected = true;
-          clearTimeout(timers[1]);
-        });
-        const slow = new Failure("UNAVAILABLE", "CONNECTION_FAILED", "connecting took too long");
-        timers.push(setTimeout(fail, CONNECT_MS, slow));
+    let request: http.ClientRequest | undefined;
+    let connecting: NodeJS.Timeout | undefined;
+    const outcome = await wait<T>(until, (resolve) => {
+      const sent = (isSecure ? https : http).request(this.#url, {
+        method,
+        path,
+        headers,
+        agent: this.#agent,
       });
-      request.on("error", (error) => fail(connectionFailure(error, request)));
-      request.on("response", (response) => {
+      request = sent;
+      let [exchange, isConnected] = [planned, false];
+      const fail = (failure: Failure) => resolve(isConnected ? failure : failure.unsent());
+      const write = () => {
+        clearTimeout(connecting);
+        if (until.signal?.aborted || !millisecondsLeft(until.deadline)) return;
+        isConnected = true;
+        exchange = revise?.() ?? planned;
+        sent.end(exchange.body);
+      };
+      sent.on("socket", (socket) => {
+        if (sent.reusedSocket) return write();
+        socket.once(isSecure ? "secureConnect" : "connect", write);
+        const slow = new Failure("UNAVAILABLE", "CONNECTION_FAILED", "connecting took too long");
+        connecting = setTimeout(fail, CONNECT_MS, slow);
+      });
+      sent.on("error", (error) => fail(connectionFailure(error, sent)));
+      sent.on("response", (response) => {
         const chunks: Buffer[] = [];
         let size = 0;
-        response.on("error", (error) => fail(connectionFailure(error, request)));
+        response.on("error", (error) => fail(connectionFailure(error, sent)));
         response.on("data", (chunk: Buffer) => {
           chunks.push(chunk);
           size += chunk.length;
           if (size > MAX_ANSWER_BYTES) fail(BAD_ANSWER);
         });
         response.on("end", () => {
+          request = undefined;
           resolve(
-            response.statusCode === 200 ? (read(chunks, decode) ?? BAD_ANSWER) : refusal(response, chunks),
+            response.statusCode === 200
+              ? (read(chunks, exchange.decode) ?? BAD_ANSWER)
+              : refusal(response, chunks),
           );
         });
       });
-      request.end(body);
-    }).finally(() => timers.forEach(clearTimeout));
+    });
+    clearTimeout(connecting);
+    // Its answer may still come, and the next request would take it for its own.
+    request?.destroy();
+    return outcome;
   }
 
-  /** Closes the idle connections. */
+  /** Closes the idle connections now, and the others once they have their answers. */
   renew(): void {
-    this.#renewedAt = performance.now();
-    for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
+    const old = this.#agent;
+    [this.#agent, this.#renewedAt] = [this.#makeAgent(), performance.now()];
+    old.maxFreeSockets = 0;
+    for (const socket of Object.values(old.freeSockets).flat()) socket?.destroy();
   }
 }

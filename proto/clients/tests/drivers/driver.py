@@ -22,7 +22,7 @@ def native(value: Any, name: str = "") -> Any:
         return {key: native(item, key) for key, item in value.items()}
     if isinstance(value, list):
         return [native(item) for item in value]
-    if name == "ttl":
+    if name in ("ttl", "rotation_period"):
         return timedelta(seconds=float(value[:-1]))
     is_bytes = isinstance(value, str) and value.startswith("b64:")
     return b64decode(value[4:]) if is_bytes else value
@@ -33,6 +33,8 @@ def plain(value: Any) -> Any:
         return b64encode(value).decode()
     if isinstance(value, eccd.Error):
         return {"code": value.code, "reason": value.reason, "message": str(value)}
+    if isinstance(value, timedelta):
+        return value.total_seconds()
     if isinstance(value, datetime):
         return value.isoformat()
     return {f.name: getattr(value, f.name) for f in dataclasses.fields(value)}

@@ -19,7 +19,7 @@ const camel = (name: string) => name.replace(/_(.)/g, (_, letter) => letter.toUp
 const snake = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 function native(name: string, value: unknown): unknown {
-  if (name === "ttl") return Number.parseFloat(value as string);
+  if (name === "ttl" || name === "rotation_period") return Number.parseFloat(value as string);
   if (name === "timeout") return (value as number) * 1000;
   if (name === "method" || name === "bulk") return camel(value as string);
   if (typeof value === "string" && value.startsWith("b64:")) return Buffer.from(value.slice(4), "base64");

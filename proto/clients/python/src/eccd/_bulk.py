@@ -1,6 +1,5 @@
 """Runs one job for each row of some lists or Arrow arrays, in requests that the server takes."""
 
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
@@ -11,7 +10,8 @@ from ._codec import Table
 from ._errors import Error, is_about_size
 from ._methods import JOBS
 from ._retry import Tries
-from ._session import Session, signing_key
+from ._session import Session, bulk_of, signing_key
+from ._stop import Stop
 
 Columns = dict[str, list[Any]]
 
@@ -47,7 +47,7 @@ class Bulk:
         if job not in JOBS:
             raise ValueError(f"there is no job {job!r}; there are {', '.join(JOBS)}")
         self._session, self._job = session, JOBS[job]
-        self._deadline = None if timeout is None else session.deadline(timeout)
+        self.deadline = None if timeout is None else session.deadline(timeout)
         self._kinds = {
             name: field.kind
             for name, field in codec.fields_of(self._job.request).items()
@@ -70,9 +70,11 @@ class Bulk:
             raise ValueError("bulk takes one or more columns, all of one length")
         [self._rows] = lengths
 
-    def run(self, stop: threading.Event) -> BulkResult:
+    def run(self, stop: Stop) -> BulkResult:
         tries = self._tries()
-        limits = tries.run(partial(self._session.learn_limits, tries.deadline), stop)
+        limits = tries.run(
+            partial(self._session.learn_limits, tries.deadline, stop), stop
+        )
         starts = range(0, max(self._rows, 1), limits.jobs)
         window = partial(self._window, limits.jobs, stop)
         with ThreadPoolExecutor(self._session.max_in_flight, "eccd") as threads:
@@ -92,10 +94,10 @@ class Bulk:
 
     def _tries(self) -> Tries:
         """Without a timeout for the whole call, each request has the client's."""
-        deadline = self._deadline or self._session.deadline(None)
+        deadline = self.deadline or self._session.deadline(None)
         return Tries(self._session.retries, deadline)
 
-    def _window(self, size: int, stop: threading.Event, start: int) -> Table:
+    def _window(self, size: int, stop: Stop, start: int) -> Table:
         """Its errors are counted from the first row of all."""
         count = min(size, self._rows - start)
         inputs: Columns = {}
@@ -122,9 +124,7 @@ class Bulk:
         errors = {start + row: table.errors[row] for row in sorted(table.errors)}
         return Table(table.columns, errors)
 
-    def _send(
-        self, inputs: Columns, rows: list[int], table: Table, stop: threading.Event
-    ) -> None:
+    def _send(self, inputs: Columns, rows: list[int], table: Table, stop: Stop) -> None:
         """Fills in these rows of `table`, halving them until the server takes them."""
         size = sum(codec.size_of(_pick(column, rows)) for column in inputs.values())
         crowded = rows
@@ -137,7 +137,7 @@ class Bulk:
             self._send(inputs, crowded[len(crowded) // 2 :], table, stop)
 
     def _request(
-        self, inputs: Columns, rows: list[int], table: Table, stop: threading.Event
+        self, inputs: Columns, rows: list[int], table: Table, stop: Stop
     ) -> None:
         """Rows that fail for a passing cause are tried again, and at last stay failed."""
         session, tries = self._session, self._tries()
@@ -156,10 +156,16 @@ class Bulk:
 
         def attempt() -> None:
             nonlocal rows, is_answered
-            if key and tries.doubt and (error := session.obstacle(key, tries.deadline)):
+            if (
+                key
+                and tries.doubt
+                and (error := session.obstacle(key, tries.deadline, stop))
+            ):
                 raise error
             columns = {name: _pick(column, rows) for name, column in inputs.items()}
-            answer = session.bulk(self._job, self._shared, columns, tries.deadline)
+            answer = session.post(
+                bulk_of(self._job, self._shared, columns), tries.deadline, stop
+            )
             fill(answer)
             is_answered = True
             rows = sorted(rows[i] for i, e in answer.errors.items() if e.retryable)

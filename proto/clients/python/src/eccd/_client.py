@@ -6,6 +6,7 @@ import ssl
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -16,9 +17,13 @@ from ._merge import Call, Merger, resolve
 from ._methods import AsyncMethods, Methods
 from ._retry import Tries
 from ._session import Session
+from ._stop import Stop
 from ._transport import Endpoint, Transport
 
 T = TypeVar("T")
+
+# For the `bulk` calls of an AsyncClient, and again for its calls that are no jobs.
+MAX_THREADS = 32
 
 
 class _Base:
@@ -100,7 +105,7 @@ class Client(_Base, Methods):
         self, job: str, /, *, timeout: float | None = None, **fields: Any
     ) -> BulkResult:
         """Runs the job for each row of the fields that are lists or Arrow arrays."""
-        return Bulk(self._merger().session, job, fields, timeout).run(threading.Event())
+        return Bulk(self._merger().session, job, fields, timeout).run(Stop())
 
     def close(self) -> None:
         """Calls under way finish, and later ones fail."""
@@ -115,7 +120,7 @@ class Client(_Base, Methods):
     def _call(self, method: Method[T], fields: Any, timeout: float | None) -> T:
         session = self._merger().session
         deadline = session.deadline(timeout)
-        return session.call(method, fields, deadline, threading.Event())
+        return session.call(method, fields, deadline, Stop())
 
     def _job(self, method: Method[T], fields: Any, timeout: float | None) -> T:
         merger = self._merger()
@@ -138,11 +143,17 @@ class Client(_Base, Methods):
 class AsyncClient(_Base, AsyncMethods):
     """Share one between tasks: their calls are merged. It is tied to no event loop."""
 
+    def _start(self) -> None:
+        super()._start()
+        self._bulk_threads = ThreadPoolExecutor(MAX_THREADS, "eccd")
+        self._call_threads = ThreadPoolExecutor(MAX_THREADS, "eccd")
+
     async def bulk(
         self, job: str, /, *, timeout: float | None = None, **fields: Any
     ) -> BulkResult:
         """Runs the job for each row of the fields that are lists or Arrow arrays."""
-        return await _in_thread(Bulk(self._merger().session, job, fields, timeout).run)
+        bulk = Bulk(self._merger().session, job, fields, timeout)
+        return await _in_thread(self._bulk_threads, bulk.run, bulk.deadline)
 
     async def aclose(self) -> None:
         """Calls under way finish, and later ones fail."""
@@ -157,7 +168,8 @@ class AsyncClient(_Base, AsyncMethods):
     async def _call(self, method: Method[T], fields: Any, timeout: float | None) -> T:
         session = self._merger().session
         deadline = session.deadline(timeout)
-        return await _in_thread(partial(session.call, method, fields, deadline))
+        work = partial(session.call, method, fields, deadline)
+        return await _in_thread(self._call_threads, work, deadline)
 
     async def _job(self, method: Method[T], fields: Any, timeout: float | None) -> T:
         merger, loop = self._merger(), asyncio.get_running_loop()
@@ -177,10 +189,15 @@ class AsyncClient(_Base, AsyncMethods):
             call = call.again()
 
 
-async def _in_thread(work: Callable[[threading.Event], T]) -> T:
-    """Once the caller is cancelled, the work sends no further request."""
-    stop = threading.Event()
+async def _in_thread(
+    threads: Executor, work: Callable[[Stop], T], deadline: float | None
+) -> T:
+    """The deadline holds while the work waits for a thread too. It stops when the caller leaves."""
+    loop, stop = asyncio.get_running_loop(), Stop()
     try:
-        return await asyncio.to_thread(work, stop)
+        async with asyncio.timeout(deadline and deadline - time.monotonic()):
+            return await loop.run_in_executor(threads, work, stop)
+    except TimeoutError:
+        raise timed_out() from None
     finally:
         stop.set()

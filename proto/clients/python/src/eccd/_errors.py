@@ -53,6 +53,10 @@ def timed_out() -> Error:
     return Error("DEADLINE_EXCEEDED", "TIMED_OUT", "no answer came in time")
 
 
+def cancelled() -> Error:
+    return Error("CANCELLED", "CANCELLED", "the caller has left")
+
+
 def bad_answer() -> Error:
     return Error("INTERNAL", "BAD_ANSWER", "the answer does not fit the request")
 

@@ -11,13 +11,21 @@ from itertools import islice
 from typing import Any
 
 from . import _codec as codec
-from ._errors import Error, is_about_size
+from ._errors import Error, cancelled, is_about_size
 from ._retry import Tries
-from ._session import Session, signing_key
+from ._session import Session, batch_of, bulk_of, signing_key
+from ._stop import Stop
+from ._transport import Exchange
 
 # Fewer like calls than this share a Batch with others.
 MIN_BULK_ROWS = 16
 IDLE_SECONDS = 5
+
+
+class Flight(Stop):
+    """Stops a request when its last caller leaves."""
+
+    callers = 0
 
 
 class Call:
@@ -25,6 +33,7 @@ class Call:
 
     __slots__ = (
         "cells",
+        "flight",
         "has_left",
         "job",
         "outcome",
@@ -39,6 +48,7 @@ class Call:
 
     def __init__(self, job: codec.Method[Any], fields: Any, tries: Tries) -> None:
         self.job, self.tries, self.has_left = job, tries, False
+        self.flight: Flight | None = None
         self.shared = shared = codec.encode(job.request, fields)
         self.cells = {name: shared.pop(name) for name in job.cells if name in shared}
         text = repr(shared)
@@ -78,6 +88,10 @@ class Merger:
     def withdraw(self, call: Call) -> None:
         with self._lock:
             call.has_left = True
+            if flight := call.flight:
+                flight.callers -= 1
+                if not flight.callers:
+                    flight.set()
             if (like := self._waiting.get(call.shape)) and call in like:
                 del like[call]
                 if not like:
@@ -165,16 +179,26 @@ class Merger:
             else:
                 cleared.append(call)
         for key, like in doubted.items():
-            if error := self.session.obstacle(key, _latest_deadline(like)):
+            if error := self.session.obstacle(key, *self._while_awaited(like)):
                 _deliver(like, [error] * len(like))
             else:
                 cleared += like
         return cleared
 
+    def _while_awaited(self, calls: list[Call]) -> tuple[float, Stop]:
+        """The latest deadline, and what is set once all the callers have left."""
+        flight = Flight()
+        with self._lock:
+            waiting = _still_wanted(calls)
+            flight.callers = len(waiting)
+            for call in waiting:
+                call.flight = flight
+        return max((call.tries.deadline for call in waiting), default=0), flight
+
     def _send(self, calls: list[Call]) -> None:
-        calls = [call for call in calls if not call.has_left]
-        if not calls:
+        if not (calls := _still_wanted(calls)):
             return
+        is_shared = len(calls) > 1
         try:
             outcomes = self._request(calls)
         except Error as error:
@@ -182,36 +206,53 @@ class Merger:
         crowded = [
             call
             for call, outcome in zip(calls, outcomes, strict=True)
-            if isinstance(outcome, Error) and is_about_size(outcome) and len(calls) > 1
+            if isinstance(outcome, Error) and is_about_size(outcome) and is_shared
         ]
         _deliver(calls, outcomes, set(crowded))
         self._send(crowded[: len(crowded) // 2])
         self._send(crowded[len(crowded) // 2 :])
 
     def _request(self, calls: list[Call]) -> list[Any]:
-        first, deadline = calls[0], _latest_deadline(calls)
-        if len(calls) > 1 and len(calls) > self.session.learn_limits(deadline).jobs:
+        """Takes out of `calls` those whose callers have left before it is written."""
+
+        def revise() -> Exchange[list[Any]] | None:
+            before = len(calls)
+            calls[:] = _still_wanted(calls)
+            if not calls:
+                raise cancelled()
+            return _exchange(calls) if len(calls) < before else None
+
+        session, (deadline, stop) = self.session, self._while_awaited(calls)
+        if len(calls) > 1 and len(calls) > session.learn_limits(deadline, stop).jobs:
             raise Error("OUT_OF_RANGE", "TOO_MANY_JOBS", "the request must be split")
-        shapes = {call.shape for call in calls}
-        if len(calls) == 1 or len(shapes) > 1 or None in shapes:
-            jobs = [(call.job, call.shared | call.cells) for call in calls]
-            return self.session.batch(jobs, deadline)
-        shared = dict(first.shared)
-        columns = {name: [call.cells[name] for call in calls] for name in first.cells}
-        for name, values in list(columns.items()):
-            # The server prepares a shared key once. Secrets are never compared.
-            is_candidate = name.endswith("public_key") and len(columns) > 1
-            if is_candidate and values.count(values[0]) == len(values):
-                shared[name] = columns.pop(name)[0]
-        table = self.session.bulk(first.job, shared, columns, deadline)
+        return session.post(_exchange(calls), deadline, stop, revise)
+
+
+def _still_wanted(calls: list[Call]) -> list[Call]:
+    return [call for call in calls if not call.has_left]
+
+
+def _exchange(calls: list[Call]) -> Exchange[list[Any]]:
+    first, shapes = calls[0], {call.shape for call in calls}
+    if len(calls) == 1 or len(shapes) > 1 or None in shapes:
+        return batch_of([(call.job, call.shared | call.cells) for call in calls])
+    shared = dict(first.shared)
+    columns = {name: [call.cells[name] for call in calls] for name in first.cells}
+    for name, values in list(columns.items()):
+        # The server prepares a shared key once. Secrets are never compared.
+        is_candidate = name.endswith("public_key") and len(columns) > 1
+        if is_candidate and values.count(values[0]) == len(values):
+            shared[name] = columns.pop(name)[0]
+    bulk = bulk_of(first.job, shared, columns)
+
+    def decode(answer: Any) -> list[Any]:
+        table = bulk.decode(answer)
         outcomes = list(map(first.job.response, *table.columns.values()))
         for row, error in table.errors.items():
             outcomes[row] = error
         return outcomes
 
-
-def _latest_deadline(calls: list[Call]) -> float:
-    return max(call.tries.deadline for call in calls)
+    return Exchange(bulk.route, bulk.body, decode)
 
 
 def _deliver(

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from ._errors import Error, NotRepeatable
+from ._errors import Error, NotRepeatable, cancelled
 
 T = TypeVar("T")
 
@@ -47,4 +47,4 @@ class Tries:
                 return attempt()
             except Error as error:
                 stop.wait(self.pause_after(error))
-        raise Error("CANCELLED", "CANCELLED", "the caller has left")
+        raise cancelled()

@@ -1,6 +1,5 @@
 """The requests that merged calls, lists and other calls are made of."""
 
-import threading
 import time
 from collections.abc import Callable
 from functools import partial
@@ -12,7 +11,8 @@ from ._codec import Method
 from ._errors import Error, NotRepeatable, is_about_size, unsent
 from ._methods import GET_KEY, INFO
 from ._retry import Tries
-from ._transport import Transport
+from ._stop import Stop
+from ._transport import Exchange, Transport
 
 T = TypeVar("T")
 
@@ -33,6 +33,19 @@ def signing_key(job: Method[Any], fields: dict[str, Any]) -> str | None:
     return fields.get("key") if job.name == "sign" else None
 
 
+def batch_of(jobs: list[tuple[Method[Any], dict[str, Any]]]) -> Exchange[list[Any]]:
+    body = codec.dumps({"jobs": [{job.name: fields} for job, fields in jobs]})
+    decode = partial(codec.decode_batch, [job for job, _ in jobs])
+    return Exchange("POST /v1/batch", body, decode)
+
+
+def bulk_of(
+    job: Method[Any], shared: dict[str, Any], columns: dict[str, list[Any]]
+) -> Exchange[codec.Table]:
+    decode = partial(codec.decode_bulk, job, len(next(iter(columns.values()))))
+    return Exchange("POST /v1/bulk", codec.encode_bulk(job, shared, columns), decode)
+
+
 class Session:
     def __init__(
         self, transport: Transport, timeout: float, retries: int, max_in_flight: int
@@ -47,14 +60,14 @@ class Session:
         # Sockets and locks refuse an infinite wait. This is eleven days.
         return time.monotonic() + min(seconds, 1e6)
 
-    def call(
-        self, method: Method[T], fields: Any, deadline: float, stop: threading.Event
-    ) -> T:
+    def call(self, method: Method[T], fields: Any, deadline: float, stop: Stop) -> T:
         """Makes a call that is no job. Only one that reads is ever sent twice."""
         tries = Tries(self.retries, deadline, method.route.startswith("GET "))
-        return tries.run(partial(self._call_once, method, fields, deadline), stop)
+        return tries.run(partial(self._call_once, method, fields, deadline, stop), stop)
 
-    def _call_once(self, method: Method[T], fields: Any, deadline: float) -> T:
+    def _call_once(
+        self, method: Method[T], fields: Any, deadline: float, stop: Stop
+    ) -> T:
         route, fields = method.route, codec.encode(method.request, fields)
         for name in codec.fields_of(method.request):
             if f"{{{name}}}" in route:
@@ -68,12 +81,12 @@ class Session:
             }
             route += f"?{urlencode(query)}"
         decode: Callable[[Any], T] = partial(codec.decode, method.response)
-        return self.transport.request(route, body, deadline, decode)
+        return self.transport.request(Exchange(route, body, decode), deadline, stop)
 
-    def learn_limits(self, deadline: float) -> Limits:
+    def learn_limits(self, deadline: float, stop: Stop) -> Limits:
         if not self._knows_limits:
             try:
-                theirs = self._call_once(INFO, {}, deadline).limits
+                theirs = self._call_once(INFO, {}, deadline, stop).limits
             except Error as error:
                 raise unsent(error) from None
             if theirs:
@@ -89,44 +102,34 @@ class Session:
             self._knows_limits = True
         return self.limits
 
-    def obstacle(self, key: str, deadline: float) -> Error | None:
+    def obstacle(self, key: str, deadline: float, stop: Stop) -> Error | None:
         """Before signing again: None only if the server says that the key is not XMSS."""
         never = NotRepeatable("ABORTED", "", "the job must not run twice")
         try:
-            algorithm = self._call_once(GET_KEY, {"name": key}, deadline).algorithm
+            algorithm = self._call_once(
+                GET_KEY, {"name": key}, deadline, stop
+            ).algorithm
         except Error as error:
             return unsent(error) if error.retryable else never
         return never if not algorithm or algorithm.startswith("xmss") else None
 
-    def batch(
-        self, jobs: list[tuple[Method[Any], dict[str, Any]]], deadline: float
-    ) -> list[Any]:
-        body = codec.dumps({"jobs": [{job.name: fields} for job, fields in jobs]})
-        decode = partial(codec.decode_batch, [job for job, _ in jobs])
-        return self._post("POST /v1/batch", body, deadline, decode)
-
-    def bulk(
+    def post(
         self,
-        job: Method[Any],
-        shared: dict[str, Any],
-        columns: dict[str, list[Any]],
+        exchange: Exchange[T],
         deadline: float,
-    ) -> codec.Table:
-        body = codec.encode_bulk(job, shared, columns)
-        decode = partial(codec.decode_bulk, job, len(next(iter(columns.values()))))
-        return self._post("POST /v1/bulk", body, deadline, decode)
-
-    def _post(
-        self, route: str, body: bytes, deadline: float, decode: Callable[[Any], T]
+        stop: Stop,
+        revise: Callable[[], Exchange[T] | None] = lambda: None,
     ) -> T:
+        """`revise` is that of `Transport.request`."""
+        size = len(exchange.body or b"")
         try:
             # The server may hang up on such a body before its refusal can be read.
-            if len(body) > SMALL_BYTES:
-                limit = self.learn_limits(deadline).max_size
-                if 0 < limit < len(body):
+            if size > SMALL_BYTES:
+                limit = self.learn_limits(deadline, stop).max_size
+                if 0 < limit < size:
                     message = f"the server takes requests of at most {limit} bytes"
                     raise Error("OUT_OF_RANGE", "BODY_TOO_LARGE", message)
-            return self.transport.request(route, body, deadline, decode)
+            return self.transport.request(exchange, deadline, stop, revise)
         except Error as error:
             # The server may have been started again with other limits.
             if is_about_size(error) or error.reason == "CONNECTION_FAILED":

@@ -9,10 +9,19 @@ import time
 from collections import deque
 from collections.abc import Callable
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
-from typing import Any, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
-from ._errors import Error, bad_answer, bad_options, from_wire, timed_out, unsent
+from ._errors import (
+    Error,
+    bad_answer,
+    bad_options,
+    cancelled,
+    from_wire,
+    timed_out,
+    unsent,
+)
+from ._stop import Stop
 
 T = TypeVar("T")
 
@@ -29,6 +38,14 @@ PROXY_CODES = {
 }
 # What a decoder raises on JSON of the wrong shape.
 MISFITS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+
+
+class Exchange(NamedTuple, Generic[T]):
+    """A request, and how to read its answer. `route` is such as `GET /v1/info`."""
+
+    route: str
+    body: bytes | None
+    decode: Callable[[Any], T]
 
 
 class Endpoint:
@@ -146,28 +163,33 @@ class Transport:
 
     def request(
         self,
-        route: str,
-        body: bytes | None,
+        exchange: Exchange[T],
         deadline: float,
-        decode: Callable[[Any], T],
+        stop: Stop,
+        revise: Callable[[], Exchange[T] | None] = lambda: None,
     ) -> T:
-        """Sends it once. `route` is such as `GET /v1/info`."""
+        """Sends it once. Between connecting and writing, `revise` may give another."""
         connection, end = self._take(deadline)
         link = connection.sock
         try:
-            seconds = seconds_left(deadline)
-            link.settimeout(seconds)
-            timeout = {"grpc-timeout": f"{min(int(seconds * 1000) + 1, 10**8 - 1)}m"}
-            verb, path = route.split()
-            connection.request(verb, path, body, self._endpoint.headers | timeout)
-            link.settimeout(seconds_left(deadline))
-            with connection.getresponse() as response:
-                answer = _read(link, response, deadline)
+            route, body, decode = revise() or exchange
+            with stop.watching(link):
+                seconds = seconds_left(deadline)
+                link.settimeout(seconds)
+                timeout = {
+                    "grpc-timeout": f"{min(int(seconds * 1000) + 1, 10**8 - 1)}m"
+                }
+                verb, path = route.split()
+                connection.request(verb, path, body, self._endpoint.headers | timeout)
+                link.settimeout(seconds_left(deadline))
+                with connection.getresponse() as response:
+                    answer = _read(link, response, deadline)
         except BaseException as cause:
             # Its answer may still come, and the next request would take it for its own.
             connection.close()
             if isinstance(cause, OSError | HTTPException):
-                raise _connection_error(cause, deadline) from None
+                error = _connection_error(cause, deadline)
+                raise (cancelled() if stop.is_set() else error) from None
             raise
         if response.will_close or len(self._idle) >= MAX_IDLE_CONNECTIONS:
             connection.close()
