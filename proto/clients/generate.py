@@ -30,7 +30,20 @@ TYPES = {
     "Duration": ("timedelta", "Duration", "number"),
     "Timestamp": ("datetime", "time.Time", "Date"),
 }
-GO_INITIALISMS = {"aad", "aead", "aws", "dst", "id", "kdf", "psk", "san", "ttl", "url"}
+GO_INITIALISMS = {
+    "aad",
+    "aead",
+    "aws",
+    "ca",
+    "dst",
+    "id",
+    "jwks",
+    "kdf",
+    "psk",
+    "san",
+    "ttl",
+    "url",
+}
 
 
 @dataclass

@@ -687,6 +687,8 @@ type CreateKeyRequest struct {
 	Protected bool `json:"protected,omitzero"`
 	// Adds a version this often, in whole seconds. Zero is never.
 	RotationPeriod *Duration `json:"rotation_period,omitzero"`
+	// An import's version number, above every one that the name has used.
+	Version *uint32 `json:"version,omitzero"`
 }
 
 // String leaves out the secrets.
@@ -714,6 +716,8 @@ type KeyVersion struct {
 	Closed *bool `json:"closed,omitzero" optional:"true"`
 	// When a staged version is to become the current one by itself.
 	ActivatesAt time.Time `json:"activates_at,omitzero" optional:"true"`
+	// When a job last used it. Other replicas' uses show within about a minute.
+	LastUsedAt time.Time `json:"last_used_at,omitzero" optional:"true"`
 }
 
 // The public side of a stored key.
@@ -764,6 +768,8 @@ type RotateKeyRequest struct {
 	PrivateKey []byte `json:"private_key,omitzero" secret:"true" cell:"true"`
 	// Imports the key in this file.
 	KeyFile []byte `json:"key_file,omitzero" secret:"true" cell:"true"`
+	// An import's version number, above every one that the name has used.
+	Version *uint32 `json:"version,omitzero"`
 }
 
 // String leaves out the secrets.
@@ -827,8 +833,15 @@ type CreateTokenRequest struct {
 	Keys []string `json:"keys,omitzero"`
 	// The jobs in scope, in the same way.
 	Jobs []string `json:"jobs,omitzero"`
-	// Without it the token never expires.
+	// Without it the token lasts as long as its maker.
 	TTL *Duration `json:"ttl,omitzero"`
+	// The names of the keys that it may make, change and delete. With any, it may also make tokens
+	// and roles that are no wider than itself.
+	Manage []string `json:"manage,omitzero"`
+	// The most jobs a second, on each replica.
+	Rate *uint32 `json:"rate,omitzero"`
+	// Also gives credentials for AWS KMS clients.
+	AWS bool `json:"aws,omitzero"`
 }
 
 type Token struct {
@@ -838,7 +851,14 @@ type Token struct {
 	CreatedAt time.Time `json:"created_at,omitzero" optional:"true"`
 	ExpiresAt time.Time `json:"expires_at,omitzero" optional:"true"`
 	// The secret, given only when the token is made.
-	Token string `json:"token,omitzero" secret:"true" optional:"true"`
+	Token  string   `json:"token,omitzero" secret:"true" optional:"true"`
+	Manage []string `json:"manage,omitzero"`
+	Rate   *uint32  `json:"rate,omitzero" optional:"true"`
+	// Such as token:NAME or role:NAME. Absent if the admin token made it.
+	MadeBy         string `json:"made_by,omitzero" optional:"true"`
+	AWSAccessKeyID string `json:"aws_access_key_id,omitzero" optional:"true"`
+	// Given only when the token is made.
+	AWSSecretAccessKey string `json:"aws_secret_access_key,omitzero" secret:"true" optional:"true"`
 }
 
 // String leaves out the secrets.
@@ -876,6 +896,104 @@ type DeleteTokenRequest struct {
 
 type DeleteTokenResponse struct {
 }
+
+// `keys`, `jobs`, `manage` and `rate` are as in CreateTokenRequest.
+type CreateRoleRequest struct {
+	Name string   `json:"name,omitzero"`
+	Keys []string `json:"keys,omitzero"`
+	Jobs []string `json:"jobs,omitzero"`
+	// How long a login lasts: 15 minutes unless given, and at most a day.
+	TTL    *Duration `json:"ttl,omitzero"`
+	Manage []string  `json:"manage,omitzero"`
+	Rate   *uint32   `json:"rate,omitzero"`
+	// The `iss` of the JSON Web Tokens that it admits.
+	Issuer string `json:"issuer,omitzero"`
+	// Their `aud` must include this.
+	Audience string `json:"audience,omitzero"`
+	// A pattern for their `sub`.
+	Subject string `json:"subject,omitzero"`
+	// Patterns for further claims. A name that begins with `/` is a JSON Pointer.
+	Claims map[string]string `json:"claims,omitzero"`
+	// The issuer's JWK Set, as text. Without it the keys are fetched.
+	JWKS string `json:"jwks,omitzero"`
+	// Where to fetch them, in place of OIDC discovery.
+	JWKSURL string `json:"jwks_url,omitzero"`
+	// The authorities to trust when fetching, in PEM, in place of the system's.
+	IssuerCA string `json:"issuer_ca,omitzero"`
+	// In place of all the above: a pattern for a DNS name or a URI in the client's certificate.
+	CertificateSAN string `json:"certificate_san,omitzero"`
+}
+
+type Role struct {
+	Name           string            `json:"name,omitzero"`
+	Keys           []string          `json:"keys,omitzero"`
+	Jobs           []string          `json:"jobs,omitzero"`
+	TTL            Duration          `json:"ttl,omitzero" optional:"true"`
+	Manage         []string          `json:"manage,omitzero"`
+	Rate           *uint32           `json:"rate,omitzero" optional:"true"`
+	Issuer         string            `json:"issuer,omitzero" optional:"true"`
+	Audience       string            `json:"audience,omitzero" optional:"true"`
+	Subject        string            `json:"subject,omitzero" optional:"true"`
+	Claims         map[string]string `json:"claims,omitzero" optional:"true"`
+	JWKS           string            `json:"jwks,omitzero" optional:"true"`
+	JWKSURL        string            `json:"jwks_url,omitzero" optional:"true"`
+	IssuerCA       string            `json:"issuer_ca,omitzero" optional:"true"`
+	CertificateSAN string            `json:"certificate_san,omitzero" optional:"true"`
+	CreatedAt      time.Time         `json:"created_at,omitzero" optional:"true"`
+	// That of the token that made it.
+	ExpiresAt time.Time `json:"expires_at,omitzero" optional:"true"`
+	// Such as token:NAME or role:NAME. Absent if the admin token made it.
+	MadeBy string `json:"made_by,omitzero" optional:"true"`
+}
+
+type ListRolesRequest struct {
+	PageSize  *uint32 `json:"page_size,omitzero"`
+	PageToken string  `json:"page_token,omitzero"`
+}
+
+type ListRolesResponse struct {
+	Roles []Role `json:"roles,omitzero"`
+	// Empty on the last page.
+	NextPageToken string `json:"next_page_token,omitzero"`
+}
+
+type DeleteRoleRequest struct {
+	Name string `json:"name,omitzero"`
+}
+
+type DeleteRoleResponse struct {
+}
+
+type LoginRequest struct {
+	Role string `json:"role,omitzero"`
+	// Without it, the connection's client certificate is used.
+	Jwt string `json:"jwt,omitzero" secret:"true"`
+}
+
+// String leaves out the secrets.
+func (m LoginRequest) String() string { return redact(m) }
+
+// GoString leaves out the secrets.
+func (m LoginRequest) GoString() string { return redact(m) }
+
+// LogValue leaves out the secrets.
+func (m LoginRequest) LogValue() slog.Value { return slog.StringValue(redact(m)) }
+
+type LoginResponse struct {
+	Token     string    `json:"token,omitzero" secret:"true"`
+	ExpiresAt time.Time `json:"expires_at,omitzero" optional:"true"`
+	// The time until `expires_at`, for a client whose clock differs.
+	TTL Duration `json:"ttl,omitzero" optional:"true"`
+}
+
+// String leaves out the secrets.
+func (m LoginResponse) String() string { return redact(m) }
+
+// GoString leaves out the secrets.
+func (m LoginResponse) GoString() string { return redact(m) }
+
+// LogValue leaves out the secrets.
+func (m LoginResponse) LogValue() slog.Value { return slog.StringValue(redact(m)) }
 
 // Hash hashes a message with SHA-2.
 func (c *Client) Hash(ctx context.Context, request HashRequest) (*HashResponse, error) {
@@ -1090,4 +1208,24 @@ func (c *Client) ListTokens(ctx context.Context, request ListTokensRequest) (*Li
 // DeleteToken revokes a token.
 func (c *Client) DeleteToken(ctx context.Context, request DeleteTokenRequest) (*DeleteTokenResponse, error) {
 	return runCall[DeleteTokenResponse](ctx, c, "DELETE /v1/tokens/{name}", request)
+}
+
+// CreateRole makes a role, or replaces the caller's own of that name.
+func (c *Client) CreateRole(ctx context.Context, request CreateRoleRequest) (*Role, error) {
+	return runCall[Role](ctx, c, "POST /v1/roles", request)
+}
+
+// ListRoles lists roles by name.
+func (c *Client) ListRoles(ctx context.Context, request ListRolesRequest) (*ListRolesResponse, error) {
+	return runCall[ListRolesResponse](ctx, c, "GET /v1/roles", request)
+}
+
+// DeleteRole deletes a role, which ends its tokens.
+func (c *Client) DeleteRole(ctx context.Context, request DeleteRoleRequest) (*DeleteRoleResponse, error) {
+	return runCall[DeleteRoleResponse](ctx, c, "DELETE /v1/roles/{name}", request)
+}
+
+// Login gives a short-lived token to a workload that a role admits. It needs no token.
+func (c *Client) Login(ctx context.Context, request LoginRequest) (*LoginResponse, error) {
+	return runCall[LoginResponse](ctx, c, "POST /v1/login", request)
 }

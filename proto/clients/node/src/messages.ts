@@ -441,6 +441,8 @@ export interface CreateKeyRequest {
   protected?: boolean | undefined;
   /** Adds a version this often, in whole seconds. Zero is never. In seconds. */
   rotationPeriod?: number | undefined;
+  /** An import's version number, above every one that the name has used. */
+  version?: number | undefined;
 }
 
 export interface KeyVersion {
@@ -459,6 +461,8 @@ export interface KeyVersion {
   closed?: boolean;
   /** When a staged version is to become the current one by itself. */
   activatesAt?: Date;
+  /** When a job last used it. Other replicas' uses show within about a minute. */
+  lastUsedAt?: Date;
 }
 
 /** The public side of a stored key. */
@@ -508,6 +512,8 @@ export interface RotateKeyRequest {
   privateKey?: Uint8Array | undefined;
   /** Imports the key in this file. */
   keyFile?: Uint8Array | undefined;
+  /** An import's version number, above every one that the name has used. */
+  version?: number | undefined;
 }
 
 export interface KeyVersionRequest {
@@ -553,8 +559,14 @@ export interface CreateTokenRequest {
   keys?: readonly string[] | undefined;
   /** The jobs in scope, in the same way. */
   jobs?: readonly string[] | undefined;
-  /** Without it the token never expires. In seconds. */
+  /** Without it the token lasts as long as its maker. In seconds. */
   ttl?: number | undefined;
+  /** The names of the keys that it may make, change and delete. With any, it may also make tokens and roles that are no wider than itself. */
+  manage?: readonly string[] | undefined;
+  /** The most jobs a second, on each replica. */
+  rate?: number | undefined;
+  /** Also gives credentials for AWS KMS clients. */
+  aws?: boolean | undefined;
 }
 
 export interface Token {
@@ -565,6 +577,13 @@ export interface Token {
   expiresAt?: Date;
   /** The secret, given only when the token is made. */
   token?: string;
+  manage: string[];
+  rate?: number;
+  /** Such as token:NAME or role:NAME. Absent if the admin token made it. */
+  madeBy?: string;
+  awsAccessKeyId?: string;
+  /** Given only when the token is made. */
+  awsSecretAccessKey?: string;
 }
 
 export interface ListTokensRequest {
@@ -583,6 +602,87 @@ export interface DeleteTokenRequest {
 }
 
 export interface DeleteTokenResponse {
+}
+
+/** `keys`, `jobs`, `manage` and `rate` are as in CreateTokenRequest. */
+export interface CreateRoleRequest {
+  name?: string | undefined;
+  keys?: readonly string[] | undefined;
+  jobs?: readonly string[] | undefined;
+  /** How long a login lasts: 15 minutes unless given, and at most a day. In seconds. */
+  ttl?: number | undefined;
+  manage?: readonly string[] | undefined;
+  rate?: number | undefined;
+  /** The `iss` of the JSON Web Tokens that it admits. */
+  issuer?: string | undefined;
+  /** Their `aud` must include this. */
+  audience?: string | undefined;
+  /** A pattern for their `sub`. */
+  subject?: string | undefined;
+  /** Patterns for further claims. A name that begins with `/` is a JSON Pointer. */
+  claims?: Record<string, string> | undefined;
+  /** The issuer's JWK Set, as text. Without it the keys are fetched. */
+  jwks?: string | undefined;
+  /** Where to fetch them, in place of OIDC discovery. */
+  jwksUrl?: string | undefined;
+  /** The authorities to trust when fetching, in PEM, in place of the system's. */
+  issuerCa?: string | undefined;
+  /** In place of all the above: a pattern for a DNS name or a URI in the client's certificate. */
+  certificateSan?: string | undefined;
+}
+
+export interface Role {
+  name: string;
+  keys: string[];
+  jobs: string[];
+  /** In seconds. */
+  ttl?: number;
+  manage: string[];
+  rate?: number;
+  issuer?: string;
+  audience?: string;
+  subject?: string;
+  claims?: Record<string, string>;
+  jwks?: string;
+  jwksUrl?: string;
+  issuerCa?: string;
+  certificateSan?: string;
+  createdAt?: Date;
+  /** That of the token that made it. */
+  expiresAt?: Date;
+  /** Such as token:NAME or role:NAME. Absent if the admin token made it. */
+  madeBy?: string;
+}
+
+export interface ListRolesRequest {
+  pageSize?: number | undefined;
+  pageToken?: string | undefined;
+}
+
+export interface ListRolesResponse {
+  roles: Role[];
+  /** Empty on the last page. */
+  nextPageToken: string;
+}
+
+export interface DeleteRoleRequest {
+  name?: string | undefined;
+}
+
+export interface DeleteRoleResponse {
+}
+
+export interface LoginRequest {
+  role?: string | undefined;
+  /** Without it, the connection's client certificate is used. */
+  jwt?: string | undefined;
+}
+
+export interface LoginResponse {
+  token: string;
+  expiresAt?: Date;
+  /** The time until `expires_at`, for a client whose clock differs. In seconds. */
+  ttl?: number;
 }
 
 /** The request and the answer of each job. */

@@ -350,6 +350,7 @@ const CreateKeyRequest: Field[] = [
   { name: "published", wire: "published", kind: "bool" },
   { name: "protected", wire: "protected", kind: "bool" },
   { name: "rotationPeriod", wire: "rotation_period", kind: "Duration", optional: true },
+  { name: "version", wire: "version", kind: "uint32", optional: true },
 ];
 
 const KeyVersion: Field[] = [
@@ -362,6 +363,7 @@ const KeyVersion: Field[] = [
   { name: "generatedPercent", wire: "generated_percent", kind: "uint32", optional: true },
   { name: "closed", wire: "closed", kind: "bool", optional: true },
   { name: "activatesAt", wire: "activates_at", kind: "Timestamp", optional: true },
+  { name: "lastUsedAt", wire: "last_used_at", kind: "Timestamp", optional: true },
 ];
 
 const Key: Field[] = [
@@ -401,6 +403,7 @@ const RotateKeyRequest: Field[] = [
   { name: "activate", wire: "activate", kind: "bool", optional: true },
   { name: "privateKey", wire: "private_key", kind: "bytes", optional: true, secret: true, isCell: true },
   { name: "keyFile", wire: "key_file", kind: "bytes", optional: true, secret: true, isCell: true },
+  { name: "version", wire: "version", kind: "uint32", optional: true },
 ];
 
 const KeyVersionRequest: Field[] = [
@@ -442,6 +445,9 @@ const CreateTokenRequest: Field[] = [
   { name: "keys", wire: "keys", kind: "string", repeated: true },
   { name: "jobs", wire: "jobs", kind: "string", repeated: true },
   { name: "ttl", wire: "ttl", kind: "Duration", optional: true },
+  { name: "manage", wire: "manage", kind: "string", repeated: true },
+  { name: "rate", wire: "rate", kind: "uint32", optional: true },
+  { name: "aws", wire: "aws", kind: "bool" },
 ];
 
 const Token: Field[] = [
@@ -451,6 +457,11 @@ const Token: Field[] = [
   { name: "createdAt", wire: "created_at", kind: "Timestamp", optional: true },
   { name: "expiresAt", wire: "expires_at", kind: "Timestamp", optional: true },
   { name: "token", wire: "token", kind: "string", optional: true, secret: true },
+  { name: "manage", wire: "manage", kind: "string", repeated: true },
+  { name: "rate", wire: "rate", kind: "uint32", optional: true },
+  { name: "madeBy", wire: "made_by", kind: "string", optional: true },
+  { name: "awsAccessKeyId", wire: "aws_access_key_id", kind: "string", optional: true },
+  { name: "awsSecretAccessKey", wire: "aws_secret_access_key", kind: "string", optional: true, secret: true },
 ];
 
 const ListTokensRequest: Field[] = [
@@ -468,6 +479,71 @@ const DeleteTokenRequest: Field[] = [
 ];
 
 const DeleteTokenResponse: Field[] = [
+];
+
+const CreateRoleRequest: Field[] = [
+  { name: "name", wire: "name", kind: "string" },
+  { name: "keys", wire: "keys", kind: "string", repeated: true },
+  { name: "jobs", wire: "jobs", kind: "string", repeated: true },
+  { name: "ttl", wire: "ttl", kind: "Duration", optional: true },
+  { name: "manage", wire: "manage", kind: "string", repeated: true },
+  { name: "rate", wire: "rate", kind: "uint32", optional: true },
+  { name: "issuer", wire: "issuer", kind: "string" },
+  { name: "audience", wire: "audience", kind: "string" },
+  { name: "subject", wire: "subject", kind: "string" },
+  { name: "claims", wire: "claims", kind: "map", optional: true },
+  { name: "jwks", wire: "jwks", kind: "string" },
+  { name: "jwksUrl", wire: "jwks_url", kind: "string" },
+  { name: "issuerCa", wire: "issuer_ca", kind: "string" },
+  { name: "certificateSan", wire: "certificate_san", kind: "string" },
+];
+
+const Role: Field[] = [
+  { name: "name", wire: "name", kind: "string" },
+  { name: "keys", wire: "keys", kind: "string", repeated: true },
+  { name: "jobs", wire: "jobs", kind: "string", repeated: true },
+  { name: "ttl", wire: "ttl", kind: "Duration", optional: true },
+  { name: "manage", wire: "manage", kind: "string", repeated: true },
+  { name: "rate", wire: "rate", kind: "uint32", optional: true },
+  { name: "issuer", wire: "issuer", kind: "string", optional: true },
+  { name: "audience", wire: "audience", kind: "string", optional: true },
+  { name: "subject", wire: "subject", kind: "string", optional: true },
+  { name: "claims", wire: "claims", kind: "map", optional: true },
+  { name: "jwks", wire: "jwks", kind: "string", optional: true },
+  { name: "jwksUrl", wire: "jwks_url", kind: "string", optional: true },
+  { name: "issuerCa", wire: "issuer_ca", kind: "string", optional: true },
+  { name: "certificateSan", wire: "certificate_san", kind: "string", optional: true },
+  { name: "createdAt", wire: "created_at", kind: "Timestamp", optional: true },
+  { name: "expiresAt", wire: "expires_at", kind: "Timestamp", optional: true },
+  { name: "madeBy", wire: "made_by", kind: "string", optional: true },
+];
+
+const ListRolesRequest: Field[] = [
+  { name: "pageSize", wire: "page_size", kind: "uint32", optional: true },
+  { name: "pageToken", wire: "page_token", kind: "string" },
+];
+
+const ListRolesResponse: Field[] = [
+  { name: "roles", wire: "roles", kind: Role, repeated: true },
+  { name: "nextPageToken", wire: "next_page_token", kind: "string" },
+];
+
+const DeleteRoleRequest: Field[] = [
+  { name: "name", wire: "name", kind: "string" },
+];
+
+const DeleteRoleResponse: Field[] = [
+];
+
+const LoginRequest: Field[] = [
+  { name: "role", wire: "role", kind: "string" },
+  { name: "jwt", wire: "jwt", kind: "string", secret: true },
+];
+
+const LoginResponse: Field[] = [
+  { name: "token", wire: "token", kind: "string", secret: true },
+  { name: "expiresAt", wire: "expires_at", kind: "Timestamp", optional: true },
+  { name: "ttl", wire: "ttl", kind: "Duration", optional: true },
 ];
 
 export const jobs = {
@@ -509,6 +585,10 @@ export const calls = {
   createToken: { wire: "create_token", route: "POST /v1/tokens", request: CreateTokenRequest, response: Token },
   listTokens: { wire: "list_tokens", route: "GET /v1/tokens", request: ListTokensRequest, response: ListTokensResponse },
   deleteToken: { wire: "delete_token", route: "DELETE /v1/tokens/{name}", request: DeleteTokenRequest, response: DeleteTokenResponse },
+  createRole: { wire: "create_role", route: "POST /v1/roles", request: CreateRoleRequest, response: Role },
+  listRoles: { wire: "list_roles", route: "GET /v1/roles", request: ListRolesRequest, response: ListRolesResponse },
+  deleteRole: { wire: "delete_role", route: "DELETE /v1/roles/{name}", request: DeleteRoleRequest, response: DeleteRoleResponse },
+  login: { wire: "login", route: "POST /v1/login", request: LoginRequest, response: LoginResponse },
 } satisfies Record<string, Method>;
 
 export abstract class Methods {
@@ -688,5 +768,25 @@ export abstract class Methods {
   /** Revokes a token. */
   deleteToken(request: m.DeleteTokenRequest = {}, options?: CallOptions): Promise<m.DeleteTokenResponse> {
     return this.runCall(calls.deleteToken, request, options);
+  }
+
+  /** Makes a role, or replaces the caller's own of that name. */
+  createRole(request: m.CreateRoleRequest = {}, options?: CallOptions): Promise<m.Role> {
+    return this.runCall(calls.createRole, request, options);
+  }
+
+  /** Lists roles by name. */
+  listRoles(request: m.ListRolesRequest = {}, options?: CallOptions): Promise<m.ListRolesResponse> {
+    return this.runCall(calls.listRoles, request, options);
+  }
+
+  /** Deletes a role, which ends its tokens. */
+  deleteRole(request: m.DeleteRoleRequest = {}, options?: CallOptions): Promise<m.DeleteRoleResponse> {
+    return this.runCall(calls.deleteRole, request, options);
+  }
+
+  /** Gives a short-lived token to a workload that a role admits. It needs no token. */
+  login(request: m.LoginRequest = {}, options?: CallOptions): Promise<m.LoginResponse> {
+    return this.runCall(calls.login, request, options);
   }
 }

@@ -45,6 +45,10 @@ GET_JWKS = Method("get_jwks", "GET /v1/jwks", m.GetJwksRequest, m.Jwks)
 CREATE_TOKEN = Method("create_token", "POST /v1/tokens", m.CreateTokenRequest, m.Token)
 LIST_TOKENS = Method("list_tokens", "GET /v1/tokens", m.ListTokensRequest, m.ListTokensResponse)
 DELETE_TOKEN = Method("delete_token", "DELETE /v1/tokens/{name}", m.DeleteTokenRequest, m.DeleteTokenResponse)
+CREATE_ROLE = Method("create_role", "POST /v1/roles", m.CreateRoleRequest, m.Role)
+LIST_ROLES = Method("list_roles", "GET /v1/roles", m.ListRolesRequest, m.ListRolesResponse)
+DELETE_ROLE = Method("delete_role", "DELETE /v1/roles/{name}", m.DeleteRoleRequest, m.DeleteRoleResponse)
+LOGIN = Method("login", "POST /v1/login", m.LoginRequest, m.LoginResponse)
 
 JOBS: dict[str, Method[Any]] = {
     "hash": HASH,
@@ -215,6 +219,22 @@ class Methods(ABC):
         """Revokes a token."""
         return self._call(DELETE_TOKEN, fields, timeout)
 
+    def create_role(self, *, timeout: float | None = None, **fields: Unpack[m.CreateRoleRequest]) -> m.Role:
+        """Makes a role, or replaces the caller's own of that name."""
+        return self._call(CREATE_ROLE, fields, timeout)
+
+    def list_roles(self, *, timeout: float | None = None, **fields: Unpack[m.ListRolesRequest]) -> m.ListRolesResponse:
+        """Lists roles by name."""
+        return self._call(LIST_ROLES, fields, timeout)
+
+    def delete_role(self, *, timeout: float | None = None, **fields: Unpack[m.DeleteRoleRequest]) -> m.DeleteRoleResponse:
+        """Deletes a role, which ends its tokens."""
+        return self._call(DELETE_ROLE, fields, timeout)
+
+    def login(self, *, timeout: float | None = None, **fields: Unpack[m.LoginRequest]) -> m.LoginResponse:
+        """Gives a short-lived token to a workload that a role admits. It needs no token."""
+        return self._call(LOGIN, fields, timeout)
+
 
 class AsyncMethods(ABC):
     @abstractmethod
@@ -361,3 +381,19 @@ class AsyncMethods(ABC):
     async def delete_token(self, *, timeout: float | None = None, **fields: Unpack[m.DeleteTokenRequest]) -> m.DeleteTokenResponse:
         """Revokes a token."""
         return await self._call(DELETE_TOKEN, fields, timeout)
+
+    async def create_role(self, *, timeout: float | None = None, **fields: Unpack[m.CreateRoleRequest]) -> m.Role:
+        """Makes a role, or replaces the caller's own of that name."""
+        return await self._call(CREATE_ROLE, fields, timeout)
+
+    async def list_roles(self, *, timeout: float | None = None, **fields: Unpack[m.ListRolesRequest]) -> m.ListRolesResponse:
+        """Lists roles by name."""
+        return await self._call(LIST_ROLES, fields, timeout)
+
+    async def delete_role(self, *, timeout: float | None = None, **fields: Unpack[m.DeleteRoleRequest]) -> m.DeleteRoleResponse:
+        """Deletes a role, which ends its tokens."""
+        return await self._call(DELETE_ROLE, fields, timeout)
+
+    async def login(self, *, timeout: float | None = None, **fields: Unpack[m.LoginRequest]) -> m.LoginResponse:
+        """Gives a short-lived token to a workload that a role admits. It needs no token."""
+        return await self._call(LOGIN, fields, timeout)

@@ -477,6 +477,8 @@ class CreateKeyRequest(TypedDict, total=False):
     """Refuses to delete the key or a version of it."""
     rotation_period: timedelta | None
     """Adds a version this often, in whole seconds. Zero is never."""
+    version: int | None
+    """An import's version number, above every one that the name has used."""
 
 
 @dataclass(slots=True)
@@ -496,6 +498,8 @@ class KeyVersion:
     """XMSS: present and true if a restore or a move has left the version only able to verify."""
     activates_at: datetime | None
     """When a staged version is to become the current one by itself."""
+    last_used_at: datetime | None
+    """When a job last used it. Other replicas' uses show within about a minute."""
 
 
 @dataclass(slots=True)
@@ -548,6 +552,8 @@ class RotateKeyRequest(TypedDict, total=False):
     """Imports this raw private key."""
     key_file: bytes | None
     """Imports the key in this file."""
+    version: int | None
+    """An import's version number, above every one that the name has used."""
 
 
 class KeyVersionRequest(TypedDict, total=False):
@@ -600,7 +606,14 @@ class CreateTokenRequest(TypedDict, total=False):
     jobs: Sequence[str] | None
     """The jobs in scope, in the same way."""
     ttl: timedelta | None
-    """Without it the token never expires."""
+    """Without it the token lasts as long as its maker."""
+    manage: Sequence[str] | None
+    """The names of the keys that it may make, change and delete. With any, it may also make tokens
+    and roles that are no wider than itself."""
+    rate: int | None
+    """The most jobs a second, on each replica."""
+    aws: bool | None
+    """Also gives credentials for AWS KMS clients."""
 
 
 @dataclass(slots=True)
@@ -612,6 +625,13 @@ class Token:
     expires_at: datetime | None
     token: str | None = field(repr=False)
     """The secret, given only when the token is made."""
+    manage: list[str]
+    rate: int | None
+    made_by: str | None
+    """Such as token:NAME or role:NAME. Absent if the admin token made it."""
+    aws_access_key_id: str | None
+    aws_secret_access_key: str | None = field(repr=False)
+    """Given only when the token is made."""
 
 
 class ListTokensRequest(TypedDict, total=False):
@@ -633,3 +653,88 @@ class DeleteTokenRequest(TypedDict, total=False):
 @dataclass(slots=True)
 class DeleteTokenResponse:
     pass
+
+
+class CreateRoleRequest(TypedDict, total=False):
+    """`keys`, `jobs`, `manage` and `rate` are as in CreateTokenRequest."""
+    name: str | None
+    keys: Sequence[str] | None
+    jobs: Sequence[str] | None
+    ttl: timedelta | None
+    """How long a login lasts: 15 minutes unless given, and at most a day."""
+    manage: Sequence[str] | None
+    rate: int | None
+    issuer: str | None
+    """The `iss` of the JSON Web Tokens that it admits."""
+    audience: str | None
+    """Their `aud` must include this."""
+    subject: str | None
+    """A pattern for their `sub`."""
+    claims: dict[str, str] | None
+    """Patterns for further claims. A name that begins with `/` is a JSON Pointer."""
+    jwks: str | None
+    """The issuer's JWK Set, as text. Without it the keys are fetched."""
+    jwks_url: str | None
+    """Where to fetch them, in place of OIDC discovery."""
+    issuer_ca: str | None
+    """The authorities to trust when fetching, in PEM, in place of the system's."""
+    certificate_san: str | None
+    """In place of all the above: a pattern for a DNS name or a URI in the client's certificate."""
+
+
+@dataclass(slots=True)
+class Role:
+    name: str
+    keys: list[str]
+    jobs: list[str]
+    ttl: timedelta | None
+    manage: list[str]
+    rate: int | None
+    issuer: str | None
+    audience: str | None
+    subject: str | None
+    claims: dict[str, str] | None
+    jwks: str | None
+    jwks_url: str | None
+    issuer_ca: str | None
+    certificate_san: str | None
+    created_at: datetime | None
+    expires_at: datetime | None
+    """That of the token that made it."""
+    made_by: str | None
+    """Such as token:NAME or role:NAME. Absent if the admin token made it."""
+
+
+class ListRolesRequest(TypedDict, total=False):
+    page_size: int | None
+    page_token: str | None
+
+
+@dataclass(slots=True)
+class ListRolesResponse:
+    roles: list[Role]
+    next_page_token: str
+    """Empty on the last page."""
+
+
+class DeleteRoleRequest(TypedDict, total=False):
+    name: str | None
+
+
+@dataclass(slots=True)
+class DeleteRoleResponse:
+    pass
+
+
+class LoginRequest(TypedDict, total=False):
+    role: str | None
+    jwt: str | None
+    """Without it, the connection's client certificate is used."""
+
+
+@dataclass(slots=True)
+class LoginResponse:
+    token: str = field(repr=False)
+    expires_at: datetime | None
+    ttl: timedelta | None
+    """The time until `expires_at`, for a client whose clock differs."""
