@@ -20,6 +20,7 @@ ALTER TABLE key_versions ADD COLUMN closed BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE key_versions ADD COLUMN published BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE key_versions ADD COLUMN protected BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE key_versions ADD COLUMN rotation_period BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE key_versions ADD COLUMN deletion_allowed BIGINT NOT NULL DEFAULT 0;
 
 -- When a staged version becomes the current one by itself, or 0.
 ALTER TABLE key_versions ADD COLUMN activates_at BIGINT NOT NULL DEFAULT 0;

@@ -110,6 +110,7 @@ pub async fn create_key(caller: Caller, request: CreateKeyRequest) -> Result<Key
             published: request.published,
             protected: request.protected,
             rotation_period: request.rotation_period.map_or(Ok(0), rotation_seconds)?,
+            deletion_allowed: false,
         };
         let key = source.key(custody, algorithm).await?;
         let key = custody
@@ -130,13 +131,24 @@ pub async fn create_key(caller: Caller, request: CreateKeyRequest) -> Result<Key
 }
 
 pub async fn configure_key(caller: Caller, request: ConfigureKeyRequest) -> Result<Key> {
-    let action = Action::new("configure_key", &caller, &request.name, None);
+    configure_key_and_deletion(caller, request, None).await
+}
+
+/// Only Transit has `deletion_allowed`, so the schema lacks it.
+pub async fn configure_key_and_deletion(
+    caller: Caller,
+    request: ConfigureKeyRequest,
+    deletion_allowed: Option<bool>,
+) -> Result<Key> {
+    let mut action = Action::new("configure_key", &caller, &request.name, None);
+    action.details.deletion_allowed = deletion_allowed;
     let work = async move {
         let (custody, name) = (managing(&caller, &request.name)?, &request.name);
         let change = SettingsChange {
             published: request.published,
             protected: request.protected,
             rotation_period: request.rotation_period.map(rotation_seconds).transpose()?,
+            deletion_allowed,
             by_manager: caller.scoped().is_some(),
         };
         Ok(view::key(&*custody.configure_key(name, change).await?))

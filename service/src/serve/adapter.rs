@@ -101,6 +101,11 @@ impl Exchange<'_> {
         self.call.applicant()
     }
 
+    /// What `/readyz` would say.
+    pub fn is_ready(&self) -> bool {
+        self.call.port.lifecycle.check_ready().is_ok()
+    }
+
     pub async fn run_one(&mut self, job: Jobs) -> Outcome {
         self.service
             .run_one(self.caller, self.share, job, self.tally)

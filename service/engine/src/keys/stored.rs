@@ -74,6 +74,8 @@ pub struct KeySettings {
     pub protected: bool,
     /// In seconds; 0 for never.
     pub rotation_period: u32,
+    /// Transit deletes a key only with this. It does not override `protected`.
+    pub deletion_allowed: bool,
 }
 
 #[derive(Debug)]

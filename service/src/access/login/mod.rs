@@ -23,6 +23,11 @@ use crate::custody::tokens::{Admission, Holder, JwtRules, KeySource, Session};
 use crate::observe::audit;
 use crate::observe::metrics::Metrics;
 
+/// A login that names no role is tried against no more than these.
+const MAX_UNNAMED_ROLES: usize = 1000;
+
+const NO_CERTIFICATE: &str = "the connection has no client certificate";
+
 /// Why a login fails, for the audit log alone. It quotes nothing that the caller sent.
 struct Refusal {
     cause: String,
@@ -123,9 +128,7 @@ impl Applicant {
             (Admission::Certificate(_), Some(_), _) => {
                 Err("the role takes a certificate, not a `jwt`".into())
             }
-            (Admission::Certificate(_), None, None) => {
-                Err("the connection has no client certificate".into())
-            }
+            (Admission::Certificate(_), None, None) => Err(NO_CERTIFICATE.into()),
             (Admission::Certificate(pattern), None, Some(shown)) => {
                 let pattern = pattern.clone();
                 let check = move || certificate::check(&*shown, &pattern);
@@ -155,13 +158,44 @@ impl Applicant {
 
     /// By `jwt`, or else by the connection's certificate. Every refusal is the same to the caller.
     pub async fn log_in(&self, role: &str, jwt: Option<&str>) -> Result<Login> {
+        self.logins.custody.check_fresh()?;
+        let role = self.logins.custody.role(role);
+        self.record(role.as_ref(), self.admit(role.as_ref(), jwt).await)
+    }
+
+    /// To the one role that admits the connection's certificate. Managers' roles are left out, or
+    /// one team could capture or block another's logins.
+    pub async fn log_in_unnamed(&self) -> Result<Login> {
         let Logins {
-            custody, metrics, ..
+            custody, account, ..
         } = &*self.logins;
         custody.check_fresh()?;
-        let role = custody.role(role);
-        let outcome = self.admit(role.as_ref(), jwt).await;
-        let name = role.as_ref().map(|role| role.token.short_name());
+        let found = async {
+            let shown = self.certificate.clone().ok_or(NO_CERTIFICATE)?;
+            let custody = custody.clone();
+            let find = move || {
+                let roles = custody.certificate_roles(MAX_UNNAMED_ROLES);
+                let roles =
+                    roles.ok_or("the login names no role, and there are too many to try")?;
+                certificate::only_role(&*shown, roles)
+            };
+            account.pace.aside(find).await
+        };
+        match found.await {
+            Ok(token) => {
+                let role = Holder {
+                    token,
+                    makers: Vec::new(),
+                    session: None,
+                };
+                self.record(Some(&role), self.admit(Some(&role), None).await)
+            }
+            Err(refusal) => self.record(None, Err(refusal)),
+        }
+    }
+
+    fn record(&self, role: Option<&Holder>, outcome: Result<Login, Refusal>) -> Result<Login> {
+        let name = role.map(|role| role.token.short_name());
         let (subject, cause) = match &outcome {
             Ok(login) => (
                 login
@@ -173,7 +207,7 @@ impl Applicant {
             ),
             Err(refusal) => (refusal.subject.as_ref(), Some(&*refusal.cause)),
         };
-        metrics.count_login(outcome.is_ok());
+        self.logins.metrics.count_login(outcome.is_ok());
         audit::login(name, subject.map(String::as_str), cause);
         let message = "the login was refused; the server's audit log says why";
         outcome.map_err(|_| Error::new(Reason::LoginRefused, message))

@@ -11,7 +11,7 @@ use eccd_engine::supervise::blocking;
 
 use super::snapshot::Snapshot;
 use super::{Bearer, Custody, Kind};
-use crate::custody::tokens::{Holder, Span};
+use crate::custody::tokens::{Holder, Span, Token};
 use crate::custody::turns::Length;
 
 /// The names and versions that a short listing looks at: a full page of keys with three versions.
@@ -138,13 +138,9 @@ impl Custody {
         self.in_turn(bearer, length, work).await
     }
 
-    /// The roles that `wanted` picks and that can be logged in to, two at most.
-    pub fn find_roles(&self, wanted: impl Fn(&Holder) -> bool) -> Vec<Holder> {
-        let snapshot = self.snapshot.load();
-        let roles = snapshot.credentials(Kind::Role, "");
-        roles
-            .filter(|role| wanted(role) && !role.has_expired())
-            .take(2)
-            .collect()
+    /// The roles that the admin made and that admit by a certificate; `None` if there are over `limit`.
+    pub(crate) fn certificate_roles(&self, limit: usize) -> Option<Vec<Arc<Token>>> {
+        let roles = &self.snapshot.load().certificate_roles;
+        (roles.size() <= limit).then(|| roles.values().cloned().collect())
     }
 }

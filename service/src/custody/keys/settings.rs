@@ -15,6 +15,7 @@ pub struct SettingsChange {
     pub published: Option<bool>,
     pub protected: Option<bool>,
     pub rotation_period: Option<u32>,
+    pub deletion_allowed: Option<bool>,
     /// A manager cannot turn `protected` off.
     pub by_manager: bool,
 }
@@ -64,6 +65,7 @@ impl Custody {
                 published: change.published.unwrap_or(old.published),
                 protected: change.protected.unwrap_or(old.protected),
                 rotation_period: change.rotation_period.unwrap_or(old.rotation_period),
+                deletion_allowed: change.deletion_allowed.unwrap_or(old.deletion_allowed),
             };
             if change.by_manager && old.protected && !settings.protected {
                 let message = "only the admin token can turn `protected` off";

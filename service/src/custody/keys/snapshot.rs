@@ -24,6 +24,8 @@ pub(super) struct Snapshot {
     pub agenda: RedBlackTreeSetSync<(i64, Arc<str>)>,
     /// Roles are among them.
     pub tokens: RedBlackTreeMapSync<Arc<str>, Arc<Token>>,
+    /// The roles that the admin made and that admit by a certificate.
+    pub certificate_roles: RedBlackTreeMapSync<Arc<str>, Arc<Token>>,
     pub tokens_by_digest: Index<Digest, Arc<Token>>,
     pub tokens_by_id: Index<Id, Arc<Token>>,
     /// The tokens that were last seen to go, oldest first.
@@ -56,6 +58,7 @@ impl Snapshot {
         if let Some(token) = self.tokens.get(name) {
             self.tokens_by_digest.remove(&token.digest);
             self.tokens_by_id.remove(&token.id);
+            self.certificate_roles.remove_mut(name);
             self.tokens.remove_mut(name);
         }
     }
@@ -190,6 +193,10 @@ impl Snapshot {
         self.remove_token(&record.name);
         if let Some(token) = token {
             self.tokens.insert_mut(token.name.clone(), token.clone());
+            if token.maker.is_none() && token.certificate_san().is_some() {
+                self.certificate_roles
+                    .insert_mut(token.name.clone(), token.clone());
+            }
             self.tokens_by_id.insert(token.id, token.clone());
             self.tokens_by_digest.insert(token.digest, token);
         } else if !record.sealed.is_empty() {

@@ -58,6 +58,7 @@ pub(super) fn key_binding(
         &[settings.published.into()],
         &[settings.protected.into()],
         &settings.rotation_period.to_be_bytes(),
+        &[settings.deletion_allowed.into()],
     ];
     // With every setting off, a record is bound as in formats 1 and 2.
     match settings == KeySettings::default() {
@@ -66,12 +67,13 @@ pub(super) fn key_binding(
     }
 }
 
-/// From the columns `published, protected, rotation_period`, which begin at `first`.
+/// From the columns `published, protected, rotation_period, deletion_allowed`, which begin at `first`.
 pub(super) fn settings_of(row: &Row, first: usize) -> Result<KeySettings, StoreError> {
     Ok(KeySettings {
         published: row.flag(first)?,
         protected: row.flag(first + 1)?,
         rotation_period: row.number(first + 2)?,
+        deletion_allowed: row.flag(first + 3)?,
     })
 }
 
@@ -101,6 +103,7 @@ impl KeyRecord {
             .reduce(|a, b| KeySettings {
                 published: a.published && b.published,
                 protected: a.protected || b.protected,
+                deletion_allowed: a.deletion_allowed && b.deletion_allowed,
                 rotation_period: match (a.rotation_period, b.rotation_period) {
                     (0, period) | (period, 0) => period,
                     (a, b) => a.min(b),
@@ -182,11 +185,11 @@ pub(crate) struct Page {
 
 fn select_keys(format: i64, condition: &str) -> Query {
     let later = match format {
-        1 => "0, 0, 0, 0, 0, 0, 0, 0",
-        2 => "next_leaf, generated_percent, 0, 0, 0, 0, 0, 0",
+        1 => "0, 0, 0, 0, 0, 0, 0, 0, 0",
+        2 => "next_leaf, generated_percent, 0, 0, 0, 0, 0, 0, 0",
         _ => {
             "next_leaf, generated_percent, closed, activates_at, published, protected, rotation_period,
-             last_used"
+             deletion_allowed, last_used"
         }
     };
     query(format!(
@@ -232,7 +235,7 @@ fn keys_of(rows: &[Row]) -> Result<Vec<KeyRecord>, StoreError> {
                 closed: row.flag(13)?,
                 activates_at: row.number(14)?,
                 settings: settings_of(row, 15)?,
-                last_used: row.number(18)?,
+                last_used: row.number(19)?,
                 sealed: row.bytes(10)?,
             });
         }
@@ -345,11 +348,12 @@ impl Db {
         let upsert = query(
             "INSERT INTO key_versions
              (name, version, activated, retired, created_at, sealed, next_leaf, generated_percent,
-              closed, activates_at, published, protected, rotation_period, last_used)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+              closed, activates_at, published, protected, rotation_period, last_used, deletion_allowed)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
              ON CONFLICT (name, version) DO UPDATE SET
              activated = $3, retired = $4, sealed = $6, next_leaf = $7, generated_percent = $8,
-             closed = $9, activates_at = $10, published = $11, protected = $12, rotation_period = $13",
+             closed = $9, activates_at = $10, published = $11, protected = $12, rotation_period = $13,
+             deletion_allowed = $15",
         )
         .text(name)
         .number(version.version)
@@ -363,7 +367,9 @@ impl Db {
         .number(version.activates_at)
         .number(version.settings.published)
         .number(version.settings.protected)
-        .number(version.settings.rotation_period).number(version.last_used);
+        .number(version.settings.rotation_period)
+        .number(version.last_used)
+        .number(version.settings.deletion_allowed);
         self.execute(upsert).await
     }
 

@@ -30,7 +30,7 @@ struct Table {
 const TABLES: [Table; 2] = [
     Table {
         select: "SELECT v.name, version, sealed, algorithm, exportable,
-                        published, protected, rotation_period
+                        published, protected, rotation_period, deletion_allowed
                  FROM (SELECT * FROM key_versions WHERE (name, version) > ($1, $2)
                        ORDER BY name, version LIMIT $3) v
                  JOIN keys k ON k.name = v.name ORDER BY v.name, version",

@@ -129,6 +129,14 @@ impl Token {
         self.name.strip_prefix(ROLE_PREFIX).unwrap_or(&self.name)
     }
 
+    /// The pattern of a role that admits by a certificate.
+    pub fn certificate_san(&self) -> Option<&str> {
+        match &self.role.as_ref()?.admits {
+            Admission::Certificate(pattern) => Some(pattern),
+            Admission::Jwt(_) => None,
+        }
+    }
+
     fn has_aws_credentials(&self) -> bool {
         self.role.is_none() && !self.key.is_empty()
     }

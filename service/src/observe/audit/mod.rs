@@ -145,6 +145,7 @@ pub(crate) struct Details {
     pub exportable: Option<bool>,
     pub published: Option<bool>,
     pub protected: Option<bool>,
+    pub deletion_allowed: Option<bool>,
     /// In seconds.
     pub rotation_period: Option<i64>,
     pub imported: Option<bool>,
@@ -184,6 +185,7 @@ pub(crate) fn admin(
         exportable = details.exportable,
         published = details.published,
         protected = details.protected,
+        deletion_allowed = details.deletion_allowed,
         rotation_period = details.rotation_period,
         imported = details.imported,
         key_scope = details.keys,

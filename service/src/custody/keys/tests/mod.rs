@@ -34,6 +34,7 @@ const PLAIN: KeySettings = KeySettings {
     published: false,
     protected: false,
     rotation_period: 0,
+    deletion_allowed: false,
 };
 
 const DAY: u32 = 24 * 60 * 60;
@@ -42,6 +43,7 @@ const ALL_ON: KeySettings = KeySettings {
     published: true,
     protected: true,
     rotation_period: DAY,
+    deletion_allowed: false,
 };
 
 struct Store {

@@ -20,6 +20,7 @@ async fn with_key(store: &Store, settings: KeySettings) -> Arc<Custody> {
 async fn an_edited_setting_is_never_taken_up() {
     for (settings, edit) in [
         (PLAIN, "UPDATE key_versions SET published = 1"),
+        (PLAIN, "UPDATE key_versions SET deletion_allowed = 1"),
         (PLAIN, "UPDATE key_versions SET rotation_period = 1"),
         (ALL_ON, "UPDATE key_versions SET protected = 0"),
         (ALL_ON, "UPDATE key_versions SET rotation_period = 1"),
@@ -98,7 +99,7 @@ async fn an_older_copy_of_one_row_loosens_nothing() {
         published: Some(false),
         protected: Some(true),
         rotation_period: Some(DAY),
-        by_manager: false,
+        ..SettingsChange::default()
     };
     let tight = custody.configure_key("a", tighten).await.unwrap().settings;
     db.run("REPLACE INTO key_versions SELECT * FROM old")
