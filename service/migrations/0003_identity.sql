@@ -25,6 +25,10 @@ ALTER TABLE key_versions ADD COLUMN deletion_allowed BIGINT NOT NULL DEFAULT 0;
 -- When a staged version becomes the current one by itself, or 0.
 ALTER TABLE key_versions ADD COLUMN activates_at BIGINT NOT NULL DEFAULT 0;
 
+-- JSON, or empty: a version's description, its aliases, and when it is to be deleted. It is bound
+-- into the seal.
+ALTER TABLE key_versions ADD COLUMN notes TEXT NOT NULL DEFAULT '';
+
 -- When a version was last used, or 0. Replicas write it now and then, with no new revision; each
 -- such write has a higher `use_round`, by which the others find it.
 ALTER TABLE key_versions ADD COLUMN last_used BIGINT NOT NULL DEFAULT 0;

@@ -40,6 +40,8 @@ impl Owner {
             ),
             slot: Arc::default(),
             last_use: Arc::default(),
+            id: Default::default(),
+            notes: None,
         };
         Self(Arc::new(StoredKey {
             name: "k".into(),

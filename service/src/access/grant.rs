@@ -5,9 +5,9 @@
 use std::sync::Arc;
 
 use eccd_engine::error::{Error, Reason, Result};
-use eccd_engine::keys::StoredKey;
+use eccd_engine::keys::{StoredKey, VersionId};
 
-use crate::custody::keys::{Bearer, Custody};
+use crate::custody::keys::{Alias, Bearer, Custody, Place};
 use crate::custody::tokens::Holder;
 
 #[derive(Clone)]
@@ -50,6 +50,23 @@ impl Grant {
     pub fn visible_key(&self, name: &str) -> Result<Arc<StoredKey>> {
         self.check_scope(|holder| holder.sees(name))?;
         self.custody.key(name)
+    }
+
+    /// Checks no scope, so the name is not for showing: ask for the key by it.
+    pub fn place_of(&self, id: &VersionId) -> Result<Place> {
+        self.custody.place_of(id)
+    }
+
+    /// As [`Self::place_of`]. The alias must be in the scope as well as its key.
+    pub fn place_of_alias(&self, alias: &str) -> Result<Place> {
+        self.check_scope(|holder| holder.sees(alias))?;
+        self.custody.place_of_alias(alias)
+    }
+
+    /// The first `limit` visible aliases whose names sort after `after`, of all versions or one.
+    pub async fn aliases(&self, only: Option<Place>, after: String, limit: usize) -> Vec<Alias> {
+        let listing = self.custody.list_aliases(&self.bearer, only, after, limit);
+        listing.await
     }
 
     /// Gives `view` the first `limit` visible keys whose names sort after `after`.

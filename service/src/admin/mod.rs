@@ -5,6 +5,7 @@ mod http;
 mod keys;
 mod roles;
 mod tokens;
+mod versions;
 mod view;
 
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use tracing::Instrument;
 pub(crate) use self::keys::*;
 pub(crate) use self::roles::*;
 pub(crate) use self::tokens::*;
+pub(crate) use self::versions::*;
 use crate::access::Caller;
 use crate::custody::keys::Custody;
 use crate::custody::tokens::Holder;

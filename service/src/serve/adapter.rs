@@ -49,6 +49,12 @@ pub trait Adapter: Sync {
         false
     }
 
+    /// Whose credentials a public request says that it has. Once [`Self::sender`] has borne that
+    /// out, the connection's later requests with the same claim are read at that caller's cost.
+    fn claim<'a>(&self, _request: &'a Parts) -> Option<&'a [u8]> {
+        None
+    }
+
     /// Who has sent a public request, for credentials that cover the body, as a signature does.
     fn sender(&self, _request: &Parts, _body: &[u8], _: &Arc<Custody>) -> Result<Option<Caller>> {
         Ok(None)
@@ -165,12 +171,15 @@ pub async fn serve(
         false => body.all(&share).await?,
     };
     if let Some(custody) = call.port.gate.custody()
-        && let Some(sender) = adapter.sender(request, &body, custody)?
+        && let Some(sender) = (adapter.sender(request, &body, custody))
+            .inspect_err(|_| call.link.note_proof(None, &call.account))?
     {
-        call.hand_to(sender);
-        share = call.account.clone().share();
-        share.add_request(0)?;
-        share.add_body(body.len())?;
+        call.hand_to(sender, adapter.claim(request))?;
+        if !Arc::ptr_eq(&share.account, &call.account) {
+            share = call.account.clone().share();
+            share.add_request(0)?;
+            share.add_body(body.len())?;
+        }
     }
     call.link.awaits_answer.store(true, Relaxed);
     call.caller.confirm()?;

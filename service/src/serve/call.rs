@@ -42,6 +42,11 @@ fn header_bytes(request: &Parts) -> usize {
     headers.sum::<usize>() + target.map_or(0, |target| target.as_str().len())
 }
 
+fn no_seat() -> Error {
+    let message = "the server has too many connections; try again shortly";
+    Error::new(Reason::TooManyConnections, message)
+}
+
 #[derive(Clone)]
 pub struct Call {
     pub port: Arc<ApiPort>,
@@ -173,17 +178,21 @@ impl Call {
             (payer, _) => payer,
         };
         let accounts = port.service.accounts();
-        let account = accounts.of(payer);
+        let claim = port
+            .adapter(route)
+            .and_then(|adapter| adapter.claim(request));
+        let claim = claim.filter(|_| admitted.is_ok());
+        let proven = claim.and_then(|claim| link.proven(claim));
+        let account = proven.unwrap_or_else(|| accounts.of(payer));
         link.note_request(&account, has_token, || accounts.of(Payer::Proxy));
         let has_place = link.is_seated()
             || route.is_probe()
+            // It asks for a seat when its body has been read.
+            || claim.is_some()
             || (has_token && port.seats.claim(&link, matches!(payer, Payer::Management)));
         let admitted = match has_place {
             true => admitted,
-            false => Err(Error::new(
-                Reason::TooManyConnections,
-                "the server has too many connections; try again shortly",
-            )),
+            false => Err(no_seat()),
         };
         let call = Self {
             port,
@@ -198,11 +207,16 @@ impl Call {
     }
 
     /// For a request whose sender is known only once its body has been read.
-    pub fn hand_to(&mut self, sender: Caller) {
+    pub fn hand_to(&mut self, sender: Caller, claim: Option<&[u8]>) -> Result<()> {
         let accounts = self.port.service.accounts();
         (self.account, self.caller) = (accounts.of(sender.payer()), sender);
         self.link
             .note_request(&self.account, true, || accounts.of(Payer::Proxy));
+        self.link.note_proof(claim, &self.account);
+        match self.link.is_seated() || self.port.seats.claim(&self.link, false) {
+            true => Ok(()),
+            false => Err(no_seat()),
+        }
     }
 
     pub fn applicant(&self) -> Applicant {

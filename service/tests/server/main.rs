@@ -2,6 +2,7 @@
 
 mod access;
 mod adapter;
+mod aws_kms;
 mod bad_input;
 mod bulk;
 mod client;

@@ -172,7 +172,8 @@ fn read_sec1(der: &[u8], outer: Option<KeyType>) -> Result<PrivateKeyFile, KeyFi
     PrivateKeyFile::new(key_type, key.private_key, key.public_key)
 }
 
-fn read_spki(der: &[u8]) -> Result<PublicKeyFile, KeyFileError> {
+/// Takes SPKI in DER, and no other form.
+pub fn read_spki(der: &[u8]) -> Result<PublicKeyFile, KeyFileError> {
     let info = SubjectPublicKeyInfoRef::from_der(der)?;
     let key_type = key_type_of(&info.algorithm).map_err(|error| match error == EXPLICIT_CURVE {
         true => explicit_curve("openssl pkey -pubin -in FILE -ec_param_enc named_curve"),
@@ -270,12 +271,16 @@ pub fn private_key_pem(
 }
 
 /// SPKI.
-pub fn public_key_pem(key_type: KeyType, public_key: &[u8]) -> Result<String, KeyFileError> {
+pub fn public_key_der(key_type: KeyType, public_key: &[u8]) -> Result<Vec<u8>, KeyFileError> {
     key_type.check_public(public_key)?;
     let oid = key_type.oid();
     let info = SubjectPublicKeyInfoRef {
         algorithm: identifier(key_type, &oid),
         subject_public_key: BitStringRef::from_bytes(public_key)?,
     };
-    Ok(pem::write("PUBLIC KEY", &info.to_der()?)?.to_string())
+    Ok(info.to_der()?)
+}
+
+pub fn public_key_pem(key_type: KeyType, public_key: &[u8]) -> Result<String, KeyFileError> {
+    Ok(pem::write("PUBLIC KEY", &public_key_der(key_type, public_key)?)?.to_string())
 }

@@ -21,7 +21,7 @@ use zeroize::Zeroizing;
 
 use crate::algorithm::Algorithm;
 pub use crate::algorithm::KeyType;
-pub use asn1::{private_key_pem, public_key_pem};
+pub use asn1::{private_key_pem, public_key_der, public_key_pem, read_spki};
 pub use error::KeyFileError;
 pub use foreign::describe;
 pub use json::json_member;

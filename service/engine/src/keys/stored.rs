@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 
-use super::{KeySlot, LastUse};
+use super::{KeySlot, LastUse, Notes};
 use crate::algorithm::{Algorithm, PrivateKey};
 use crate::error::{Error, Reason, Result};
 
@@ -27,9 +27,13 @@ impl State {
     }
 }
 
+/// A UUID that names one version of one key for ever.
+pub type VersionId = [u8; 16];
+
 #[derive(Clone, Debug)]
 pub struct Version {
     pub number: u32,
+    pub id: VersionId,
     pub state: State,
     /// Seconds since 1970.
     pub created_at: i64,
@@ -44,9 +48,14 @@ pub struct Version {
     pub slot: Arc<KeySlot>,
     /// Shared like `key`.
     pub last_use: Arc<LastUse>,
+    pub notes: Option<Arc<Notes>>,
 }
 
 impl Version {
+    pub fn notes(&self) -> &Notes {
+        self.notes.as_deref().unwrap_or(Notes::NONE)
+    }
+
     /// False only for an XMSS key whose generation has not ended.
     pub fn is_generated(&self) -> bool {
         !self.key.public_key().is_empty()

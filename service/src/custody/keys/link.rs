@@ -84,6 +84,22 @@ struct Write<'a> {
 }
 
 impl Write<'_> {
+    /// Writes what `edit` makes of a key as the database has it, unless `edit` refuses.
+    async fn edit_key(
+        &mut self,
+        name: &str,
+        edit: impl FnOnce(&mut KeyRecord, &DataKeys) -> Result<()>,
+    ) -> Result<Result<KeyRecord>, StoreError> {
+        let before = self.db.key(name).await?;
+        let mut key = before.clone();
+        if let Err(error) = edit(&mut key, &self.link.data_keys) {
+            return Ok(Err(error));
+        }
+        key.revision = self.db.advance(&mut self.head).await?;
+        self.db.put_key(&key, &before).await?;
+        Ok(Ok(key))
+    }
+
     /// Commits a write that is no part of a snapshot.
     async fn finish_aside(mut self) -> Result<(), StoreError> {
         self.db.commit().await?;
@@ -182,19 +198,36 @@ impl Custody {
         edit: impl FnOnce(&mut KeyRecord, &DataKeys) -> Result<()>,
     ) -> Result<Option<Arc<StoredKey>>> {
         let mut write = self.begin(errand).await?;
-        let before = write.db.key(name).await?;
-        let mut key = before.clone();
-        if let Err(error) = edit(&mut key, &write.link.data_keys) {
-            return Err(write.refuse(error).await);
-        }
-        key.revision = write.db.advance(&mut write.head).await?;
-        write.db.put_key(&key, &before).await?;
+        let key = match write.edit_key(name, edit).await? {
+            Ok(key) => key,
+            Err(error) => return Err(write.refuse(error).await),
+        };
         let page = Page {
             keys: vec![key],
             tokens: Vec::new(),
         };
         let _turn = self.commit(write, page).await?;
         Ok(self.last_known_key(name))
+    }
+
+    /// Changes several keys or none. Under the write lock, `plan` names them and gives their edit.
+    pub(super) async fn edit_keys<E: Fn(&mut KeyRecord, &DataKeys) -> Result<()>>(
+        &self,
+        plan: impl FnOnce(&Snapshot) -> Result<(Vec<Arc<str>>, E)>,
+    ) -> Result<()> {
+        let mut write = self.begin(Errand::Change).await?;
+        let (names, edit) = match plan(&self.snapshot.load_full()) {
+            Ok(plan) => plan,
+            Err(error) => return Err(write.refuse(error).await),
+        };
+        let mut page = Page::default();
+        for name in names {
+            match write.edit_key(&name, &edit).await? {
+                Ok(key) => page.keys.push(key),
+                Err(error) => return Err(write.refuse(error).await),
+            }
+        }
+        self.commit(write, page).await.map(drop)
     }
 
     /// Replaces one token, or its absence, with what `edit` makes of it.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use eccd_engine::algorithm::PrivateKey;
 use eccd_engine::error::{Error, Reason, Result};
-use eccd_engine::keys::{KeySettings, StoredKey, name};
+use eccd_engine::keys::{KeySettings, Notes, StoredKey, name};
 use eccd_engine::keys::{no_such_version, retired, unreadable};
 
 use super::schedule::STAGING;
@@ -70,6 +70,7 @@ impl KeyRecord {
         &mut self,
         key: &PrivateKey,
         settings: KeySettings,
+        notes: &Notes,
         now: i64,
         data_key: &DataKeys,
     ) -> Result<&mut VersionRecord> {
@@ -86,6 +87,7 @@ impl KeyRecord {
             created_at: now,
             ..VersionRecord::default()
         });
+        self.versions[at].write_notes(notes);
         self.seal(at, key.secret(), settings, data_key);
         Ok(&mut self.versions[at])
     }
@@ -93,7 +95,8 @@ impl KeyRecord {
     /// Adds a version that becomes current by itself, once every replica and cache has it.
     pub(super) fn stage(&mut self, key: &PrivateKey, now: i64, data_key: &DataKeys) -> Result<()> {
         let settings = self.vouched_settings(data_key)?;
-        self.add_version(key, settings, now, data_key)?.activates_at = now + i64::from(STAGING);
+        self.add_version(key, settings, Notes::NONE, now, data_key)?
+            .activates_at = now + i64::from(STAGING);
         Ok(())
     }
 
@@ -116,12 +119,22 @@ impl KeyRecord {
         if activate.is_none() && settings.published && can_sign_meanwhile {
             return self.stage(key, now, data_key);
         }
-        let version = self.add_version(key, settings, now, data_key)?;
+        let version = self.add_version(key, settings, Notes::NONE, now, data_key)?;
         match activate {
             Some(false) => {}
             // The old version goes on signing while this one is generated.
             _ if matches!(key, PrivateKey::Xmss(_)) => version.activated = true,
             _ => self.make_current(self.last_version, u32::MAX)?,
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_retired(&mut self, number: u32, retired: bool) -> Result<()> {
+        let version = self.version_mut(number)?;
+        version.retired = retired;
+        if retired {
+            // It leaves the JWK Set, so caches may lack it when its time comes.
+            version.activates_at = 0;
         }
         Ok(())
     }
@@ -158,7 +171,19 @@ impl Custody {
         exportable: bool,
         settings: KeySettings,
     ) -> Result<Arc<StoredKey>> {
-        let NewVersion { key, number } = new.into();
+        self.create_noted_key(name, new.into(), exportable, settings, Notes::NONE)
+            .await
+    }
+
+    /// `notes` has no alias.
+    pub(crate) async fn create_noted_key(
+        &self,
+        name: &str,
+        NewVersion { key, number }: NewVersion<'_>,
+        exportable: bool,
+        settings: KeySettings,
+        notes: &Notes,
+    ) -> Result<Arc<StoredKey>> {
         check_settings(settings, key.algorithm())?;
         self.change_key(name, |record, data_key| {
             if !record.versions.is_empty() {
@@ -168,7 +193,7 @@ impl Custody {
             record.algorithm = key.algorithm().name().into();
             record.exportable = exportable;
             record.skip_to(number)?;
-            record.add_version(key, settings, now_ms() / 1000, data_key)?;
+            record.add_version(key, settings, notes, now_ms() / 1000, data_key)?;
             record.make_current(record.last_version, u32::MAX)
         })
         .await
@@ -203,61 +228,73 @@ impl Custody {
         .await
     }
 
-    /// Retires a version, or restores it to the state that it would otherwise have.
+    /// Retires a version, or restores it to the state that it would otherwise have, which calls off
+    /// its deletion.
     pub async fn set_retired(
         &self,
         name: &str,
         number: u32,
         retired: bool,
     ) -> Result<Arc<StoredKey>> {
-        self.change_key(name, |record, _| {
-            let version = record.version_mut(number)?;
-            version.retired = retired;
-            if retired {
-                // It leaves the JWK Set, so caches may lack it when its time comes.
-                version.activates_at = 0;
+        self.change_key(name, |record, data_key| {
+            if !retired {
+                record.call_off_deletion(number, data_key);
             }
-            Ok(())
+            record.set_retired(number, retired)
         })
         .await
+    }
+
+    pub(super) fn check_unprotected(&self, record: &KeyRecord, data_key: &DataKeys) -> Result<()> {
+        record.check_exists()?;
+        let name = &record.name;
+        let is_protected = match record.settings(data_key) {
+            Some(settings) => settings.protected,
+            // Nothing vouches for either answer, and the damage may yet be mended.
+            None => {
+                record
+                    .versions
+                    .iter()
+                    .any(|version| version.settings.protected)
+                    || self
+                        .last_known_key(name)
+                        .is_some_and(|key| key.settings.protected)
+            }
+        };
+        if is_protected {
+            let message = format!("the key `{name}` is protected; turn `protected` off first");
+            return Err(Error::new(Reason::KeyProtected, message));
+        }
+        Ok(())
+    }
+
+    pub(super) fn destroy(
+        &self,
+        record: &mut KeyRecord,
+        number: Option<u32>,
+        data_key: &DataKeys,
+    ) -> Result<()> {
+        self.check_unprotected(record, data_key)?;
+        let Some(number) = number else {
+            record.versions.clear();
+            return Ok(());
+        };
+        record.version_mut(number)?;
+        if number == record.current_version {
+            let message = format!(
+                "version {number} is the current one; activate another, or delete the whole key"
+            );
+            return Err(Error::new(Reason::VersionIsCurrent, message));
+        }
+        record.versions.retain(|version| version.version != number);
+        Ok(())
     }
 
     /// Destroys one version, or else the whole key.
     pub async fn delete_key(&self, name: &str, number: Option<u32>) -> Result<()> {
         name::check("name", name)?;
-        let delete = |record: &mut KeyRecord, data_key: &DataKeys| {
-            record.check_exists()?;
-            let is_protected = match record.settings(data_key) {
-                Some(settings) => settings.protected,
-                // Nothing vouches for either answer, and the damage may yet be mended.
-                None => {
-                    record
-                        .versions
-                        .iter()
-                        .any(|version| version.settings.protected)
-                        || self
-                            .last_known_key(name)
-                            .is_some_and(|key| key.settings.protected)
-                }
-            };
-            if is_protected {
-                let message = format!("the key `{name}` is protected; turn `protected` off first");
-                return Err(Error::new(Reason::KeyProtected, message));
-            }
-            let Some(number) = number else {
-                record.versions.clear();
-                return Ok(());
-            };
-            record.version_mut(number)?;
-            if number == record.current_version {
-                let message = format!(
-                    "version {number} is the current one; activate another, or delete the whole key"
-                );
-                return Err(Error::new(Reason::VersionIsCurrent, message));
-            }
-            record.versions.retain(|version| version.version != number);
-            Ok(())
-        };
+        let delete =
+            |record: &mut KeyRecord, data_key: &DataKeys| self.destroy(record, number, data_key);
         self.edit_key(Errand::Change, name, delete).await.map(drop)
     }
 }

@@ -3,14 +3,17 @@
 //! Jobs read an immutable snapshot, with no lock and no query. Writes go to the database first
 //! and then replace the snapshot; other replicas pick them up by polling.
 
+mod aliases;
 mod bearer;
 mod catch_up;
 mod credentials;
+mod directory;
 mod follow;
 mod index;
 mod link;
 mod listing;
 mod manage;
+mod notes;
 mod schedule;
 mod settings;
 mod snapshot;
@@ -33,11 +36,17 @@ use super::turns::Turns;
 use crate::custody::store::AdminTokenFile;
 use crate::custody::store::{self, Paths, StoreConfig, StoreError};
 use crate::token_text::Digest;
+pub(crate) use aliases::is_alias_name;
+pub use aliases::{Alias, AliasChange};
 pub use bearer::{Bearer, invalid_token};
 pub use credentials::{Draft, Kind};
+pub use directory::Place;
+pub(crate) use directory::as_uuid;
 use follow::LastRead;
 use link::{Errand, Link};
 pub use manage::NewVersion;
+pub use notes::VersionChange;
+pub(crate) use notes::deletion_pending;
 pub(crate) use schedule::JWKS_MAX_AGE;
 pub use settings::SettingsChange;
 pub(crate) use settings::jws_algorithm;
@@ -57,6 +66,8 @@ pub struct Custody {
     store_opened: LastRead,
     admin_token_read: LastRead,
     max_staleness: Duration,
+    /// In seconds since 1970.
+    started_at: i64,
     listings: Turns,
     admin_listings: Turns,
     closed: watch::Sender<bool>,
@@ -98,6 +109,7 @@ impl Custody {
             store_opened: LastRead::now(),
             admin_token_read: LastRead::now(),
             max_staleness: config.max_staleness,
+            started_at: store::now_ms() / 1000,
             listings: Turns::of_all_callers(),
             admin_listings: Turns::of_one_caller(),
             closed: watch::Sender::new(false),

@@ -1,4 +1,4 @@
-//! Keys that rotate by themselves, and staged versions that become current by themselves.
+//! Keys that rotate by themselves, and versions that become current or are deleted at a set time.
 //!
 //! Every replica watches the same times. It looks again under the store's write lock, so the
 //! first one takes a step and the others find it taken. Times are seconds since 1970.
@@ -33,6 +33,10 @@ pub(super) fn is_full(key: &StoredKey) -> bool {
     key.settings.rotation_period > 0 && key.versions.len() + key.unreadable.len() >= MAX_VERSIONS
 }
 
+/// How long after its start a server deletes nothing. A restored backup may hold a deletion that is
+/// overdue, of the very key that it was restored for.
+pub(super) const REPRIEVE: i64 = 60 * 60;
+
 const TICK: Duration = Duration::from_millis(250);
 const RETRY_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -40,10 +44,29 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(10);
 pub(super) enum Step {
     Activate(u32),
     Rotate,
+    Delete(u32),
 }
 
-/// What is next to happen to `key`, and when. A disabled key stays disabled.
+/// What is next to happen to `key`, and when.
 pub(super) fn next_step(key: &StoredKey) -> Option<(i64, Step)> {
+    next_rotation(key)
+        .into_iter()
+        .chain(next_deletion(key))
+        .min()
+}
+
+/// The current version waits until it is the last.
+fn next_deletion(key: &StoredKey) -> Option<(i64, Step)> {
+    let is_alone = key.versions.len() + key.unreadable.len() == 1;
+    (key.versions.iter())
+        .filter(|version| is_alone || version.number != key.current_version)
+        .filter_map(|version| Some((version.notes().deletes_at?, Step::Delete(version.number))))
+        .min()
+        .filter(|_| !key.settings.protected)
+}
+
+/// A disabled key stays disabled.
+fn next_rotation(key: &StoredKey) -> Option<(i64, Step)> {
     key.find(key.current_version)
         .filter(|current| current.state == State::Current)?;
     let activation = key
@@ -81,7 +104,7 @@ impl Custody {
             let Err(error) = self.take_step(name, now).await else {
                 continue;
             };
-            tracing::error!(key = &**name, %error, "a key's rotation is overdue, and will be retried");
+            tracing::error!(key = &**name, %error, "a key's rotation or deletion is overdue, and will be retried");
             all_taken = false;
             if error.reason == Reason::StoreUnavailable {
                 break;
@@ -95,7 +118,10 @@ impl Custody {
             let key = self
                 .last_known_key(name)
                 .filter(|_| !*self.closed.borrow())?;
-            let (time, step) = next_step(&key)?;
+            let (time, step) = match now < self.started_at + REPRIEVE {
+                true => next_rotation(&key)?,
+                false => next_step(&key)?,
+            };
             (time <= now).then_some((step, key.algorithm))
         };
         let Some((step, algorithm)) = due() else {
@@ -106,7 +132,7 @@ impl Custody {
             Step::Rotate => {
                 Some(blocking(move || algorithm.generate(&engine, 1).into_single()).await?)
             }
-            Step::Activate(_) => None,
+            Step::Activate(_) | Step::Delete(_) => None,
         };
         let (mut is_overtaken, mut version) = (false, 0);
         let outcome = self.edit_key(Errand::Schedule, name, |record, data_key| {
@@ -123,6 +149,13 @@ impl Custody {
                     version = record.last_version;
                     Ok(())
                 }
+                (Step::Delete(number), _) if !is_overtaken => {
+                    version = number;
+                    // The snapshot keeps the notes of a row that no longer opens.
+                    record.edit_notes(number, data_key, |_| Ok(()))?;
+                    let one_of_several = (record.versions.len() > 1).then_some(number);
+                    self.destroy(record, one_of_several, data_key)
+                }
                 _ => Err(Error::new(Reason::Internal, "the step is no longer due")),
             }
         });
@@ -133,6 +166,7 @@ impl Custody {
         let action = match step {
             Step::Activate(_) => "activate_key",
             Step::Rotate => "stage_key",
+            Step::Delete(_) => "delete_key",
         };
         let details = Details {
             version: Some(version),

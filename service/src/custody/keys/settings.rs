@@ -73,6 +73,9 @@ impl Custody {
             }
             check_settings(settings, record.algorithm.parse()?)?;
             for at in 0..record.versions.len() {
+                if settings.protected {
+                    record.call_off_deletion(record.versions[at].version, data_key);
+                }
                 // A damaged version is left as it is.
                 if let Some(secret) = record.open(&record.versions[at], data_key) {
                     record.seal(at, &secret, settings, data_key);

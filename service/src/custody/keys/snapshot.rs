@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use eccd_engine::algorithm::{Algorithm, PrivateKey};
-use eccd_engine::keys::{KeySettings, State, StoredKey, Version};
+use eccd_engine::keys::{KeySettings, Notes, State, StoredKey, Version};
 use eccd_ffi::Engine;
 use rpds::{QueueSync, RedBlackTreeMapSync, RedBlackTreeSetSync};
 
+use super::directory::{Directory, version_id};
 use super::index::Index;
 use super::schedule::{is_full, next_step};
 use super::xmss::XmssSigner;
@@ -20,6 +21,7 @@ pub(super) struct Snapshot {
     pub keys: Index<Arc<str>, Arc<StoredKey>>,
     /// The same keys in order, for listings.
     pub keys_by_name: RedBlackTreeMapSync<Arc<str>, Arc<StoredKey>>,
+    pub directory: Directory,
     /// The keys that are to change by themselves, soonest first.
     pub agenda: RedBlackTreeSetSync<(i64, Arc<str>)>,
     /// Roles are among them.
@@ -83,7 +85,8 @@ impl Snapshot {
                 }
                 _ => {
                     self.drop_from_agenda(&record.name);
-                    self.keys.remove(record.name.as_str());
+                    let old = self.keys.remove(record.name.as_str());
+                    self.directory.replace(old.as_deref(), None);
                     self.keys_by_name.remove_mut(record.name.as_str());
                     if !record.versions.is_empty() {
                         tracing::error!(key = ?record.name, "a stored key needs a newer eccd");
@@ -165,7 +168,10 @@ impl Snapshot {
                 .or_else(last_known)
                 .unwrap_or_default();
             let known = self.keys.get(record.name.as_str());
-            let key = Arc::new(assemble(algorithm, record, settings, known, &mut slots));
+            let key = assemble(algorithm, record, settings, known, data_key, &mut slots);
+            let key = Arc::new(key);
+            self.directory
+                .replace(known.map(|known| &**known), Some(&key));
             if is_full(&key) {
                 tracing::error!(key = ?record.name, "a key has too many versions to rotate by itself; delete old ones");
             }
@@ -211,6 +217,7 @@ fn assemble(
     record: &KeyRecord,
     settings: KeySettings,
     known: Option<&Arc<StoredKey>>,
+    data_key: &DataKeys,
     loaded: &mut impl Iterator<Item = Option<Arc<PrivateKey>>>,
 ) -> StoredKey {
     let mut key = StoredKey {
@@ -231,15 +238,20 @@ fn assemble(
             key.unreadable.push(number);
             continue;
         };
-        let state = state_of(record, version);
+        let known = known.and_then(|key| key.find(number));
+        let notes = notes_of(record, version, known, data_key);
+        let state = match notes.as_ref().and_then(|notes| notes.deletes_at) {
+            Some(_) => State::Retired,
+            None => state_of(record, version),
+        };
         if state == State::Staged && version.activates_at != 0 {
             key.activations.push((number, version.activates_at));
         }
-        let known = known.and_then(|key| key.find(number));
         let last_use = known.map_or_else(Arc::default, |known| known.last_use.clone());
         last_use.note_saved(version.last_used);
         key.versions.push(Version {
             number,
+            id: version_id(&record.name, number, private_key.public_key()),
             state,
             created_at: version.created_at,
             next_leaf: version.next_leaf,
@@ -248,9 +260,24 @@ fn assemble(
             key: private_key,
             slot: Arc::default(),
             last_use,
+            notes,
         });
     }
     key
+}
+
+/// A loaded version keeps its notes when its record does not open.
+fn notes_of(
+    record: &KeyRecord,
+    version: &VersionRecord,
+    known: Option<&Version>,
+    data_key: &DataKeys,
+) -> Option<Arc<Notes>> {
+    let last_known = known.and_then(|known| known.notes.clone());
+    if version.notes.is_empty() && last_known.is_none() {
+        return None;
+    }
+    record.notes(version, data_key).map(Arc::new).or(last_known)
 }
 
 fn state_of(key: &KeyRecord, version: &VersionRecord) -> State {

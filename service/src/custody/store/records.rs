@@ -33,8 +33,9 @@ pub(crate) struct VersionRecord {
     pub activates_at: i64,
     /// Or 0. Only a new row is written with it; see [`Db::put_uses`].
     pub last_used: i64,
-    /// Not to be trusted until `sealed` has opened.
+    /// Not to be trusted until `sealed` has opened, nor is `notes`.
     pub settings: KeySettings,
+    pub notes: String,
     /// For XMSS, as are the next two.
     pub next_leaf: u64,
     pub generated_percent: u32,
@@ -48,6 +49,7 @@ pub(super) fn key_binding(
     algorithm: &str,
     exportable: bool,
     settings: KeySettings,
+    notes: &str,
 ) -> Binding {
     let fields: [&[u8]; _] = [
         b"eccd key",
@@ -59,9 +61,10 @@ pub(super) fn key_binding(
         &[settings.protected.into()],
         &settings.rotation_period.to_be_bytes(),
         &[settings.deletion_allowed.into()],
+        notes.as_bytes(),
     ];
-    // With every setting off, a record is bound as in formats 1 and 2.
-    match settings == KeySettings::default() {
+    // With every setting off and no notes, a record is bound as in formats 1 and 2.
+    match settings == KeySettings::default() && notes.is_empty() {
         true => Binding::new(&fields[..5]),
         false => Binding::new(&fields),
     }
@@ -79,13 +82,14 @@ pub(super) fn settings_of(row: &Row, first: usize) -> Result<KeySettings, StoreE
 
 impl KeyRecord {
     pub fn binding(&self, version: u32) -> Binding {
-        let settings = self.position(version).map(|at| self.versions[at].settings);
+        let stored = self.position(version).map(|at| &self.versions[at]);
         key_binding(
             &self.name,
             version,
             &self.algorithm,
             self.exportable,
-            settings.unwrap_or_default(),
+            stored.map(|stored| stored.settings).unwrap_or_default(),
+            stored.map_or("", |stored| &stored.notes),
         )
     }
 
@@ -185,11 +189,11 @@ pub(crate) struct Page {
 
 fn select_keys(format: i64, condition: &str) -> Query {
     let later = match format {
-        1 => "0, 0, 0, 0, 0, 0, 0, 0, 0",
-        2 => "next_leaf, generated_percent, 0, 0, 0, 0, 0, 0, 0",
+        1 => "0, 0, 0, 0, 0, 0, 0, 0, 0, ''",
+        2 => "next_leaf, generated_percent, 0, 0, 0, 0, 0, 0, 0, ''",
         _ => {
             "next_leaf, generated_percent, closed, activates_at, published, protected, rotation_period,
-             deletion_allowed, last_used"
+             deletion_allowed, last_used, notes"
         }
     };
     query(format!(
@@ -236,6 +240,7 @@ fn keys_of(rows: &[Row]) -> Result<Vec<KeyRecord>, StoreError> {
                 activates_at: row.number(14)?,
                 settings: settings_of(row, 15)?,
                 last_used: row.number(19)?,
+                notes: row.text(20)?,
                 sealed: row.bytes(10)?,
             });
         }
@@ -348,12 +353,13 @@ impl Db {
         let upsert = query(
             "INSERT INTO key_versions
              (name, version, activated, retired, created_at, sealed, next_leaf, generated_percent,
-              closed, activates_at, published, protected, rotation_period, last_used, deletion_allowed)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+              closed, activates_at, published, protected, rotation_period, last_used, deletion_allowed,
+              notes)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
              ON CONFLICT (name, version) DO UPDATE SET
              activated = $3, retired = $4, sealed = $6, next_leaf = $7, generated_percent = $8,
              closed = $9, activates_at = $10, published = $11, protected = $12, rotation_period = $13,
-             deletion_allowed = $15",
+             deletion_allowed = $15, notes = $16",
         )
         .text(name)
         .number(version.version)
@@ -369,7 +375,8 @@ impl Db {
         .number(version.settings.protected)
         .number(version.settings.rotation_period)
         .number(version.last_used)
-        .number(version.settings.deletion_allowed);
+        .number(version.settings.deletion_allowed)
+        .text(&version.notes);
         self.execute(upsert).await
     }
 

@@ -30,7 +30,7 @@ struct Table {
 const TABLES: [Table; 2] = [
     Table {
         select: "SELECT v.name, version, sealed, algorithm, exportable,
-                        published, protected, rotation_period, deletion_allowed
+                        published, protected, rotation_period, deletion_allowed, notes
                  FROM (SELECT * FROM key_versions WHERE (name, version) > ($1, $2)
                        ORDER BY name, version LIMIT $3) v
                  JOIN keys k ON k.name = v.name ORDER BY v.name, version",
@@ -45,6 +45,7 @@ const TABLES: [Table; 2] = [
                 &row.text(3)?,
                 row.flag(4)?,
                 settings_of(row, 5)?,
+                &row.text(9)?,
             ))
         },
     },

@@ -9,8 +9,10 @@ mod session;
 use std::fmt;
 use std::sync::Arc;
 
+use arc_swap::ArcSwapOption;
 use base64ct::{Base64, Encoding};
 use eccd_engine::keyfile::Secret;
+use ring::hmac;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 use zeroize::Zeroizing;
@@ -43,9 +45,9 @@ impl Id {
 
     pub fn from_aws(access_key_id: &str) -> Option<Self> {
         let digits = access_key_id.strip_prefix(AWS_PREFIX)?;
-        Some(Self(
-            base16ct::upper::decode_vec(digits).ok()?.try_into().ok()?,
-        ))
+        let mut id = [0; 16];
+        let length = base16ct::upper::decode(digits, &mut id).ok()?.len();
+        (length == id.len()).then_some(Self(id))
     }
 }
 
@@ -99,6 +101,8 @@ pub struct Token {
     pub(crate) digest: Digest,
     /// A role's key for its logins, a token's secret for AWS clients, or nothing.
     pub(crate) key: Secret,
+    /// The day and region of its last valid AWS signature, with the key that was derived for them.
+    pub(crate) aws_signing_key: ArcSwapOption<(Box<str>, hmac::Key)>,
     allowance: Allowance,
     pub(crate) listings: Turns,
     /// Taken for each change to the store, so that one team's queue stays its own.
@@ -118,6 +122,7 @@ impl Token {
             role: None,
             digest,
             key,
+            aws_signing_key: ArcSwapOption::empty(),
             allowance: Allowance::default(),
             listings: Turns::of_one_caller(),
             changes: Arc::default(),

@@ -149,6 +149,9 @@ pub(crate) struct Details {
     /// In seconds.
     pub rotation_period: Option<i64>,
     pub imported: Option<bool>,
+    pub alias: Option<String>,
+    /// In seconds since 1970.
+    pub deletes_at: Option<i64>,
     pub keys: Option<String>,
     pub jobs: Option<String>,
     pub manage: Option<String>,
@@ -188,6 +191,8 @@ pub(crate) fn admin(
         deletion_allowed = details.deletion_allowed,
         rotation_period = details.rotation_period,
         imported = details.imported,
+        alias = details.alias.filter(|alias| !crate::token_text::is_secret(alias)),
+        deletes_at = details.deletes_at,
         key_scope = details.keys,
         job_scope = details.jobs,
         manage_scope = details.manage,

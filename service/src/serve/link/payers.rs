@@ -17,6 +17,8 @@ pub(super) struct Payers {
     owner: Option<Arc<Account>>,
     /// Pays in `caller`'s place for a connection that several callers use at once.
     proxy: Option<Arc<Account>>,
+    /// What the latest request with credentials in its body claimed, if they were valid, and whose they were.
+    proof: Option<(Box<[u8]>, Arc<Account>)>,
     /// The most calls that its tables are paid for, and the share that pays.
     tables: (usize, Option<Arc<Share>>),
 }
@@ -27,6 +29,7 @@ impl Payers {
             caller: newcomer,
             owner: None,
             proxy: None,
+            proof: None,
             tables: (FREE_CALLS, None),
         }
     }
@@ -57,6 +60,21 @@ impl Link {
         {
             payers.proxy = Some(proxy());
         }
+    }
+
+    /// `None` after credentials that were not valid.
+    pub fn note_proof(&self, claim: Option<&[u8]>, account: &Arc<Account>) {
+        let proof = &mut lock(&self.payers).proof;
+        if proof.as_ref().map(|(known, _)| &**known) != claim {
+            *proof = claim.map(|claim| (claim.into(), account.clone()));
+        }
+    }
+
+    /// The account of a claim that this connection has proved.
+    pub fn proven(&self, claim: &[u8]) -> Option<Arc<Account>> {
+        let payers = lock(&self.payers);
+        let (known, account) = payers.proof.as_ref()?;
+        (**known == *claim).then(|| account.clone())
     }
 
     /// Pays for the tables that a call which has just arrived may have made longer.

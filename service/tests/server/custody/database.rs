@@ -148,7 +148,9 @@ async fn only_making_or_upgrading_a_store_needs_the_right_to_create() {
     postgres.sql(
         "DROP TABLE history; ALTER TABLE store DROP identity, DROP copied_at;
          ALTER TABLE key_versions DROP closed, DROP published, DROP protected,
-                                  DROP rotation_period, DROP deletion_allowed, DROP activates_at;
+                                  DROP rotation_period, DROP deletion_allowed, DROP activates_at,
+                                  DROP notes, DROP last_used, DROP use_round;
+         ALTER TABLE tokens DROP terms;
          DELETE FROM _sqlx_migrations WHERE version = 3",
     );
     assert!(

@@ -1,5 +1,6 @@
 //! Fuzz targets for all that the service reads. For longer runs, see docs/internals/testing.md.
 
+mod aws_kms;
 mod bulk;
 mod jobs;
 mod key_files;

@@ -85,7 +85,6 @@ impl Rig {
         service(&self.runtime, backend, lanes)
     }
 
-    /// The status, the headers with the trailers, and the body.
     fn post(&self, path: &str, content_type: &str, body: Vec<u8>) -> (u16, HeaderMap, Bytes) {
         let request = http::Request::post(format!("http://localhost{path}"))
             .header("content-type", content_type)
@@ -94,8 +93,13 @@ impl Rig {
                 format!("Bearer {}", self.server.admin_token()),
             )
             .body(Full::from(body));
+        self.send(request.unwrap())
+    }
+
+    /// The status, the headers with the trailers, and the body.
+    pub fn send(&self, request: http::Request<Full<Bytes>>) -> (u16, HeaderMap, Bytes) {
         self.runtime.block_on(async {
-            let response = self.connection.clone().send_request(request.unwrap()).await;
+            let response = self.connection.clone().send_request(request).await;
             let (mut head, body) = response.expect("the server answers").into_parts();
             let body = body.collect().await.expect("the answer is whole");
             head.headers

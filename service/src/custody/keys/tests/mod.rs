@@ -5,6 +5,7 @@ mod failover;
 mod following;
 mod listing;
 mod master_key;
+mod notes;
 mod schedule;
 mod settings;
 mod tampering;
