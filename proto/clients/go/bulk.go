@@ -190,7 +190,7 @@ func (b *bulk) request(ctx context.Context, rows []int) *Error {
 			b.outcomes[row] = outcomes[k]
 		}
 		isAnswered = true
-		if rows = b.failed(rows, (*Error).Retryable); len(rows) > 0 {
+		if rows = b.failed(rows, (*Error).isPassing); len(rows) > 0 {
 			return b.outcomes[rows[0]].err
 		}
 		return nil

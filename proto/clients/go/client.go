@@ -21,6 +21,12 @@ import (
 // Options may be left at its zero value.
 type Options struct {
 	Token string `secret:"true"`
+	// Role is to log in to, in place of a Token: by a JWT, or else by the client certificate.
+	Role string
+	// JWTFile holds the JWT, and is read at each login.
+	JWTFile string `secret:"true"`
+	// GetJWT gives the JWT. It is called at each login, and must return when its context ends.
+	GetJWT func(context.Context) (string, error) `secret:"true"`
 	// TLS is for a private authority or a client certificate.
 	TLS *tls.Config `secret:"true"`
 	// AllowPlaintext lets http:// reach another machine.
@@ -57,9 +63,17 @@ func New(url string, options Options) (*Client, error) {
 	}
 	s := &session{
 		transport:   transport,
+		request:     transport.request,
 		timeout:     cmp.Or(options.Timeout, 30*time.Second),
 		retries:     cmp.Or(options.Retries, 8),
 		maxInFlight: cmp.Or(options.MaxInFlight, 4),
+	}
+	if options.Role != "" || options.JWTFile != "" || options.GetJWT != nil {
+		login, err := newLogin(transport, options)
+		if err != nil {
+			return nil, err
+		}
+		s.request = login.request
 	}
 	s.limits.Store(&ourLimits)
 	return &Client{session: s, merger: &merger{session: s, shapes: map[string]*shape{}}}, nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 )
 
@@ -41,12 +42,17 @@ func Reason(err error) string {
 	return ""
 }
 
+func (e *Error) has(reasons ...string) bool { return e != nil && slices.Contains(reasons, e.Reason) }
+
+// isPassing also holds for a job whose token ended amid its request, since a login may give another.
+func (e *Error) isPassing() bool { return e.Retryable() || e.has("INVALID_TOKEN") && !e.isUnsent }
+
 // isAboutSize says that the job has not run, and might pass with fewer beside it.
 func (e *Error) isAboutSize() bool {
-	return e != nil && (e.Reason == "BODY_TOO_LARGE" || e.Reason == "TOO_MANY_JOBS" || e.Reason == "RESPONSE_TOO_LARGE")
+	return e.has("BODY_TOO_LARGE", "TOO_MANY_JOBS", "RESPONSE_TOO_LARGE")
 }
 
-// unsent gives the same error, of a call that has not left this process.
+// unsent gives the same error, of a call that cannot have run.
 func (e Error) unsent() *Error {
 	e.isUnsent = true
 	return &e

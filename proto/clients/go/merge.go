@@ -222,28 +222,19 @@ func (m *merger) send(calls []*call) {
 func (m *merger) request(calls []*call) ([]*call, []outcome, *Error) {
 	ctx, cancel := m.whileAwaited(calls)
 	defer cancel()
-	if len(calls) > 1 {
-		limits, err := m.session.learnLimits(ctx)
-		if err != nil {
-			return calls, nil, err
-		}
-		if len(calls) > limits.jobs {
-			return calls, nil, newError("OUT_OF_RANGE", "TOO_MANY_JOBS", "the request must be split")
-		}
-	}
 	post := func(route string, encode func([]*call) []byte, answer any) *Error {
-		body := encode(calls)
-		return m.session.post(ctx, route, body, func() {
-			before := len(calls)
+		e := exchange{route: route, body: encode(calls), jobs: len(calls), answer: answer}
+		e.revise = func() []byte {
 			if calls = slices.DeleteFunc(calls, (*call).hasLeft); len(calls) == 0 {
 				cancel()
-			} else if len(calls) < before {
+			} else if len(calls) < e.jobs {
 				// The body's length is fixed by now. Fewer calls are shorter, and JSON may end in spaces.
-				for i := copy(body, encode(calls)); i < len(body); i++ {
-					body[i] = ' '
-				}
+				body := encode(calls)
+				return append(body, bytes.Repeat([]byte(" "), max(0, len(e.body)-len(body)))...)
 			}
-		}, answer)
+			return nil
+		}
+		return m.session.post(ctx, e)
 	}
 	first := calls[0]
 	if len(calls) == 1 || first.shape == "" || slices.ContainsFunc(calls, func(c *call) bool { return c.shape != first.shape }) {

@@ -23,6 +23,8 @@ var ourLimits = limits{jobs: 1024, size: 1 << 20}
 // A session makes the requests that merged calls, lists and other calls are made of.
 type session struct {
 	transport            *transport
+	request              func(context.Context, exchange) *Error // the transport's, or a login's
+	line                 line
 	timeout              time.Duration
 	retries, maxInFlight int
 	limits               atomic.Pointer[limits]
@@ -49,16 +51,13 @@ func (s *session) retry(ctx context.Context, repeatable bool, attempt func(ctx c
 		}
 		own := *err // the callers of one request must not share it
 		wait := own.retryAfter + time.Duration(float64(pause)*(1+own.jitter)/2)
-		if !own.Retryable() || !(repeatable || own.isUnsent) || tries >= s.retries || wait >= time.Until(deadline) {
+		if !own.isPassing() || !(repeatable || own.isUnsent) || tries >= s.retries || wait >= time.Until(deadline) {
 			return &own
 		}
 		if !own.isUnsent {
 			doubt = &own
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
+		await(ctx, time.After(wait))
 	}
 	return ended(ctx)
 }
@@ -68,7 +67,7 @@ func (s *session) call(ctx context.Context, route string, request, answer any) *
 	if err != nil {
 		return err
 	}
-	return s.transport.request(ctx, route, body, nil, answer)
+	return s.request(ctx, exchange{route: route, body: body, answer: answer})
 }
 
 func (s *session) learnLimits(ctx context.Context) (limits, *Error) {
@@ -78,9 +77,10 @@ func (s *session) learnLimits(ctx context.Context) (limits, *Error) {
 			return limits{}, err.unsent()
 		}
 		if theirs := info.Limits; theirs != nil {
-			// A caller's half of the server's queue must hold several requests.
+			// A caller's half of the server's queue must hold several requests. So must a token's rate,
+			// which caps MaxBatchJobs and may be shared with others.
 			s.limits.Store(&limits{
-				jobs:    max(1, min(ourLimits.jobs, int(min(theirs.MaxBatchJobs, theirs.MaxQueuedJobs/8)))),
+				jobs:    max(1, min(ourLimits.jobs, int(min(theirs.MaxBatchJobs/4, theirs.MaxQueuedJobs/8)))),
 				size:    min(ourLimits.size, int(min(theirs.MaxBodyBytes, theirs.MaxQueuedBytes/32))),
 				maxSize: int(theirs.MaxBodyBytes),
 			})
@@ -105,28 +105,38 @@ func (s *session) obstacle(ctx context.Context, name string) *Error {
 
 func (s *session) bulk(ctx context.Context, shared *job, columns []column) ([]outcome, *Error) {
 	var answer bulkAnswer
-	if err := s.post(ctx, "POST /v1/bulk", encodeBulk(shared, columns), nil, &answer); err != nil {
+	rows := len(columns[0].values)
+	if err := s.post(ctx, exchange{route: "POST /v1/bulk", body: encodeBulk(shared, columns), jobs: rows, answer: &answer}); err != nil {
 		return nil, err
 	}
-	return answer.outcomes(shared.answer, len(columns[0].values))
+	return answer.outcomes(shared.answer, rows)
 }
 
-func (s *session) post(ctx context.Context, route string, body []byte, revise func(), answer any) (err *Error) {
-	defer func() {
-		// The server may have been started again with other limits.
-		if err.isAboutSize() || err != nil && err.Reason == "CONNECTION_FAILED" {
-			s.knowsLimits.Store(false)
-		}
-	}()
-	// The server may hang up on such a body before its refusal can be read.
-	if len(body) > smallBytes {
+func (s *session) post(ctx context.Context, e exchange) *Error {
+	if s.retries < 0 {
+		return s.postOnce(ctx, e)
+	}
+	return s.line.send(ctx, func() *Error { return s.postOnce(ctx, e) })
+}
+
+func (s *session) postOnce(ctx context.Context, e exchange) *Error {
+	if e.jobs > 1 || len(e.body) > smallBytes {
 		limits, err := s.learnLimits(ctx)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		}
-		if 0 < limits.maxSize && limits.maxSize < len(body) {
+		case e.jobs > limits.jobs:
+			return newError("OUT_OF_RANGE", "TOO_MANY_JOBS", "the request must be split")
+		// The server may hang up on such a body before its refusal can be read.
+		case 0 < limits.maxSize && limits.maxSize < len(e.body):
+			s.knowsLimits.Store(false)
 			return newError("OUT_OF_RANGE", "BODY_TOO_LARGE", fmt.Sprintf("the server takes requests of at most %d bytes", limits.maxSize))
 		}
 	}
-	return s.transport.request(ctx, route, body, revise, answer)
+	err := s.request(ctx, e)
+	// The server may have been started again with other limits, or the rate changed.
+	if err.isAboutSize() || err.has("CONNECTION_FAILED", "RATE_EXCEEDED") {
+		s.knowsLimits.Store(false)
+	}
+	return err
 }

@@ -30,6 +30,23 @@ const (
 
 var proxyCodes = map[int]string{429: "RESOURCE_EXHAUSTED", 502: "UNAVAILABLE", 503: "UNAVAILABLE", 504: "DEADLINE_EXCEEDED"}
 
+// An exchange is a request, and where its answer goes.
+type exchange struct {
+	// Such as "GET /v1/info".
+	route  string
+	body   []byte
+	jobs   int
+	answer any
+	// Between connecting and writing it may end the context, or give another body of the same length.
+	revise func() []byte
+	// A login's.
+	token string
+}
+
+func isOneLine(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
+}
+
 // A transport speaks HTTP/1.1. It follows no redirect and uses no proxy.
 type transport struct {
 	url       string
@@ -53,7 +70,7 @@ func newTransport(address string, options Options) (*transport, *Error) {
 			"messages there in plain text; use https://, or AllowPlaintext")
 	}
 	token := strings.TrimSpace(options.Token)
-	if strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r > '~' }) {
+	if !isOneLine(token) {
 		return nil, badOptions("the token must be one line of ASCII")
 	}
 	config := options.TLS.Clone()
@@ -83,9 +100,8 @@ func (t *transport) currentPool() *http.Transport {
 	return t.pool.Load()
 }
 
-// request sends it once, and decodes the answer. The route is such as "GET /v1/info".
-// Between connecting and writing, revise, if there is one, may overwrite the body or end ctx.
-func (t *transport) request(ctx context.Context, route string, body []byte, revise func(), answer any) *Error {
+// request sends it once, and decodes the answer.
+func (t *transport) request(ctx context.Context, e exchange) *Error {
 	pool := t.currentPool()
 	defer func() {
 		if pool != t.pool.Load() {
@@ -93,24 +109,34 @@ func (t *transport) request(ctx context.Context, route string, body []byte, revi
 		}
 	}()
 	var isConnected atomic.Bool
+	reader := bytes.NewReader(e.body)
 	trace := &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
 		isConnected.Store(true)
-		if revise != nil {
-			revise()
+		if e.revise != nil {
+			if revised := e.revise(); revised != nil {
+				reader.Reset(revised)
+			}
 		}
 		// From here net/http would start to write before it looks at ctx.
 		if ctx.Err() != nil {
 			got.Conn.Close()
 		}
 	}}
-	verb, path, _ := strings.Cut(route, " ")
-	request, err := http.NewRequestWithContext(httptrace.WithClientTrace(ctx, trace), verb, t.url+path, bytes.NewReader(body))
+	verb, path, _ := strings.Cut(e.route, " ")
+	request, err := http.NewRequestWithContext(httptrace.WithClientTrace(ctx, trace), verb, t.url+path, reader)
 	if err != nil {
 		return badField("the request has no valid path")
 	}
+	// If a stale connection took none of it, net/http tries another, and revise is asked again.
+	if len(e.body) > 0 {
+		request.GetBody = func() (io.ReadCloser, error) {
+			reader = bytes.NewReader(e.body)
+			return io.NopCloser(reader), nil
+		}
+	}
 	request.Header.Set("Content-Type", "application/json")
-	if t.bearer != "" {
-		request.Header.Set("Authorization", "Bearer "+t.bearer)
+	if token := cmp.Or(e.token, t.bearer); token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	deadline, _ := ctx.Deadline()
 	request.Header.Set("Grpc-Timeout", fmt.Sprintf("%dm", min(max(time.Until(deadline).Milliseconds(), 0)+1, 1e8-1)))
@@ -129,7 +155,7 @@ func (t *transport) request(ctx context.Context, route string, body []byte, revi
 		failure.isUnsent = !isConnected.Load()
 	case response.StatusCode != http.StatusOK:
 		failure = refusal(response, text.Bytes())
-	case json.Unmarshal(text.Bytes(), answer) != nil:
+	case json.Unmarshal(text.Bytes(), e.answer) != nil:
 		failure = badAnswer()
 	default:
 		return nil
@@ -165,5 +191,7 @@ func refusal(response *http.Response, body []byte) *Error {
 	}
 	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 32)
 	answer.Error.retryAfter = time.Duration(seconds) * time.Second
+	// The server gives these before it runs anything.
+	answer.Error.isUnsent = answer.Error.has("INVALID_TOKEN", "RATE_EXCEEDED")
 	return answer.Error
 }

@@ -8,7 +8,10 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from base64 import b64encode
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self
 
@@ -52,14 +55,15 @@ def tidy(value: Any) -> Any:
 class Server(Eccd):
     def __init__(self, site: Site, *flags: object, name: str = "eccd") -> None:
         super().__init__(site, *flags, name=name)
-        self.url = f"http://{self.address}"
+        self.url, self.turn = f"http://{self.address}", threading.Lock()
         self.token = (site.path / name / "admin.token").read_text().strip()
         self.variables = ENVIRONMENT | {"ECCD_URL": self.url, "ECCD_TOKEN": self.token}
 
     def post(self, path: str, **body: Any) -> Any:
-        """With no client of ours."""
+        """With no client of ours, and one at a time: writes that queue in the store can time out."""
         plain = json.loads(json.dumps(body, default=b64))
-        return json.loads(fetch(self.url + path, plain, self.token))
+        with self.turn:
+            return json.loads(fetch(self.url + path, plain, self.token))
 
     def expected(self, calls: list[Any]) -> Any:
         """What a batch gives for the same jobs. An error is given as its reason."""
@@ -113,3 +117,20 @@ class Driver:
 
     def bulk(self, job: str, columns: dict[str, Any], **fields: Any) -> Any:
         return self.send(bulk=job, fields=fields, columns=columns)
+
+
+def with_each_driver(*checks: Callable[[Driver], None]) -> None:
+    """For checks that mostly wait: all run side by side, each with a driver of its own."""
+
+    def run(check: Callable[[Driver], None], language: str) -> None:
+        try:
+            with Driver(DRIVERS[language]) as driver:
+                check(driver)
+        except AssertionError as failure:
+            failure.add_note(f"with the {language} driver")
+            raise
+
+    with ThreadPoolExecutor(len(checks) * len(DRIVERS)) as threads:
+        runs = [threads.submit(run, c, name) for c in checks for name in DRIVERS]
+    for each in runs:
+        each.result()

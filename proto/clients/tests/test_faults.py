@@ -298,7 +298,8 @@ def test_mutual_tls(driver: Driver, server: Server, site: Site) -> None:
     ca, ca_key = certify(site, "ca", "-addext", "keyUsage=keyCertSign")
     leaf = ["-CA", ca, "-CAkey", ca_key, "-addext", "basicConstraints=CA:FALSE"]
     theirs = certify(site, "server", *leaf, "-addext", "subjectAltName=IP:127.0.0.1")
-    ours, stranger = certify(site, "client", *leaf), certify(site, "stranger")
+    ours = certify(site, "client", *leaf, "-addext", "subjectAltName=DNS:app.example")
+    stranger = certify(site, "stranger")
     secure = Server(
         site, "--tls-cert", theirs[0], "--tls-key", theirs[1], "--tls-client-ca", ca
     )
@@ -307,6 +308,13 @@ def test_mutual_tls(driver: Driver, server: Server, site: Site) -> None:
     driver.open(url, ca=ca, identity=ours)
     for workers in (3, 0):
         assert driver.calls(calls, workers) == server.expected(calls)
+
+    driver.open(url, secure.token, ca=ca, identity=ours)
+    driver.one("create_key", name="ed", algorithm="ed25519")
+    scope = {"keys": ["ed"], "jobs": ["sign"]}
+    driver.one("create_role", name="app", certificate_san="app.example", **scope)
+    driver.open(url, role="app", ca=ca, identity=ours)
+    assert "signature" in driver.one("sign", key="ed", message=b"")
 
     for wrong_url, options in [
         (url, {}),
@@ -331,6 +339,10 @@ def test_mutual_tls(driver: Driver, server: Server, site: Site) -> None:
         {"url": "localhost:7748"},
         {"url": "http://localhost", "token": "SECRET\r\nHost: x"},
         {"url": "http://localhost", "timeout": -1},
+        {"url": "http://localhost", "role": "r"},
+        {"url": "http://localhost", "jwt_file": "SECRET"},
+        {"url": "http://localhost", "role": "r", "jwt_file": "f", "token": "SECRET"},
+        {"url": "http://localhost", "role": "r", "jwt_file": "f", "get_jwt": "f"},
     ],
 )
 def test_bad_options_are_refused_before_any_call(driver: Driver, options: Any) -> None:

@@ -9,7 +9,7 @@ import {
   type Method,
   type Outcome,
 } from "./codec.js";
-import { CANCELLED, type EccdError, Failure, isAboutSize, isRetryable } from "./errors.js";
+import { CANCELLED, type EccdError, Failure, isAboutSize, isPassing } from "./errors.js";
 import type { CallOptions } from "./options.js";
 import { type Patience, retry } from "./retry.js";
 import { bulkOf, type Columns, halves, type Session, signingKey } from "./session.js";
@@ -119,7 +119,7 @@ export class Bulk {
       rows = rows.filter((row, i) => {
         const outcome = outcomes[i] as Outcome;
         this.#outcomes[row] = outcome;
-        return outcome instanceof Failure && isRetryable(outcome);
+        return outcome instanceof Failure && isPassing(outcome);
       });
       return rows[0] === undefined ? undefined : this.#outcomes[rows[0]];
     });

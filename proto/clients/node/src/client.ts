@@ -1,6 +1,7 @@
 import { Bulk, type BulkRequest, type BulkResult } from "./bulk.js";
 import { encode, type Method } from "./codec.js";
 import { badOptions, EccdError, Failure } from "./errors.js";
+import { Login } from "./login.js";
 import { copyJob, Merger } from "./merge.js";
 import type { Jobs } from "./messages.js";
 import { jobs, Methods } from "./methods.js";
@@ -14,6 +15,7 @@ const CALL_BYTES = 256;
 
 /** Share one across the program: concurrent calls are merged, so that the server runs them side by side. */
 export class Client extends Methods {
+  readonly #transport: Transport;
   readonly #merger: Merger;
   readonly #maxQueuedBytes: number;
   #queuedBytes = 0;
@@ -26,7 +28,11 @@ export class Client extends Methods {
     if (!(timeout > 0 && retries >= 0 && maxInFlight >= 1 && maxQueuedBytes > 0)) {
       throw badOptions("timeout, retries, maxInFlight or maxQueuedBytes is out of range");
     }
-    this.#merger = new Merger(new Session(new Transport(url, options), timeout, retries, maxInFlight));
+    const transport = new Transport(url, options);
+    const logsIn = options.role || options.jwtFile || options.getJwt;
+    const sender = logsIn ? new Login(transport, options) : transport;
+    this.#transport = transport;
+    this.#merger = new Merger(new Session(sender, timeout, retries, maxInFlight));
     this.#maxQueuedBytes = maxQueuedBytes;
   }
 
@@ -44,7 +50,7 @@ export class Client extends Methods {
   /** Calls under way finish, and later ones fail. */
   close(): void {
     this.#isClosed = true;
-    this.#merger.session.transport.renew();
+    this.#transport.renew();
   }
 
   protected async runJob<T>(method: Method, request: object, options?: CallOptions): Promise<T> {

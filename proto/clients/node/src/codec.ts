@@ -63,7 +63,11 @@ export function encodeValue({ name, kind }: Field, value: unknown): unknown {
   } else if (value instanceof Date) {
     if (kind === "Timestamp") return value.toISOString();
   } else if (typeof value === "object" && value) {
-    if (kind === "map") return value;
+    if (kind === "map" && !Array.isArray(value)) {
+      const text = (item: unknown) => encodeValue({ name, wire: name, kind: "string" }, item);
+      const entries = value instanceof Map ? [...value] : Object.entries(value);
+      return Object.fromEntries(entries.map((entry) => entry.map(text)));
+    }
     if (Array.isArray(kind)) return encode(kind, value);
   } else if (kind === "bool" && typeof value === "boolean") {
     return value;

@@ -31,7 +31,7 @@ export class Failure {
     readonly message: string,
   ) {}
 
-  /** The same failure, of a call that has not left this process. */
+  /** The same failure, of a call that cannot have run. */
   unsent(): Failure {
     return Object.assign(new Failure(this.code, this.reason, this.message), this, { isUnsent: true });
   }
@@ -45,10 +45,18 @@ export function isRetryable({ code }: { code: string }): boolean {
   return code === "UNAVAILABLE" || code === "RESOURCE_EXHAUSTED";
 }
 
+export function hasReason(outcome: unknown, ...reasons: string[]): boolean {
+  return outcome instanceof Failure && reasons.includes(outcome.reason);
+}
+
+/** Also for a job whose token ended amid its request, since a login may give another. */
+export function isPassing(failure: Failure): boolean {
+  return isRetryable(failure) || (failure.reason === "INVALID_TOKEN" && !failure.isUnsent);
+}
+
 /** Whether the job might pass with fewer beside it. It has not run. */
 export function isAboutSize(outcome: unknown): boolean {
-  const reasons = ["BODY_TOO_LARGE", "TOO_MANY_JOBS", "RESPONSE_TOO_LARGE"];
-  return outcome instanceof Failure && reasons.includes(outcome.reason);
+  return hasReason(outcome, "BODY_TOO_LARGE", "TOO_MANY_JOBS", "RESPONSE_TOO_LARGE");
 }
 
 export function badOptions(message: string): EccdError {

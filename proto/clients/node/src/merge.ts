@@ -175,13 +175,12 @@ export class Merger {
     const [until, isShared, shape] = [whileAwaited(calls), calls.length > 1, calls[0]?.job.shape];
     const isBulk = isShared && shape && calls.every((call) => call.job.shape === shape);
     const encode = () => (isBulk ? rowsOf : batchOf)(calls.map((call) => call.job));
+    const planned = calls.length;
     const revise = () => {
-      const before = calls.length;
       calls = stillWanted(calls);
-      return calls.length < before ? encode() : undefined;
+      return calls.length < planned ? encode() : undefined;
     };
-    const failure = isShared ? await this.#tooMany(calls.length, until) : undefined;
-    const outcomes = failure ?? (await this.session.post(encode(), until, revise));
+    const outcomes = await this.session.post(encode(), until, revise);
     const crowded: Call[] = [];
     calls.forEach((call, i) => {
       const outcome = outcomes instanceof Failure ? outcomes : (outcomes[i] as Outcome);
@@ -189,11 +188,5 @@ export class Merger {
       else call.settle(outcome);
     });
     for (const half of halves(crowded)) await this.#send(half);
-  }
-
-  async #tooMany(count: number, until: Until): Promise<Failure | undefined> {
-    const failure = await this.session.learnLimits(until);
-    if (failure || count <= this.session.limits.jobs) return failure;
-    return new Failure("OUT_OF_RANGE", "TOO_MANY_JOBS", "the request must be split");
   }
 }

@@ -2,6 +2,12 @@ import type { ConnectionOptions } from "node:tls";
 
 export interface Options {
   token?: string | undefined;
+  /** To log in to, in place of a token: by a JWT, or else by the client certificate. */
+  role?: string | undefined;
+  /** Holds the JWT, and is read at each login. */
+  jwtFile?: string | undefined;
+  /** Gives the JWT, and is called at each login. */
+  getJwt?: (() => string | Promise<string>) | undefined;
   /** `ca` for a private authority; `cert` and `key` for a client certificate. */
   tls?: ConnectionOptions | undefined;
   /** Lets `http://` reach another machine. */

@@ -1,6 +1,6 @@
 // When a failed call is tried again, and when its caller stops waiting.
 
-import { CANCELLED, Failure, isRetryable, NOT_REPEATABLE, TIMED_OUT } from "./errors.js";
+import { CANCELLED, Failure, isPassing, NOT_REPEATABLE, TIMED_OUT } from "./errors.js";
 
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 2000;
@@ -63,7 +63,7 @@ export async function retry<T>(
     if (!millisecondsLeft(deadline)) return TIMED_OUT;
     const outcome = await attempt(doubt !== undefined);
     if (outcome === NOT_REPEATABLE) return doubt ?? outcome;
-    if (!(outcome instanceof Failure && isRetryable(outcome) && (repeatable || outcome.isUnsent)))
+    if (!(outcome instanceof Failure && isPassing(outcome) && (repeatable || outcome.isUnsent)))
       return outcome;
     const longest = Math.min(FIRST_PAUSE_MS * 2 ** tries, LONGEST_PAUSE_MS);
     const next = performance.now() + outcome.retryAfter + (longest * (1 + outcome.jitter)) / 2;

@@ -1,7 +1,8 @@
 // The requests that merged calls, lists and other calls are made of.
 
 import { decode, decodeBatch, decodeBulk, type Members, type Method, type Outcome } from "./codec.js";
-import { CANCELLED, Failure, isAboutSize, isRetryable, NOT_REPEATABLE } from "./errors.js";
+import { CANCELLED, Failure, hasReason, isAboutSize, isRetryable, NOT_REPEATABLE } from "./errors.js";
+import { Line } from "./line.js";
 import type { InfoResponse, Key } from "./messages.js";
 import { calls } from "./methods.js";
 import type { CallOptions } from "./options.js";
@@ -26,7 +27,12 @@ export function signingKey(job: Method, fields: Members): string | undefined {
 export function batchOf(jobs: { job: Method; fields: Members }[]): Exchange<Outcome[]> {
   const body = JSON.stringify({ jobs: jobs.map(({ job, fields }) => ({ [job.wire]: fields })) });
   const methods = jobs.map(({ job }) => job);
-  return { route: "POST /v1/batch", body, decode: (answer) => decodeBatch(methods, answer) };
+  return {
+    route: "POST /v1/batch",
+    body,
+    jobs: jobs.length,
+    decode: (answer) => decodeBatch(methods, answer),
+  };
 }
 
 export function bulkOf(job: Method, shared: Members, columns: Columns): Exchange<Outcome[]> {
@@ -37,15 +43,16 @@ export function bulkOf(job: Method, shared: Members, columns: Columns): Exchange
     return isText ? { field, texts: values } : { field, values };
   });
   const body = JSON.stringify({ job: { [job.wire]: shared }, columns: listed });
-  return { route: "POST /v1/bulk", body, decode: (answer) => decodeBulk(job, rows, answer) };
+  return { route: "POST /v1/bulk", body, jobs: rows, decode: (answer) => decodeBulk(job, rows, answer) };
 }
 
 export class Session {
   limits = OUR_LIMITS;
   #knowsLimits = false;
+  readonly #line = new Line();
 
   constructor(
-    readonly transport: Transport,
+    readonly sender: Pick<Transport, "request">,
     readonly timeout: number,
     readonly retries: number,
     readonly maxInFlight: number,
@@ -68,7 +75,7 @@ export class Session {
     const body = route.startsWith("POST ") ? JSON.stringify(rest) : "";
     const query = body ? "" : String(new URLSearchParams(rest as Record<string, string>));
     if (query) route += `?${query}`;
-    return this.transport.request(
+    return this.sender.request(
       { route, body, decode: (answer) => decode(method.response, answer) as T },
       until,
     );
@@ -79,10 +86,11 @@ export class Session {
     const info = await this.call<InfoResponse>(calls.info, {}, until);
     if (info instanceof Failure) return isRetryable(info) ? info.unsent() : info;
     if (info.limits) {
-      // A caller's half of the server's queue must hold several requests.
+      // A caller's half of the server's queue must hold several requests. So must a token's rate,
+      // which caps `maxBatchJobs` and may be shared with others.
       const { maxBatchJobs, maxQueuedJobs, maxBodyBytes, maxQueuedBytes } = info.limits;
       this.limits = {
-        jobs: Math.max(1, Math.min(OUR_LIMITS.jobs, maxBatchJobs, maxQueuedJobs >>> 3)),
+        jobs: Math.max(1, Math.min(OUR_LIMITS.jobs, maxBatchJobs >>> 2, maxQueuedJobs >>> 3)),
         size: Math.min(OUR_LIMITS.size, maxBodyBytes, maxQueuedBytes >>> 5),
         maxSize: maxBodyBytes,
       };
@@ -99,19 +107,27 @@ export class Session {
   }
 
   /** `revise` is that of `Transport.request`. */
-  async post<T>(
-    exchange: Exchange<T>,
-    until: Until,
-    revise?: () => Exchange<T> | undefined,
-  ): Promise<T | Failure> {
-    const outcome =
-      (await this.#tooLarge(Buffer.byteLength(exchange.body), until)) ??
-      (await this.transport.request(exchange, until, revise));
-    // The server may have been started again with other limits.
-    if (isAboutSize(outcome) || (outcome instanceof Failure && outcome.reason === "CONNECTION_FAILED")) {
-      this.#knowsLimits = false;
-    }
-    return outcome;
+  post<T>(exchange: Exchange<T>, until: Until, revise?: () => Exchange<T> | undefined): Promise<T | Failure> {
+    const attempt = async () => {
+      const failure = await this.#tooMany(exchange.jobs ?? 0, until);
+      if (failure) return failure;
+      const outcome =
+        (await this.#tooLarge(Buffer.byteLength(exchange.body), until)) ??
+        (await this.sender.request(exchange, until, revise));
+      // The server may have been started again with other limits, or the rate changed.
+      if (isAboutSize(outcome) || hasReason(outcome, "CONNECTION_FAILED", "RATE_EXCEEDED")) {
+        this.#knowsLimits = false;
+      }
+      return outcome;
+    };
+    return this.retries ? this.#line.send(until, attempt) : attempt();
+  }
+
+  async #tooMany(jobs: number, until: Until): Promise<Failure | undefined> {
+    if (jobs <= 1) return;
+    const failure = await this.learnLimits(until);
+    if (failure || jobs <= this.limits.jobs) return failure;
+    return new Failure("OUT_OF_RANGE", "TOO_MANY_JOBS", "the request must be split");
   }
 
   /** The server may hang up on such a body before its refusal can be read. */

@@ -5,7 +5,7 @@ import https from "node:https";
 import { isIPv4 } from "node:net";
 import { createSecureContext, TLSSocket } from "node:tls";
 import { decodeFailure, type Json } from "./codec.js";
-import { BAD_ANSWER, badOptions, Failure } from "./errors.js";
+import { BAD_ANSWER, badOptions, Failure, hasReason } from "./errors.js";
 import type { Options } from "./options.js";
 import { millisecondsLeft, type Until, wait } from "./retry.js";
 
@@ -27,6 +27,11 @@ export interface Exchange<T> {
   route: string;
   body: string;
   decode: (answer: Json) => T;
+  jobs?: number;
+}
+
+export function isOneLine(text: string): boolean {
+  return !/[^ -~]/.test(text);
 }
 
 function parse(address: string, { tls, allowPlaintext }: Options): URL {
@@ -78,6 +83,8 @@ function refusal({ statusCode = 0, headers }: http.IncomingMessage, body: Buffer
     read(body, (answer) => decodeFailure(answer.error)) ??
     new Failure(PROXY_CODES[statusCode] ?? "UNKNOWN", "", `HTTP status ${statusCode}`);
   failure.retryAfter = 1000 * Math.max(0, Number(headers["retry-after"]) || 0);
+  // The server gives these before it runs anything.
+  failure.isUnsent = hasReason(failure, "INVALID_TOKEN", "RATE_EXCEEDED");
   return failure;
 }
 
@@ -93,7 +100,7 @@ export class Transport {
     this.#makeAgent = agentMaker(this.#url, options);
     this.#agent = this.#makeAgent();
     const token = options.token?.trim();
-    if (token && /[^ -~]/.test(token)) throw badOptions("the token must be one line of ASCII");
+    if (token && !isOneLine(token)) throw badOptions("the token must be one line of ASCII");
     if (token) this.#headers.authorization = `Bearer ${token}`;
   }
 
@@ -105,11 +112,14 @@ export class Transport {
     planned: Exchange<T>,
     until: Until,
     revise?: () => Exchange<T> | undefined,
+    token?: string,
   ): Promise<T | Failure> {
     if (performance.now() > this.#renewedAt + CONNECTION_MS) this.renew();
     const [method, path] = planned.route.split(" ");
     const left = millisecondsLeft(until.deadline);
-    const headers = { ...this.#headers, "grpc-timeout": `${Math.min(left + 1, 1e8 - 1)}m` };
+    const headers = { ...this.#headers };
+    headers["grpc-timeout"] = `${Math.min(left + 1, 1e8 - 1)}m`;
+    if (token) headers.authorization = `Bearer ${token}`;
     const isSecure = this.#url.protocol === "https:";
     let request: http.ClientRequest | undefined;
     let connecting: NodeJS.Timeout | undefined;

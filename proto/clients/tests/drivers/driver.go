@@ -21,11 +21,13 @@ import (
 )
 
 type options struct {
-	URL, Token, CA string
-	Identity       []string
-	Timeout        float64
-	Retries        *int
-	MaxInFlight    int `json:"max_in_flight"`
+	URL, Token, CA, Role string
+	JWTFile              string `json:"jwt_file"`
+	GetJWT               string `json:"get_jwt"`
+	Identity             []string
+	Timeout              float64
+	Retries              *int
+	MaxInFlight          int `json:"max_in_flight"`
 }
 
 type command struct {
@@ -53,6 +55,13 @@ func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Se
 
 func connect(o *options) (*eccd.Client, error) {
 	options := eccd.Options{Token: o.Token, Timeout: seconds(o.Timeout), MaxInFlight: o.MaxInFlight}
+	options.Role, options.JWTFile = o.Role, o.JWTFile
+	if o.GetJWT != "" {
+		options.GetJWT = func(context.Context) (string, error) {
+			jwt, err := os.ReadFile(o.GetJWT)
+			return string(jwt), err
+		}
+	}
 	if o.Retries != nil {
 		if options.Retries = *o.Retries; options.Retries == 0 {
 			options.Retries = -1

@@ -9,6 +9,7 @@ import time
 from base64 import b64decode, b64encode
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 import eccd
@@ -45,6 +46,8 @@ def connect(options: Any) -> Any:
         options["tls"] = ssl.create_default_context(cafile=ca)
     if identity := options.pop("identity", None):
         options["tls"].load_cert_chain(*identity)
+    if path := options.get("get_jwt"):
+        options["get_jwt"] = Path(path).read_text
     return (eccd.AsyncClient if IS_ASYNC else eccd.Client)(**options)
 
 

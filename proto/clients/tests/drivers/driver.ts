@@ -1,6 +1,7 @@
 // Runs the commands of conftest.py with the Node client.
 
 import { readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { createInterface } from "node:readline";
 import { inspect } from "node:util";
 import { type CallOptions, Client, EccdError, type Options } from "eccd";
@@ -20,6 +21,7 @@ const snake = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.to
 
 function native(name: string, value: unknown): unknown {
   if (name === "ttl" || name === "rotation_period") return Number.parseFloat(value as string);
+  if (name === "get_jwt") return () => readFile(value as string, "utf8");
   if (name === "timeout") return (value as number) * 1000;
   if (name === "method" || name === "bulk") return camel(value as string);
   if (typeof value === "string" && value.startsWith("b64:")) return Buffer.from(value.slice(4), "base64");

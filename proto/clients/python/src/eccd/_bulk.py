@@ -7,7 +7,7 @@ from typing import Any
 
 from . import _codec as codec
 from ._codec import Table
-from ._errors import Error, is_about_size
+from ._errors import Error, is_about_size, is_passing
 from ._methods import JOBS
 from ._retry import Tries
 from ._session import Session, bulk_of, signing_key
@@ -168,7 +168,7 @@ class Bulk:
             )
             fill(answer)
             is_answered = True
-            rows = sorted(rows[i] for i, e in answer.errors.items() if e.retryable)
+            rows = sorted(rows[i] for i, e in answer.errors.items() if is_passing(e))
             if rows:
                 raise table.errors[rows[0]]
 

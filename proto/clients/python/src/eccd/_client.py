@@ -13,6 +13,7 @@ from typing import Any, Self, TypeVar
 from ._bulk import Bulk, BulkResult
 from ._codec import Method
 from ._errors import Error, bad_options, timed_out
+from ._login import Role
 from ._merge import Call, Merger, resolve
 from ._methods import AsyncMethods, Methods
 from ._retry import Tries
@@ -32,6 +33,9 @@ class _Base:
         url: str = "http://127.0.0.1:7748",
         *,
         token: str | None = None,
+        role: str | None = None,
+        jwt_file: str | os.PathLike[str] | None = None,
+        get_jwt: Callable[[], str] | None = None,
         tls: ssl.SSLContext | None = None,
         allow_plaintext: bool = False,
         timeout: float = 30,
@@ -41,6 +45,9 @@ class _Base:
         """No connection is made before the first call.
 
         Args:
+            role: To log in to, in place of a token: by a JWT, or else by the client certificate.
+            jwt_file: Holds the JWT, and is read at each login.
+            get_jwt: Gives the JWT. A thread of the client's calls it at each login.
             tls: For a private authority or a client certificate.
             allow_plaintext: Lets `http://` reach another machine.
             timeout: The seconds for a call that gives none, its retries included.
@@ -50,6 +57,9 @@ class _Base:
         if not (timeout > 0 and retries >= 0 and max_in_flight > 0):
             raise bad_options("timeout, retries or max_in_flight is out of range")
         self._endpoint = Endpoint(url, token, tls, allow_plaintext)
+        self._role = None
+        if role or jwt_file or get_jwt:
+            self._role = Role(self._endpoint, role, jwt_file, get_jwt)
         self._url, self._settings = url, (timeout, retries, max_in_flight)
         self._is_closed = False
         self._start()
@@ -58,7 +68,9 @@ class _Base:
         return f"<eccd.{type(self).__name__} of {self._url}>"
 
     def _start(self) -> None:
-        self._state = Merger(Session(Transport(self._endpoint), *self._settings))
+        self._state = Merger(
+            Session(Transport(self._endpoint), self._role, *self._settings)
+        )
         self._pid = os.getpid()
 
     def _merger(self) -> Merger:

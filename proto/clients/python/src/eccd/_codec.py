@@ -86,6 +86,9 @@ def encode_value(name: str, kind: type, value: Any) -> Any:
         return f"{value.total_seconds():.6f}s"
     if kind is datetime and isinstance(value, datetime):
         return value.astimezone().isoformat()
+    if kind is dict and isinstance(value, Mapping):
+        text = partial(encode_value, name, str)
+        return {text(key): text(item) for key, item in value.items()}
     if is_typeddict(kind) and isinstance(value, Mapping):
         return encode(kind, value)
     if type(value) is kind or (kind is float and type(value) is int):

@@ -34,10 +34,15 @@ class NotRepeatable(Error):
 
 
 def unsent(error: Error) -> Error:
-    """The same error, of a call that has not left this process."""
+    """The same error, of a call that cannot have run."""
     error = copy.copy(error)
     error._is_unsent = True
     return error
+
+
+def is_passing(error: Error) -> bool:
+    """Also for a job whose token ended amid its request, since a login may give another."""
+    return error.retryable or (error.reason == "INVALID_TOKEN" and not error._is_unsent)
 
 
 def is_about_size(error: Error) -> bool:

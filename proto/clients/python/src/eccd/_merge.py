@@ -214,18 +214,16 @@ class Merger:
 
     def _request(self, calls: list[Call]) -> list[Any]:
         """Takes out of `calls` those whose callers have left before it is written."""
+        planned = len(calls)
 
         def revise() -> Exchange[list[Any]] | None:
-            before = len(calls)
             calls[:] = _still_wanted(calls)
             if not calls:
                 raise cancelled()
-            return _exchange(calls) if len(calls) < before else None
+            return _exchange(calls) if len(calls) < planned else None
 
-        session, (deadline, stop) = self.session, self._while_awaited(calls)
-        if len(calls) > 1 and len(calls) > session.learn_limits(deadline, stop).jobs:
-            raise Error("OUT_OF_RANGE", "TOO_MANY_JOBS", "the request must be split")
-        return session.post(_exchange(calls), deadline, stop, revise)
+        deadline, stop = self._while_awaited(calls)
+        return self.session.post(_exchange(calls), deadline, stop, revise)
 
 
 def _still_wanted(calls: list[Call]) -> list[Call]:
@@ -252,7 +250,7 @@ def _exchange(calls: list[Call]) -> Exchange[list[Any]]:
             outcomes[row] = error
         return outcomes
 
-    return Exchange(bulk.route, bulk.body, decode)
+    return Exchange(bulk.route, bulk.body, decode, bulk.jobs)
 
 
 def _deliver(

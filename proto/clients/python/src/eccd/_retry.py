@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from ._errors import Error, NotRepeatable, cancelled
+from ._errors import Error, NotRepeatable, cancelled, is_passing
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ class Tries:
         pause = error._retry_after + self._pause * (1 + error._jitter) / 2
         is_safe = self._repeatable or error._is_unsent
         has_time = self._left > 0 and time.monotonic() + pause < self.deadline
-        if not (error.retryable and is_safe and has_time):
+        if not (is_passing(error) and is_safe and has_time):
             # The callers of one request would otherwise share a traceback.
             raise copy.copy(error) from None
         if not error._is_unsent:

@@ -9,6 +9,8 @@ from urllib.parse import quote, urlencode
 from . import _codec as codec
 from ._codec import Method
 from ._errors import Error, NotRepeatable, is_about_size, unsent
+from ._line import Line
+from ._login import Login, Role
 from ._methods import GET_KEY, INFO
 from ._retry import Tries
 from ._stop import Stop
@@ -36,22 +38,30 @@ def signing_key(job: Method[Any], fields: dict[str, Any]) -> str | None:
 def batch_of(jobs: list[tuple[Method[Any], dict[str, Any]]]) -> Exchange[list[Any]]:
     body = codec.dumps({"jobs": [{job.name: fields} for job, fields in jobs]})
     decode = partial(codec.decode_batch, [job for job, _ in jobs])
-    return Exchange("POST /v1/batch", body, decode)
+    return Exchange("POST /v1/batch", body, decode, len(jobs))
 
 
 def bulk_of(
     job: Method[Any], shared: dict[str, Any], columns: dict[str, list[Any]]
 ) -> Exchange[codec.Table]:
-    decode = partial(codec.decode_bulk, job, len(next(iter(columns.values()))))
-    return Exchange("POST /v1/bulk", codec.encode_bulk(job, shared, columns), decode)
+    rows = len(next(iter(columns.values())))
+    body = codec.encode_bulk(job, shared, columns)
+    return Exchange("POST /v1/bulk", body, partial(codec.decode_bulk, job, rows), rows)
 
 
 class Session:
     def __init__(
-        self, transport: Transport, timeout: float, retries: int, max_in_flight: int
+        self,
+        transport: Transport,
+        role: Role | None,
+        timeout: float,
+        retries: int,
+        max_in_flight: int,
     ) -> None:
         self.transport, self.timeout = transport, timeout
         self.retries, self.max_in_flight = retries, max_in_flight
+        self._request = (Login(transport, role) if role else transport).request
+        self._line = Line()
         self.limits = Limits()
         self._knows_limits = False
 
@@ -81,7 +91,7 @@ class Session:
             }
             route += f"?{urlencode(query)}"
         decode: Callable[[Any], T] = partial(codec.decode, method.response)
-        return self.transport.request(Exchange(route, body, decode), deadline, stop)
+        return self._request(Exchange(route, body, decode), deadline, stop)
 
     def learn_limits(self, deadline: float, stop: Stop) -> Limits:
         if not self._knows_limits:
@@ -90,9 +100,10 @@ class Session:
             except Error as error:
                 raise unsent(error) from None
             if theirs:
-                # A caller's half of the server's queue must hold several requests.
+                # A caller's half of the server's queue must hold several requests. So must a
+                # token's rate, which caps `max_batch_jobs` and may be shared with others.
                 ours = Limits()
-                jobs = min(theirs.max_batch_jobs, theirs.max_queued_jobs // 8)
+                jobs = min(theirs.max_batch_jobs // 4, theirs.max_queued_jobs // 8)
                 size = min(theirs.max_body_bytes, theirs.max_queued_bytes // 32)
                 self.limits = Limits(
                     max(1, min(ours.jobs, jobs)),
@@ -121,6 +132,18 @@ class Session:
         revise: Callable[[], Exchange[T] | None] = lambda: None,
     ) -> T:
         """`revise` is that of `Transport.request`."""
+        attempt = partial(self._post_once, exchange, deadline, stop, revise)
+        return self._line.send(attempt, deadline, stop) if self.retries else attempt()
+
+    def _post_once(
+        self,
+        exchange: Exchange[T],
+        deadline: float,
+        stop: Stop,
+        revise: Callable[[], Exchange[T] | None],
+    ) -> T:
+        if exchange.jobs > 1 and exchange.jobs > self.learn_limits(deadline, stop).jobs:
+            raise Error("OUT_OF_RANGE", "TOO_MANY_JOBS", "the request must be split")
         size = len(exchange.body or b"")
         try:
             # The server may hang up on such a body before its refusal can be read.
@@ -129,9 +152,12 @@ class Session:
                 if 0 < limit < size:
                     message = f"the server takes requests of at most {limit} bytes"
                     raise Error("OUT_OF_RANGE", "BODY_TOO_LARGE", message)
-            return self.transport.request(exchange, deadline, stop, revise)
+            return self._request(exchange, deadline, stop, revise)
         except Error as error:
-            # The server may have been started again with other limits.
-            if is_about_size(error) or error.reason == "CONNECTION_FAILED":
+            # The server may have been started again with other limits, or the rate changed.
+            if is_about_size(error) or error.reason in (
+                "CONNECTION_FAILED",
+                "RATE_EXCEEDED",
+            ):
                 self._knows_limits = False
             raise

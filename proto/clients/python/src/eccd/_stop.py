@@ -3,9 +3,14 @@
 import contextlib
 import socket
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from typing import TypeVar
 
-from ._errors import cancelled
+from ._errors import cancelled, timed_out
+
+T = TypeVar("T")
 
 
 class Stop(threading.Event):
@@ -14,28 +19,44 @@ class Stop(threading.Event):
     def __init__(self) -> None:
         super().__init__()
         self._guard = threading.Lock()
-        self._links: list[socket.socket] = []
+        self._breakers: list[Callable[[], None]] = []
 
     def set(self) -> None:
         with self._guard:
             super().set()
-            for link in self._links:
+            for breaker in self._breakers:
                 with contextlib.suppress(OSError):
-                    link.shutdown(socket.SHUT_RDWR)
+                    breaker()
+
+    def wait_for(self, future: Future[T], deadline: float) -> T:
+        if not future.done():
+            woken = threading.Event()
+            future.add_done_callback(lambda _: woken.set())
+            with self._broken_by(woken.set):
+                if not woken.wait(deadline - time.monotonic()):
+                    raise timed_out()
+        return future.result()
 
     @contextlib.contextmanager
     def watching(self, link: socket.socket) -> Iterator[None]:
-        """Raises if it is set before the block or in it, since the link may then be broken."""
         # A copy leaves the state of TLS alone, and its number cannot pass to another file.
-        with socket.fromfd(link.fileno(), link.family, link.type) as copy:
+        with (
+            socket.fromfd(link.fileno(), link.family, link.type) as copy,
+            self._broken_by(lambda: copy.shutdown(socket.SHUT_RDWR)),
+        ):
+            yield
+
+    @contextlib.contextmanager
+    def _broken_by(self, breaker: Callable[[], None]) -> Iterator[None]:
+        """Raises if it is set before the block or in it."""
+        with self._guard:
+            self._breakers.append(breaker)
+        try:
+            if self.is_set():
+                raise cancelled()
+            yield
+        finally:
             with self._guard:
-                self._links.append(copy)
-            try:
-                if self.is_set():
-                    raise cancelled()
-                yield
-            finally:
-                with self._guard:
-                    self._links.remove(copy)
+                self._breakers.remove(breaker)
         if self.is_set():
             raise cancelled()

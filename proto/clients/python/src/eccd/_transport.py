@@ -46,6 +46,11 @@ class Exchange(NamedTuple, Generic[T]):
     route: str
     body: bytes | None
     decode: Callable[[Any], T]
+    jobs: int = 0
+
+
+def is_one_line(text: str) -> bool:
+    return text.isascii() and text.isprintable()
 
 
 class Endpoint:
@@ -69,7 +74,7 @@ class Endpoint:
         self.tls = (tls or ssl.create_default_context()) if is_secure else None
         self.headers = {"Content-Type": "application/json"}
         if token := (token or "").strip():
-            if not (token.isascii() and token.isprintable()):
+            if not is_one_line(token):
                 raise bad_options("the token must be one line of ASCII")
             self.headers["Authorization"] = f"Bearer {token}"
 
@@ -151,6 +156,8 @@ def _refusal(response: HTTPResponse, body: bytearray) -> Error:
         error = from_wire(json.loads(body)["error"])
     with contextlib.suppress(ValueError):
         error._retry_after = max(0, int(response.headers.get("Retry-After", "")))
+    # The server gives these before it runs anything.
+    error._is_unsent = error.reason in ("INVALID_TOKEN", "RATE_EXCEEDED")
     return error
 
 
@@ -167,20 +174,22 @@ class Transport:
         deadline: float,
         stop: Stop,
         revise: Callable[[], Exchange[T] | None] = lambda: None,
+        token: str = "",
     ) -> T:
         """Sends it once. Between connecting and writing, `revise` may give another."""
         connection, end = self._take(deadline)
         link = connection.sock
         try:
-            route, body, decode = revise() or exchange
+            route, body, decode, _ = revise() or exchange
             with stop.watching(link):
                 seconds = seconds_left(deadline)
                 link.settimeout(seconds)
-                timeout = {
-                    "grpc-timeout": f"{min(int(seconds * 1000) + 1, 10**8 - 1)}m"
-                }
+                headers = dict(self._endpoint.headers)
+                headers["grpc-timeout"] = f"{min(int(seconds * 1000) + 1, 10**8 - 1)}m"
+                if token:
+                    headers["Authorization"] = f"Bearer {token}"
                 verb, path = route.split()
-                connection.request(verb, path, body, self._endpoint.headers | timeout)
+                connection.request(verb, path, body, headers)
                 link.settimeout(seconds_left(deadline))
                 with connection.getresponse() as response:
                     answer = _read(link, response, deadline)
