@@ -1,6 +1,7 @@
 //! The `eccctl` binary as a user runs it, against a test server and with `--local`.
 
 mod client;
+mod client_login;
 mod connection;
 mod custody;
 mod desk;

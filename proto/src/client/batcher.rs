@@ -46,6 +46,8 @@ impl Default for Batching {
 /// There is no timer: a lone call leaves at once, and batches form while others are in flight.
 /// When the stream breaks, the calls in flight fail and later ones open a new stream. Nothing
 /// runs twice; see [`Error::is_retryable`]. A call dropped before it is sent is never sent.
+///
+/// Jobs that were refused for a rate, or for a login that has ended, have not run, and are sent again.
 #[derive(Clone, Debug)]
 pub struct Batcher {
     queue: mpsc::Sender<Call>,
@@ -64,7 +66,8 @@ impl Batcher {
         answer::<R>(results.swap_remove(0))
     }
 
-    /// Runs `jobs` within one request, and gives one result for each, in order.
+    /// Runs `jobs` within one request, and gives one result for each, in order. A rate or the end
+    /// of a login may part them over several, so a call that fails may have run some.
     pub async fn batch(&self, jobs: Vec<Job>) -> Result<Vec<JobResult>, Error> {
         self.submit(jobs).await.await
     }

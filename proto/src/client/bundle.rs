@@ -22,6 +22,7 @@ pub(super) struct Call {
 pub(super) struct Bundle {
     pub jobs: Vec<Job>,
     pub callers: Callers,
+    pub are_alike: bool,
 }
 
 /// Each with the number of its jobs, in the order of the request.
@@ -48,7 +49,10 @@ impl Bundle {
         }
         let mut like = Vec::from_iter(counts.values().map(|_| None));
         for (place, jobs) in counts.into_values() {
-            like[place] = (jobs >= min_like_jobs).then(Self::default);
+            like[place] = (jobs >= min_like_jobs).then(|| Self {
+                are_alike: true,
+                ..Self::default()
+            });
         }
         let mut rest = Self::default();
         for (call, place) in calls.into_iter().zip(places) {
@@ -75,6 +79,18 @@ impl Callers {
             let _ = reply.send(Ok(results.by_ref().take(jobs).collect()));
         }
         Ok(())
+    }
+
+    /// Those whose `results` are all there get them, and the others `error`.
+    pub fn deliver_some(self, results: Vec<Option<JobResult>>, error: &Error) {
+        let mut results = results.into_iter();
+        for (jobs, reply) in self.0 {
+            let own = Vec::from_iter(results.by_ref().take(jobs).flatten());
+            let _ = reply.send(match own.len() == jobs {
+                true => Ok(own),
+                false => Err(error.clone()),
+            });
+        }
     }
 
     pub fn fail(self, error: &Error) {

@@ -11,10 +11,11 @@ use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep_until};
 
-use super::bundle::{Bundle, Call, Callers};
-use super::{Batching, Client, Code, Error, bulk};
+use super::bundle::{Bundle, Call};
+use super::errand::Errands;
+use super::{Batching, Client, Error};
 use crate::v1::{BatchRequest, BatchResponse, BulkRequest, Job, JobResult, Limits};
 
 /// An idle stream is closed, so that it holds up neither a server's shutdown nor a balancer.
@@ -22,6 +23,9 @@ const IDLE_TIME: Duration = Duration::from_secs(2);
 
 /// A busy stream is replaced after this long, so that it follows its connection to a new replica.
 const STREAM_AGE: Duration = Duration::from_secs(60);
+
+/// Time to send what it was opened for, whatever its token has left.
+const LEAST_STREAM_AGE: Duration = Duration::from_millis(100);
 
 pub(super) type Answers = BoxStream<'static, Result<BatchResponse, Error>>;
 
@@ -33,6 +37,8 @@ pub(super) trait Link: Clone + Send + Sync + 'static {
     fn open(&self, batches: mpsc::UnboundedReceiver<BatchRequest>) -> Answers;
     fn alone(&self, jobs: Vec<Job>) -> impl Future<Output = Results> + Send;
     fn rows(&self, request: BulkRequest) -> impl Future<Output = Results> + Send;
+    /// `None` unless it logs in, and so gets a new token when this one has ended.
+    fn token_time_left(&self) -> Option<Duration>;
 }
 
 impl Link for Client {
@@ -54,33 +60,21 @@ impl Link for Client {
     async fn rows(&self, request: BulkRequest) -> Results {
         self.bulk(request).await
     }
-}
 
-/// A fault in what the jobs share refuses the whole request, before any has run. They then go as
-/// a batch, in which each gets exactly its own error. An error with no reason is not the server's,
-/// and says nothing of what has run.
-async fn as_bulk(link: impl Link, mut jobs: Vec<Job>) -> Results {
-    use Code::*;
-    match link.rows(bulk::of_like_jobs(&mut jobs)).await {
-        Err(Error {
-            code:
-                InvalidArgument | NotFound | PermissionDenied | FailedPrecondition | OutOfRange
-                | Unimplemented | Unauthenticated,
-            reason,
-            ..
-        }) if !reason.is_empty() => link.alone(jobs).await,
-        results => results,
+    fn token_time_left(&self) -> Option<Duration> {
+        Some(self.connection.session.as_ref()?.time_left())
     }
 }
 
 /// A batch that awaits its answer.
 struct Sent {
-    callers: Callers,
+    /// Its jobs are kept, since the stream may end before it has run them.
+    bundle: Bundle,
     at: Instant,
 }
 
 pub(super) struct Driver<L> {
-    link: L,
+    errands: Errands<L>,
     calls: mpsc::Receiver<Call>,
     /// Taken from the queue and not yet sent.
     held: Option<Call>,
@@ -88,7 +82,6 @@ pub(super) struct Driver<L> {
     alone: JoinSet<()>,
     batching: Batching,
     knows_limits: bool,
-    timeout: Option<Duration>,
 }
 
 impl<L: Link> Driver<L> {
@@ -99,13 +92,12 @@ impl<L: Link> Driver<L> {
         timeout: Option<Duration>,
     ) -> Self {
         Self {
-            link,
+            errands: Errands::new(link, timeout),
             calls,
             held: None,
             alone: JoinSet::new(),
             batching,
             knows_limits: false,
-            timeout,
         }
     }
 
@@ -124,22 +116,25 @@ impl<L: Link> Driver<L> {
                 }
                 continue;
             }
+            // A stream that had no room to send could only idle, or fail again and again.
+            while !self.has_room(0) && self.alone.join_next().await.is_some() {}
             let mut in_flight = VecDeque::new();
             if let Err(error) = self.serve_stream(&mut in_flight).await {
-                in_flight
-                    .into_iter()
-                    .for_each(|sent| sent.callers.fail(&error));
+                for sent in in_flight {
+                    let _ = self.settle(sent, Err(error.clone()));
+                }
             }
         }
     }
 
     async fn learn_limits(&mut self) -> Result<(), Error> {
         if !self.knows_limits
-            && let Some(limits) = self.link.limits().await?
+            && let Some(limits) = self.errands.link.limits().await?
         {
             // Our half of the server's queue must hold several batches, and several copies of each.
             let jobs = limits.max_batch_jobs.min(limits.max_queued_jobs / 8);
             let bytes = limits.max_body_bytes.min(limits.max_queued_bytes / 32);
+            self.errands.max_jobs = limits.max_batch_jobs as usize;
             let ours = &mut self.batching;
             ours.max_batch_jobs = ours.max_batch_jobs.min(jobs as usize);
             ours.max_batch_bytes = ours.max_batch_bytes.min(bytes as usize);
@@ -152,8 +147,11 @@ impl<L: Link> Driver<L> {
     async fn serve_stream(&mut self, in_flight: &mut VecDeque<Sent>) -> Result<(), Error> {
         // `max_in_flight` bounds this channel.
         let (batches, outgoing) = mpsc::unbounded_channel();
-        let mut answers = self.link.open(outgoing);
-        let (mut callers_remain, end) = (true, Instant::now() + STREAM_AGE);
+        let mut answers = self.errands.link.open(outgoing);
+        // A stream keeps the token that it began with, so it is replaced well before that ends.
+        let left = self.errands.link.token_time_left().unwrap_or(Duration::MAX);
+        let end = Instant::now() + (left / 2).clamp(LEAST_STREAM_AGE, STREAM_AGE);
+        let mut callers_remain = true;
         while callers_remain || !in_flight.is_empty() {
             let is_old = Instant::now() >= end;
             if is_old && in_flight.is_empty() {
@@ -164,21 +162,22 @@ impl<L: Link> Driver<L> {
                 // Lets the callers that were woken together queue their next calls.
                 tokio::task::yield_now().await;
                 let calls = self.take_calls(in_flight.len());
-                let (like, Bundle { jobs, callers }) =
-                    Bundle::sort(calls, self.batching.min_bulk_jobs);
-                for Bundle { jobs, callers } in like {
-                    self.send_aside(callers, as_bulk(self.link.clone(), jobs));
-                }
-                if !jobs.is_empty() {
-                    let at = Instant::now();
-                    in_flight.push_back(Sent { callers, at });
+                let (like, bundle) = Bundle::sort(calls, self.batching.min_bulk_jobs);
+                like.into_iter()
+                    .for_each(|like| self.send_aside(like, None));
+                if !bundle.jobs.is_empty() {
+                    let (jobs, at) = (bundle.jobs.clone(), Instant::now());
+                    in_flight.push_back(Sent { bundle, at });
                     // If this fails, `answers` is about to say why.
                     let _ = batches.send(BatchRequest { jobs });
                 }
                 continue;
             }
             let deadline = match in_flight.front() {
-                Some(oldest) => self.timeout.and_then(|time| oldest.at.checked_add(time)),
+                Some(oldest) => self
+                    .errands
+                    .timeout
+                    .and_then(|time| oldest.at.checked_add(time)),
                 None => Some(Instant::now() + IDLE_TIME),
             };
             tokio::select! {
@@ -187,7 +186,7 @@ impl<L: Link> Driver<L> {
                     let ended = || Err(Error::disconnected("the server ended the stream"));
                     let results = answer.unwrap_or_else(ended)?.results;
                     let unasked = || Error::bad_answer("results came for no batch");
-                    in_flight.pop_front().ok_or_else(unasked)?.callers.deliver(results)?;
+                    self.settle(in_flight.pop_front().ok_or_else(unasked)?, Ok(results))?;
                 }
                 Some(_) = self.alone.join_next() => {}
                 call = self.calls.recv(), if has_room && callers_remain => {
@@ -204,6 +203,7 @@ impl<L: Link> Driver<L> {
 
     fn has_room(&self, on_the_stream: usize) -> bool {
         on_the_stream + self.alone.len() < self.batching.max_in_flight.max(1)
+            && !self.errands.is_throttled()
     }
 
     fn next_queued(&mut self) -> Option<Call> {
@@ -240,28 +240,25 @@ impl<L: Link> Driver<L> {
     /// The server may refuse it, and on the stream that would fail its neighbours.
     fn send_outsized(&mut self, call: Call) {
         let (mut like, rest) = Bundle::sort(vec![call], self.batching.min_bulk_jobs);
-        let link = self.link.clone();
-        match like.pop() {
-            Some(Bundle { jobs, callers }) => self.send_aside(callers, as_bulk(link, jobs)),
-            None => self.send_aside(rest.callers, async move { link.alone(rest.jobs).await }),
-        }
+        self.send_aside(like.pop().unwrap_or(rest), None);
     }
 
-    fn send_aside(
-        &mut self,
-        mut callers: Callers,
-        request: impl Future<Output = Results> + Send + 'static,
-    ) {
-        // The connection's own limit ends with the answer's headers.
-        let limit = self.timeout.unwrap_or(Duration::MAX);
-        self.alone.spawn(async move {
-            tokio::select! {
-                results = timeout(limit, request) => match results.unwrap_or_else(|_| Err(Error::timed_out())) {
-                    Ok(results) => drop(callers.deliver(results)),
-                    Err(error) => callers.fail(&error),
-                },
-                () = callers.all_gone() => {}
-            }
-        });
+    fn send_aside(&mut self, bundle: Bundle, outcome: Option<Results>) {
+        self.alone.spawn(self.errands.clone().run(bundle, outcome));
+    }
+
+    /// Takes the stream's word on a batch. Fails if that does not fit.
+    fn settle(&mut self, sent: Sent, outcome: Results) -> Result<(), Error> {
+        let Sent { bundle, .. } = sent;
+        let fits = (outcome.as_ref().ok()).is_none_or(|results| results.len() == bundle.jobs.len());
+        if fits && self.errands.is_unfinished(&outcome) {
+            self.send_aside(bundle, Some(outcome));
+            return Ok(());
+        }
+        match outcome {
+            Ok(results) => return bundle.callers.deliver(results),
+            Err(error) => bundle.callers.fail(&error),
+        }
+        Ok(())
     }
 }

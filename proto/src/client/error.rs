@@ -26,6 +26,9 @@ const CODE_NAMES: [&str; 17] = [
     "UNAUTHENTICATED",
 ];
 
+pub(super) const INVALID_TOKEN: &str = "INVALID_TOKEN";
+pub(super) const RATE_EXCEEDED: &str = "RATE_EXCEEDED";
+
 /// What ring can sign and verify with, for the messages of the client and the server.
 pub const TLS_KEY_TYPES: &str =
     "TLS takes only RSA, P-256, P-384 and Ed25519 keys, not P-521 or Ed448";
@@ -59,7 +62,7 @@ pub struct Error {
 }
 
 impl Error {
-    /// The URL, the token or the TLS files cannot be used.
+    /// The URL, the token, the JWT or the TLS files cannot be used.
     pub const INVALID_OPTIONS: &str = "INVALID_OPTIONS";
     /// The connection could not be made, or broke. The job may or may not have run.
     pub const CONNECTION_FAILED: &str = "CONNECTION_FAILED";
@@ -138,6 +141,17 @@ impl From<Status> for Error {
         let reason = status.metadata().get(REASON_METADATA);
         let reason = reason.and_then(|reason| reason.to_str().ok());
         Self::new(status.code(), reason.unwrap_or_default(), status.message())
+    }
+}
+
+impl Error {
+    /// The status that converts back into it.
+    pub(super) fn into_status(self) -> Status {
+        let mut status = Status::new(self.code, self.message);
+        if let Ok(reason) = self.reason.parse() {
+            status.metadata_mut().insert(REASON_METADATA, reason);
+        }
+        status
     }
 }
 

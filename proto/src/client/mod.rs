@@ -22,9 +22,12 @@ mod batcher;
 pub mod bulk;
 mod bundle;
 mod driver;
+mod errand;
 mod error;
+mod login;
 mod options;
 mod resend;
+mod session;
 #[cfg(test)]
 mod tests;
 
@@ -37,15 +40,20 @@ use tonic_prost::ProstCodec;
 
 pub use batcher::{Batcher, Batching, Pending};
 pub use error::{Error, TLS_KEY_TYPES};
+pub use login::Login;
 pub use options::{Bearer, Options, is_loopback};
 pub use resend::Connection;
+pub use session::{lifetime, time_to_next_login};
 pub use tonic::Code;
 
+use self::session::Session;
 use crate::JobRequest;
 use crate::v1::admin_client::AdminClient;
 use crate::v1::ecc_client::EccClient;
 use crate::v1::job_result::Response;
-use crate::v1::{BatchRequest, BulkRequest, InfoRequest, InfoResponse, Job, JobResult};
+use crate::v1::{
+    BatchRequest, BulkRequest, InfoRequest, InfoResponse, Job, JobResult, LoginResponse,
+};
 
 /// One HTTP/2 connection that adds the token to every call.
 pub type Transport = InterceptedService<Connection, Bearer>;
@@ -57,6 +65,7 @@ const MAX_ANSWER_BYTES: usize = 64 << 20;
 #[derive(Clone, Debug)]
 pub struct Client {
     transport: Transport,
+    connection: Connection,
     timeout: Option<Duration>,
 }
 
@@ -76,8 +85,15 @@ impl Client {
     }
 
     fn over(channel: Channel, options: &Options) -> Result<Self, Error> {
+        let bare = Connection::bare(channel);
+        let session = options.login.clone().map(|login| {
+            let bare = bare.clone();
+            Session::new(move || Box::pin(login.clone().ask(bare.clone())))
+        });
+        let connection = Connection { session, ..bare };
         Ok(Self {
-            transport: InterceptedService::new(Connection(channel), options.bearer()?),
+            transport: InterceptedService::new(connection.clone(), options.bearer()?),
+            connection,
             timeout: options.timeout,
         })
     }
@@ -114,6 +130,12 @@ impl Client {
 
     pub async fn info(&self) -> Result<InfoResponse, Error> {
         Ok(self.ecc().info(InfoRequest {}).await?.into_inner())
+    }
+
+    /// Logs in once, for a token to hand on. This client's calls do not use it; see [`Options::login`].
+    pub async fn log_in(&self, login: &Login) -> Result<LoginResponse, Error> {
+        let bare = Connection::bare(self.connection.channel.clone());
+        login.clone().ask(bare).await
     }
 
     /// A handle that merges concurrent calls.

@@ -8,6 +8,7 @@ use tonic::service::Interceptor;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity, Uri};
 use zeroize::Zeroizing;
 
+use super::Login;
 use super::error::{Error, explain_tls, root_cause};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -20,6 +21,7 @@ const FRAME_BYTES: u32 = 64 << 10;
 #[derive(Clone, Default)]
 pub struct Options {
     token: Option<Zeroizing<String>>,
+    pub(super) login: Option<Login>,
     ca: Option<Certificate>,
     identity: Option<Identity>,
     allow_plaintext: bool,
@@ -30,6 +32,13 @@ impl Options {
     /// Sends this bearer token with every call.
     pub fn token(mut self, token: &str) -> Self {
         self.token = Some(Zeroizing::new(["Bearer ", token.trim()].concat()));
+        self.login = None;
+        self
+    }
+
+    /// In place of a token: logs in to a role at the first call, and again before its token ends.
+    pub fn login(mut self, login: Login) -> Self {
+        (self.token, self.login) = (None, Some(login));
         self
     }
 

@@ -3,6 +3,8 @@
 //! A server asks for a new connection every few minutes, and tonic fails the calls that were on
 //! their way to the old one. Either none of their messages has left, or the server's GOAWAY says
 //! that it has ignored them. So this is safe for any call.
+//!
+//! A call whose login has ended is refused before it has done anything, and goes again with a new one.
 
 use std::error::Error as StdError;
 use std::future::poll_fn;
@@ -12,16 +14,34 @@ use std::task::{Context, Poll, ready};
 
 use http_body::Frame;
 use tonic::body::Body;
+use tonic::codegen::http::header::AUTHORIZATION;
 use tonic::codegen::http::{Request, Response};
 use tonic::codegen::{BoxFuture, Bytes, Service};
 use tonic::transport::{Channel, Error};
+
+use super::error::INVALID_TOKEN;
+use super::session::Session;
+use crate::REASON_METADATA;
 
 /// The second goes to a fresh connection. More are for connections that live only moments.
 const TRIES: usize = 4;
 
 /// A connection that is made again when it closes.
 #[derive(Clone, Debug)]
-pub struct Connection(pub(super) Channel);
+pub struct Connection {
+    pub(super) channel: Channel,
+    pub(super) session: Option<Arc<Session>>,
+}
+
+impl Connection {
+    /// One that logs in to nothing.
+    pub(super) fn bare(channel: Channel) -> Self {
+        Self {
+            channel,
+            session: None,
+        }
+    }
+}
 
 /// A request's body, with what has been read of it for as long as no answer has begun.
 struct Recording {
@@ -100,6 +120,12 @@ fn may_resend(error: &Error, has_sent: bool) -> bool {
     }
 }
 
+/// A refusal of the whole call has its reason in the headers. Once an answer has begun, it has not.
+fn refuses_token(answer: &Response<Body>) -> bool {
+    let reason = answer.headers().get(REASON_METADATA);
+    reason.is_some_and(|reason| reason == INVALID_TOKEN)
+}
+
 impl Service<Request<Body>> for Connection {
     type Response = Response<Body>;
     type Error = Error;
@@ -110,7 +136,11 @@ impl Service<Request<Body>> for Connection {
     }
 
     fn call(&mut self, request: Request<Body>) -> Self::Future {
-        let (mut channel, (head, rest)) = (self.0.clone(), request.into_parts());
+        let Self {
+            mut channel,
+            session,
+        } = self.clone();
+        let (mut head, rest) = request.into_parts();
         let recording = Arc::new(Mutex::new(Recording {
             rest,
             read: Vec::new(),
@@ -120,7 +150,14 @@ impl Service<Request<Body>> for Connection {
         }));
         Box::pin(async move {
             let (mut own_try, mut earlier) = (1, Vec::new());
+            let mut may_log_in_again = true;
             loop {
+                if let Some(session) = &session {
+                    match session.token().await {
+                        Ok(token) => head.headers.insert(AUTHORIZATION, token),
+                        Err(error) => return Ok(error.into_status().into_http()),
+                    };
+                }
                 poll_fn(|cx| channel.poll_ready(cx)).await?;
                 let body = Body::new(Replay {
                     recording: recording.clone(),
@@ -130,10 +167,16 @@ impl Service<Request<Body>> for Connection {
                 let outcome = channel.call(Request::from_parts(head.clone(), body)).await;
                 let mut recording = lock(&recording);
                 let has_sent = std::mem::take(&mut recording.has_sent);
-                if !outcome
-                    .as_ref()
-                    .is_err_and(|error| own_try < TRIES && may_resend(error, has_sent))
-                {
+                let goes_again = match (&outcome, &session) {
+                    (Err(error), _) => own_try < TRIES && may_resend(error, has_sent),
+                    (Ok(answer), Some(session)) if may_log_in_again && refuses_token(answer) => {
+                        session.forget(&head.headers[AUTHORIZATION]);
+                        may_log_in_again = false;
+                        true
+                    }
+                    (Ok(_), _) => false,
+                };
+                if !goes_again {
                     (recording.is_answered, recording.read) = (true, Vec::new());
                     return outcome;
                 }

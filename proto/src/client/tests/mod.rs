@@ -1,5 +1,8 @@
 //! The batcher against a server in memory, which the test answers by hand.
 
+mod errands;
+mod session;
+
 use std::time::Duration;
 
 use futures_util::{FutureExt, StreamExt, stream};
@@ -56,6 +59,10 @@ impl Link for Fake {
     async fn alone(&self, jobs: Vec<Job>) -> Result<Vec<JobResult>, Error> {
         tokio::time::sleep(ALONE_TIME).await;
         Ok(echo(jobs))
+    }
+
+    fn token_time_left(&self) -> Option<Duration> {
+        None
     }
 
     /// Answers each row with its message and the algorithm.
