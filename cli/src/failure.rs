@@ -26,6 +26,8 @@ pub enum Exit {
 pub struct Failure {
     pub exit: Exit,
     pub message: String,
+    /// Of a job or a call that failed.
+    pub reason: Option<Reason>,
     hint: Option<String>,
 }
 
@@ -34,6 +36,7 @@ impl Failure {
         Self {
             exit,
             message: message.to_string(),
+            reason: None,
             hint: None,
         }
     }
@@ -64,6 +67,14 @@ impl Failure {
     pub fn about(mut self, name: impl Display) -> Self {
         self.message = format!("{name}: {}", self.message);
         self
+    }
+
+    /// The message and the hint, for a command that goes on or that speaks through another program.
+    pub fn in_one_line(&self) -> String {
+        match &self.hint {
+            Some(hint) => format!("{}; {hint}", self.message),
+            None => self.message.clone(),
+        }
     }
 
     pub fn report(self) -> ExitCode {
@@ -155,6 +166,7 @@ impl From<JobError> for Failure {
         let hint = reason_of(&error).and_then(hint_for).map(String::from);
         Self {
             exit: exit_of(&error),
+            reason: reason_of(&error),
             message: error.message,
             hint,
         }

@@ -19,7 +19,7 @@ use crate::failure::{Exit, Failure, Result, job_error};
 use crate::server::{Need, Server};
 
 /// A message is held whole, so even in-process it has a limit.
-const LOCAL_MESSAGE_BYTES: usize = 1 << 30;
+pub const LOCAL_MESSAGE_BYTES: usize = 1 << 30;
 
 pub type Outcome = Result<Response, JobError>;
 

@@ -1,5 +1,6 @@
 //! One module a command.
 
+mod age;
 mod batch;
 mod bench;
 mod exchange;
@@ -20,7 +21,9 @@ mod oprf;
 mod point;
 mod pseudonymize;
 mod signature;
+mod ssh_agent;
 mod status;
+mod symmetric;
 mod tokens;
 mod top;
 
@@ -54,6 +57,11 @@ pub enum Command {
     /// Encrypt to a public key, and decrypt (RFC 9180)
     #[command(subcommand)]
     Hpke(Box<hpke::Hpke>),
+    /// Let age decrypt with a stored x25519 key
+    #[command(subcommand)]
+    Age(age::Age),
+    /// Let ssh and git sign with stored keys
+    SshAgent(ssh_agent::SshAgent),
     /// Find the identifiers that two parties share, and show neither the other's list
     #[command(subcommand)]
     Match(matching::Match),
@@ -99,6 +107,8 @@ impl Command {
             Self::Exchange(command) => command.run(globals).await,
             Self::Point(command) => command.run(globals).await,
             Self::Hpke(command) => command.run(globals).await,
+            Self::Age(command) => command.run(globals).await,
+            Self::SshAgent(command) => command.run(globals).await,
             Self::Match(command) => command.run(globals),
             Self::Pseudonymize(command) => command.run(globals).await,
             Self::Multiply(command) => command.run(globals).await,

@@ -26,6 +26,14 @@ macro_rules! with_key {
 
 pub(crate) use with_key;
 
+/// The versions that are not retired: the current one, and then the newest first.
+pub fn usable_versions(key: &Key) -> Vec<&KeyVersion> {
+    let newest_first = key.versions.iter().rev();
+    let mut versions = Vec::from_iter(newest_first.filter(|version| version.state != "retired"));
+    versions.sort_by_key(|version| version.version != key.current_version);
+    versions
+}
+
 impl JobKey {
     pub async fn stored(
         globals: &Globals,
@@ -50,13 +58,6 @@ impl JobKey {
         let Self::Stored { key, version: None } = self else {
             return Ok(vec![self]);
         };
-        let mut versions: Vec<_> = key
-            .versions
-            .iter()
-            .rev()
-            .filter(|version| version.state != "retired")
-            .collect();
-        versions.sort_by_key(|version| version.version != key.current_version);
         let alone = |version: &KeyVersion| Self::Stored {
             version: Some(version.version),
             key: Key {
@@ -66,7 +67,7 @@ impl JobKey {
                 ..Key::default()
             },
         };
-        Ok(versions.into_iter().map(alone).collect())
+        Ok(usable_versions(&key).into_iter().map(alone).collect())
     }
 
     pub fn algorithm(&self) -> Result<Algorithm> {

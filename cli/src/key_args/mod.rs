@@ -17,8 +17,8 @@ use crate::failure::{Failure, Result};
 use crate::files::Encoded;
 use crate::runner::Runner;
 pub use given_public::GivenPublic;
-pub use job_key::JobKey;
 pub(crate) use job_key::with_key;
+pub use job_key::{JobKey, usable_versions};
 pub use private_file::PassphraseArgs;
 
 pub fn key_failure(error: Error, name: &str) -> Failure {

@@ -1,5 +1,6 @@
 //! The `eccctl` binary as a user runs it, against a test server and with `--local`.
 
+mod age;
 mod client;
 mod client_login;
 mod connection;
@@ -8,6 +9,7 @@ mod desk;
 mod encodings;
 mod gls254;
 mod hpke;
+mod hpke_large;
 mod jobs;
 mod jwt;
 mod key_files;
@@ -23,6 +25,7 @@ mod pseudonyms;
 mod qdsa;
 mod secp256k1;
 mod signatures;
+mod ssh_agent;
 mod sums;
 mod tables;
 mod tools;

@@ -1,5 +1,6 @@
 //! `hpke`. A sealed message is `enc` followed by the ciphertext.
 
+mod large;
 mod options;
 mod receive;
 mod send;

@@ -17,11 +17,11 @@ use crate::output::Part;
 pub struct OptionArgs {
     /// The key derivation function [default: the KEM's own]
     #[arg(long, ignore_case = true, value_parser = one_of(Kdf::ALL, Kdf::name))]
-    kdf: Option<Kdf>,
+    pub kdf: Option<Kdf>,
 
     /// The cipher
     #[arg(long, default_value = Aead::default().name(), ignore_case = true, value_parser = one_of(Aead::ALL, Aead::name))]
-    aead: Aead,
+    pub aead: Aead,
 
     /// Text that the keys are bound to
     #[arg(long, value_name = "TEXT")]

@@ -4,16 +4,19 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 use eccd_engine::algorithm::{Algorithm, Purpose};
+use eccd_engine::error::Reason;
 use eccd_engine::keyfile::{self, text};
-use eccd_proto::v1::{HpkeDecapRequest, HpkeOpenRequest};
+use eccd_ffi::Kem;
+use eccd_proto::v1::{HpkeDecapRequest, HpkeOpenRequest, HpkeOpenResponse};
 
+use super::large::{self, Suite};
 use super::options::{OptionArgs, exported};
 use crate::args::Globals;
 use crate::failure::{Exit, Failure, Result};
 use crate::files::{self, Encoded, Source};
-use crate::key_args::{GivenPublic, PrivateArgs, with_key};
+use crate::key_args::{GivenPublic, JobKey, PrivateArgs, with_key};
 use crate::output::{OutArgs, Privacy};
-use crate::runner::Runner;
+use crate::runner::{LOCAL_MESSAGE_BYTES, Runner};
 
 /// Room for `enc` and the tag beside the longest plaintext.
 const MAX_OVERHEAD_BYTES: usize = 4096;
@@ -34,7 +37,7 @@ struct Parties {
 
 impl Parties {
     /// The request lacks only `enc`.
-    async fn resolve(&self, globals: &Globals) -> Result<(Runner, Algorithm, HpkeDecapRequest)> {
+    async fn resolve(&self, globals: &Globals) -> Result<(Runner, JobKey, HpkeDecapRequest)> {
         let sender = GivenPublic::read(
             self.sender_public_key.as_ref(),
             self.sender_public_key_file.as_deref(),
@@ -48,7 +51,7 @@ impl Parties {
             enc: None,
             sender_public_key: sender.map(|sender| sender.bytes),
         });
-        Ok((runner, algorithm, request))
+        Ok((runner, key, request))
     }
 }
 
@@ -105,17 +108,24 @@ pub struct Open {
 
 impl Open {
     pub async fn run(self, globals: &Globals) -> Result<()> {
-        let (runner, algorithm, parties) = self.parties.resolve(globals).await?;
+        let (runner, key, parties) = self.parties.resolve(globals).await?;
+        let kem = match key.algorithm()? {
+            Algorithm::Hpke(kem) => kem,
+            other => return Err(other.wrong_purpose(Purpose::Hpke).into()),
+        };
+        let suite = Suite::new(kem, self.options.kdf, self.options.aead);
+        let most_for_job = runner.max_message_bytes() + self.options.aead.tag_len();
         let export_only = self.options.is_export_only();
-        let limit = runner.max_message_bytes() + MAX_OVERHEAD_BYTES;
+        let limit = LOCAL_MESSAGE_BYTES + MAX_OVERHEAD_BYTES;
         let (enc, ciphertext) = match self.enc {
             Some(enc) if export_only => (enc.0, Vec::new()),
             Some(enc) => (enc.0, read(&self.file, limit, &["ciphertext"])?),
             None => {
                 let sealed = read(&self.file, limit, &["enc", "ciphertext"])?;
-                split(algorithm, sealed, &self.file)?
+                split(kem, sealed, &self.file)?
             }
         };
+        let fits = ciphertext.len() <= most_for_job;
         let options = self.options.fields()?;
         let request = HpkeOpenRequest {
             key: parties.key,
@@ -133,7 +143,10 @@ impl Open {
             psk_id: options.psk_id,
             exports: options.exports,
         };
-        let answer = runner.run(request).await?;
+        let answer = match suite.filter(|_| runner.server().is_some()) {
+            Some(suite) => open_stored(&runner, key, suite, fits, request).await?,
+            None => runner.run(request).await?,
+        };
         let plaintext = (!export_only).then_some(("plaintext", &answer.plaintext[..]));
         let parts = plaintext.into_iter().chain(exported(&answer.exported));
         self.out.show(
@@ -143,6 +156,25 @@ impl Open {
             &parts.collect::<Vec<_>>(),
         )
     }
+}
+
+/// By `hpke_open` wherever the server takes the request, since a token may have only that job.
+async fn open_stored(
+    runner: &Runner,
+    key: JobKey,
+    suite: Suite,
+    ciphertext_fits: bool,
+    request: HpkeOpenRequest,
+) -> Result<HpkeOpenResponse> {
+    // The other fields count towards the limit on a whole request.
+    let too_large = [Some(Reason::BodyTooLarge), Some(Reason::MessageTooLarge)];
+    if ciphertext_fits {
+        match runner.run(request.clone()).await {
+            Err(failure) if too_large.contains(&failure.reason) => {}
+            outcome => return outcome,
+        }
+    }
+    large::open(runner, key, suite, &request).await
 }
 
 /// Hex, base64 or raw bytes; or these `members` of what `--json` printed, one after the other.
@@ -169,10 +201,7 @@ fn read(path: &Path, limit: usize, members: &[&str]) -> Result<Vec<u8>> {
 }
 
 /// Cuts a sealed message into `enc` and the ciphertext.
-fn split(algorithm: Algorithm, mut sealed: Vec<u8>, path: &Path) -> Result<(Vec<u8>, Vec<u8>)> {
-    let Algorithm::Hpke(kem) = algorithm else {
-        return Err(algorithm.wrong_purpose(Purpose::Hpke).into());
-    };
+fn split(kem: Kem, mut sealed: Vec<u8>, path: &Path) -> Result<(Vec<u8>, Vec<u8>)> {
     if sealed.len() < kem.enc_len() {
         let problem = format!(
             "{} is too short to be a sealed message",
