@@ -183,8 +183,9 @@ impl Call {
             .and_then(|adapter| adapter.claim(request));
         let claim = claim.filter(|_| admitted.is_ok());
         let proven = claim.and_then(|claim| link.proven(claim));
+        let is_known = has_token || proven.is_some();
         let account = proven.unwrap_or_else(|| accounts.of(payer));
-        link.note_request(&account, has_token, || accounts.of(Payer::Proxy));
+        link.note_request(&account, is_known, || accounts.of(Payer::Proxy));
         let has_place = link.is_seated()
             || route.is_probe()
             // It asks for a seat when its body has been read.

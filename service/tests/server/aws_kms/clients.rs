@@ -29,7 +29,7 @@ async fn run(program: &Path, arguments: &[&str]) {
         .envs([
             ("PATH", &*std::env::var("PATH").unwrap()),
             ("HOME", home.path().to_str().unwrap()),
-            ("AWS_ENDPOINT_URL", &admin.url),
+            ("AWS_ENDPOINT_URL_KMS", &admin.url),
             ("AWS_ACCESS_KEY_ID", &kms.access_key_id),
             ("AWS_SECRET_ACCESS_KEY", &kms.secret),
             ("AWS_REGION", kms.region),

@@ -14,6 +14,7 @@ KEY = "awskms:///alias/team-releases"
 def cosign(line, succeeds=True):
     done = subprocess.run(["cosign", *line.split()], capture_output=True, check=False)
     assert (done.returncode == 0) == succeeds, done.stderr.decode()
+    assert b"tuf" not in done.stderr.lower(), done.stderr.decode()
     return done.stdout
 
 

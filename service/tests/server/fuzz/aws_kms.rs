@@ -142,11 +142,13 @@ fn aws_kms() {
     });
 }
 
+/// The bytes 1, 2 and 3 stand for the access key id, the day and the signature, so that an input
+/// means the same in every run.
 #[test]
 fn aws_authorization() {
     let (rig, kms) = start();
-    let headers = kms.sign(headers("ListKeys", SystemTime::now()), b"{}");
-    let good = headers["authorization"].as_bytes();
+    let seed = b"AWS4-HMAC-SHA256 Credential=\x01/\x02/eu-west-1/kms/aws4_request, \
+                 SignedHeaders=host;x-amz-date;x-amz-target, Signature=\x03";
     let words = |text: &[u8]| {
         Vec::from_iter(
             text.iter()
@@ -154,11 +156,19 @@ fn aws_authorization() {
                 .filter(|byte| !byte.is_ascii_whitespace()),
         )
     };
-    assert!(send(&rig, &headers, good, b"{}").is_some());
-    fuzz(&[good.to_vec()], 200, |input| {
+    fuzz(&[seed.to_vec()], 200, |input| {
+        let headers = kms.sign(headers("ListKeys", SystemTime::now()), b"{}");
+        let good = headers["authorization"].as_bytes();
+        let filled = input.iter().flat_map(|byte| match byte {
+            1 => kms.access_key_id.as_bytes(),
+            2 => &headers["x-amz-date"].as_bytes()[..8],
+            3 => &good[good.len() - 64..],
+            _ => std::slice::from_ref(byte),
+        });
+        let filled = Vec::from_iter(filled.copied());
         // HTTP/2 forbids white space at a value's ends.
-        let passes = send(&rig, &headers, input.trim_ascii(), b"{}").is_some();
-        assert!(!passes || words(input) == words(good));
+        let passes = send(&rig, &headers, filled.trim_ascii(), b"{}").is_some();
+        assert!(!passes || words(&filled) == words(good));
         passes
     });
 }

@@ -50,7 +50,7 @@ func create(client *kms.Client, usage types.KeyUsageType) (*string, *ecdsa.Publi
 func main() {
 	client := kms.New(kms.Options{
 		Region:       os.Getenv("AWS_REGION"),
-		BaseEndpoint: aws.String(os.Getenv("AWS_ENDPOINT_URL")),
+		BaseEndpoint: aws.String(os.Getenv("AWS_ENDPOINT_URL_KMS")),
 		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
 			id, secret := os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY")
 			return aws.Credentials{AccessKeyID: id, SecretAccessKey: secret}, nil
