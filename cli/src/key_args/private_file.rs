@@ -65,7 +65,19 @@ impl PassphraseArgs {
         asked: Option<Algorithm>,
         purpose: Option<Purpose>,
     ) -> Result<PrivateKey> {
-        let file = self.unlock(path, &files::read_small(path)?)?;
+        self.load_read(globals, path, &files::read_small(path)?, asked, purpose)
+    }
+
+    /// As [`Self::load`], for a `file` that has been read: standard input can be only once.
+    pub fn load_read(
+        &self,
+        globals: &Globals,
+        path: &Path,
+        file: &[u8],
+        asked: Option<Algorithm>,
+        purpose: Option<Purpose>,
+    ) -> Result<PrivateKey> {
+        let file = self.unlock(path, file)?;
         let engine = globals.engine()?;
         choose_algorithm(file.key_type(), asked, purpose)
             .and_then(|algorithm| file.load(&engine, algorithm))

@@ -29,3 +29,4 @@ mod ssh_agent;
 mod sums;
 mod tables;
 mod tools;
+mod vault;

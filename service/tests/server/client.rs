@@ -47,7 +47,11 @@ impl Client {
             .ok()?
             .into_parts();
         let body = body.collect().await.ok()?.to_bytes();
-        Some((head.status.as_u16(), serde_json::from_slice(&body).unwrap()))
+        let body = match head.status {
+            http::StatusCode::NO_CONTENT => Value::Null,
+            _ => serde_json::from_slice(&body).unwrap(),
+        };
+        Some((head.status.as_u16(), body))
     }
 
     /// A null `body` is sent as none.

@@ -22,4 +22,5 @@ mod program;
 mod protocols;
 mod sharing;
 mod tls;
+mod transit;
 mod ways;

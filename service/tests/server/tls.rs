@@ -49,6 +49,14 @@ impl Authority {
         })
     }
 
+    /// A server that takes this authority's client certificates, from the file `ca`, or none.
+    pub async fn serve(&self, directory: &Path) -> TestServer {
+        let ([cert, key], ca) = (self.install(directory), directory.join("ca"));
+        std::fs::write(&ca, self.pem()).unwrap();
+        let client_ca = format!("--tls-client-ca={}", ca.display());
+        TestServer::start(&[&cert, &key, &client_ca, "--tls-client-optional"]).await
+    }
+
     pub fn trusted(&self) -> Options {
         Options::default().ca(self.0.pem())
     }

@@ -270,6 +270,20 @@ pub fn private_key_pem(
     pem::write("PRIVATE KEY", &Zeroizing::new(info.to_der()?))
 }
 
+/// SEC1, with the curve's name and the public key.
+pub(super) fn sec1_pem(
+    key_type: KeyType,
+    private_key: &[u8],
+    public_key: &[u8],
+) -> Result<Zeroizing<String>, KeyFileError> {
+    let key = EcPrivateKey {
+        private_key: &key_type.fit("private key", private_key)?,
+        parameters: Some(key_type.oid().into()),
+        public_key: Some(public_key),
+    };
+    pem::write("EC PRIVATE KEY", &Zeroizing::new(key.to_der()?))
+}
+
 /// SPKI.
 pub fn public_key_der(key_type: KeyType, public_key: &[u8]) -> Result<Vec<u8>, KeyFileError> {
     key_type.check_public(public_key)?;

@@ -35,12 +35,12 @@ impl Object<'_> {
     }
 }
 
-fn string(value: &RawValue) -> Option<Zeroizing<String>> {
+pub(super) fn string(value: &RawValue) -> Option<Zeroizing<String>> {
     serde_json::from_str(value.get()).ok()
 }
 
 /// The one object in `text`. What stands around it, such as a code block's fence, is passed over.
-fn document(text: &str) -> Result<&RawValue, KeyFileError> {
+pub(super) fn document(text: &str) -> Result<&RawValue, KeyFileError> {
     let json = &text[text.find('{').ok_or(KeyFileError::Unrecognised)?..];
     let mut values = serde_json::Deserializer::from_str(json).into_iter();
     let first = values.next().ok_or(KeyFileError::Unrecognised)?;

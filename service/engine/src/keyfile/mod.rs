@@ -16,6 +16,7 @@ mod shape;
 #[cfg(test)]
 mod tests;
 pub mod text;
+pub mod vault;
 
 use zeroize::Zeroizing;
 

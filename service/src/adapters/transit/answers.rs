@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{LazyLock, mpsc};
+use std::time::{Duration, UNIX_EPOCH};
 
 use axum::response::{IntoResponse, Response};
 use base64_simd::{STANDARD, URL_SAFE_NO_PAD};
@@ -21,9 +22,8 @@ const JSON: HeaderValue = HeaderValue::from_static("application/json");
 pub(super) fn failure(method: &Method, error: &Error) -> Response {
     let status = match (error.code(), error.reason) {
         (Code::Unauthenticated, _) => StatusCode::FORBIDDEN,
-        (_, Reason::KeyNotFound | Reason::VersionNotFound) if method != Method::GET => {
-            StatusCode::BAD_REQUEST
-        }
+        (_, Reason::KeyNotFound) if method != Method::GET => StatusCode::BAD_REQUEST,
+        (_, Reason::VersionNotFound | Reason::NotExportable) => StatusCode::BAD_REQUEST,
         (code, _) => code.http(),
     };
     let body = json!({"errors": [error.message]}).to_string();
@@ -47,8 +47,8 @@ fn request_id() -> [u8; 32] {
     digits
 }
 
-/// An answer up to the value of `data`, with room for a short one.
-fn begin() -> Vec<u8> {
+/// An answer up to the members that differ, with room for a short one.
+fn head() -> Vec<u8> {
     let (mut text, id) = (Vec::with_capacity(384), request_id());
     text.extend(br#"{"request_id":""#);
     for part in [&id[..8], &id[8..12], &id[12..16], &id[16..20]] {
@@ -56,7 +56,14 @@ fn begin() -> Vec<u8> {
         text.push(b'-');
     }
     text.extend(&id[20..]);
-    text.extend(br#"","lease_id":"","renewable":false,"lease_duration":0,"wrap_info":null,"warnings":null,"auth":null,"data":"#);
+    text.extend(br#"","lease_id":"","renewable":false,"lease_duration":0,"wrap_info":null,"#);
+    text
+}
+
+/// An answer up to the value of `data`.
+fn begin() -> Vec<u8> {
+    let mut text = head();
+    text.extend(br#""warnings":null,"auth":null,"data":"#);
     text
 }
 
@@ -75,6 +82,33 @@ pub(super) fn success(data: Value) -> Answer {
     let mut text = begin();
     write(&mut text, &data);
     end(vec![text], b"}")
+}
+
+/// An answer with a token in place of `data`.
+pub(super) fn authenticated(auth: Value, warning: Option<&str>) -> Answer {
+    let mut text = head();
+    text.extend(br#""data":null,"warnings":"#);
+    write(&mut text, &warning.map(|warning| [warning]));
+    text.extend(br#","auth":"#);
+    write(&mut text, &auth);
+    end(vec![text], b"}")
+}
+
+/// `sys` answers with nothing around its members.
+pub(super) fn bare(members: &Value) -> Answer {
+    end(vec![members.to_string().into()], b"")
+}
+
+pub(super) fn no_content((): ()) -> Answer {
+    let mut answer = Answer::default();
+    *answer.status_mut() = StatusCode::NO_CONTENT;
+    answer
+}
+
+pub(super) fn rfc3339(seconds: i64) -> String {
+    // The last second that the format can write.
+    let seconds = seconds.clamp(0, 253_402_300_799) as u64;
+    humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(seconds)).to_string()
 }
 
 /// How the outcomes of one call are written.

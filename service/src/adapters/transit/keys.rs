@@ -1,39 +1,29 @@
 //! Transit's view of stored keys.
 
 use std::sync::Arc;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
-use base64ct::{Base64, Encoding};
 use eccd_engine::error::{Error, Reason, Result};
-use eccd_engine::keyfile::{self, KeyType};
+use eccd_engine::keyfile::KeyType;
+use eccd_engine::keyfile::vault::{self, TYPES};
 use eccd_engine::keys::{State, StoredKey, Version};
 use eccd_proto::v1::{CreateKeyRequest, RotateKeyRequest};
 use http::Uri;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::answers::rfc3339;
 use super::params::{self, Loose, invalid};
-use super::unserved::{self, NOT_DERIVED};
+use super::unserved::{self, NO_BACKUPS, NOT_DERIVED};
 use crate::access::Caller;
 use crate::admin;
-
-/// Transit's name for each type of key, and our algorithm. The ML-DSA types are OpenBao's.
-const TYPES: [(&str, &str); 7] = [
-    ("ed25519", "ed25519"),
-    ("ecdsa-p256", "ecdsa-p256"),
-    ("ecdsa-p384", "ecdsa-p384"),
-    ("ecdsa-p521", "ecdsa-p521"),
-    ("mldsa-44", "ml-dsa-44"),
-    ("mldsa-65", "ml-dsa-65"),
-    ("mldsa-87", "ml-dsa-87"),
-];
 
 fn type_names() -> String {
     TYPES.map(|(name, _)| name).join(", ")
 }
 
 /// Its type in Transit, and in a key file.
-fn types(key: &StoredKey) -> Result<(&'static str, KeyType)> {
+pub(super) fn types(key: &StoredKey) -> Result<(&'static str, KeyType)> {
     let algorithm = key.algorithm;
     let name = TYPES.iter().find(|(_, ours)| *ours == algorithm.name());
     name.map(|&(name, _)| name)
@@ -51,51 +41,49 @@ pub(super) fn key_type(key: &StoredKey) -> Result<KeyType> {
     Ok(types(key)?.1)
 }
 
-pub(super) fn rfc3339(seconds: i64) -> String {
-    // The last second that the format can write.
-    let seconds = seconds.clamp(0, 253_402_300_799) as u64;
-    humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(seconds)).to_string()
+/// Newest first. Staged ones are left out, since some clients take the highest for the latest.
+pub(super) fn listed(key: &StoredKey) -> impl Iterator<Item = &Version> {
+    key.serving()
+        .filter(|version| version.state != State::Staged)
 }
 
-fn describe_version(type_name: &str, key_type: KeyType, version: &Version) -> Result<Value> {
-    let public_key = version.key.public_key();
-    let (name, public_key) = match key_type.is_weierstrass() {
-        true => (
-            key_type.name(),
-            keyfile::public_key_pem(key_type, public_key)?,
-        ),
-        false => (type_name, Base64::encode_string(public_key)),
-    };
-    Ok(
-        json!({"name": name, "public_key": public_key, "creation_time": rfc3339(version.created_at)}),
-    )
+pub(super) fn min_decryption_version(key: &StoredKey) -> u32 {
+    let oldest = listed(key).last().map(|oldest| oldest.number);
+    oldest.unwrap_or(u32::MAX).min(key.current_version)
+}
+
+/// Zero while version 1 is there, as in a Vault key that was never trimmed.
+pub(super) fn min_available_version(key: &StoredKey) -> u32 {
+    let readable = key.versions.first().map(|oldest| oldest.number);
+    let oldest = key.unreadable.iter().copied().chain(readable).min();
+    oldest.filter(|oldest| *oldest > 1).unwrap_or(0)
 }
 
 pub(super) fn read(caller: &Caller, name: &str) -> Result<Value> {
     let key = caller.grant()?.visible_key(name)?;
     let (type_name, key_type) = types(&key)?;
-    // Some clients take the highest version listed for the latest.
-    let listed = || {
-        key.serving()
-            .filter(|version| version.state != State::Staged)
-    };
-    let versions = listed().map(|version| {
-        Ok((
-            version.number.to_string(),
-            describe_version(type_name, key_type, version)?,
-        ))
+    let versions = listed(&key).map(|version| {
+        let described = json!({
+            "name": if key_type.is_weierstrass() { key_type.name() } else { type_name },
+            "public_key": vault::public_key_text(key_type, version.key.public_key())?,
+            "creation_time": rfc3339(version.created_at),
+            "certificate_chain": "",
+        });
+        Ok((version.number.to_string(), described))
     });
     Ok(json!({
         "name": &*key.name,
         "type": type_name,
         "latest_version": key.current_version,
         "keys": versions.collect::<Result<Map<_, _>>>()?,
-        "min_decryption_version": listed().last().map_or(key.current_version, |oldest| oldest.number),
+        "min_available_version": min_available_version(&key),
+        "min_decryption_version": min_decryption_version(&key),
         "min_encryption_version": 0,
-        "deletion_allowed": false,
+        "deletion_allowed": key.settings.deletion_allowed && !key.settings.protected,
         "auto_rotate_period": key.settings.rotation_period,
         "derived": false,
         "exportable": key.exportable,
+        "allow_plaintext_backup": false,
         "supports_signing": true,
         "supports_encryption": false,
         "supports_decryption": false,
@@ -160,7 +148,7 @@ impl<'a> NewKey<'a> {
             (&fields.derived, "derived", NOT_DERIVED),
             (&fields.context, "context", NOT_DERIVED),
             (&fields.convergent_encryption, "convergent_encryption", "these keys only sign"),
-            (&fields.allow_plaintext_backup, "allow_plaintext_backup", "use `exportable`, or `eccd backup`"),
+            (&fields.allow_plaintext_backup, "allow_plaintext_backup", NO_BACKUPS),
             (&fields.key_size, "key_size", BY_TYPE),
             (&fields.parameter_set, "parameter_set", BY_TYPE),
             (&fields.hybrid_key_type_ec, "hybrid_key_type_ec", BY_TYPE),
@@ -173,13 +161,13 @@ impl<'a> NewKey<'a> {
     }
 
     fn refuse_period(&self) -> Result<()> {
-        let why = "the key exists; change its period with `POST /v1/keys/NAME/config`";
+        let why = "the key exists; change its period in `keys/NAME/config`";
         unserved::check_fields(&[(&self.auto_rotate_period, "auto_rotate_period", why)])
     }
 }
 
 /// Seconds, or a time with units. Vault takes none below an hour, but for zero.
-fn rotation_period(field: &Loose) -> Result<Option<eccd_proto::Duration>> {
+pub(super) fn rotation_period(field: &Loose) -> Result<Option<eccd_proto::Duration>> {
     const NAME: &str = "auto_rotate_period";
     let parse = |text: &str| {
         // humantime can panic at 2^64 seconds, which so short a text cannot reach.
@@ -199,16 +187,16 @@ fn rotation_period(field: &Loose) -> Result<Option<eccd_proto::Duration>> {
 
 pub(super) async fn create(caller: &Caller, name: &str, body: &[u8]) -> Result<Value> {
     let fields = NewKey::read(body)?;
-    let asked = fields.r#type.word("type")?.unwrap_or_default();
-    let found = TYPES
-        .iter()
-        .find(|(name, _)| name.eq_ignore_ascii_case(asked));
-    let (_, algorithm) =
-        found.ok_or_else(|| invalid("type", &format!("one of {}", type_names())))?;
+    // Vault's default.
+    let asked = fields.r#type.word("type")?.unwrap_or("aes256-gcm96");
+    let algorithm = vault::algorithm_of(asked).ok_or_else(|| {
+        let why = unserved::key_type(asked).map_or(String::new(), |why| format!("; {why}"));
+        invalid("type", &format!("one of {}{why}", type_names()))
+    })?;
     let period = rotation_period(&fields.auto_rotate_period)?.filter(|period| period.seconds > 0);
     let request = CreateKeyRequest {
         name: name.into(),
-        algorithm: (*algorithm).into(),
+        algorithm: algorithm.name().into(),
         exportable: fields.exportable.flag("exportable")?,
         rotation_period: period,
         ..CreateKeyRequest::default()

@@ -17,9 +17,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::answers::{Form, Results};
-use super::keys;
 use super::params::{self, Loose, invalid};
-use super::unserved::{self, NOT_DERIVED};
+use super::unserved::{self, NO_MACS, NOT_DERIVED};
+use super::{digest, keys};
 use crate::serve::{Answer, Exchange};
 
 /// The body, and also one item of its `batch_input`.
@@ -45,7 +45,6 @@ struct Fields<'a> {
 
 impl Fields<'_> {
     fn check_served(&self) -> Result<()> {
-        const NO_MACS: &str = "only signatures are verified";
         unserved::check_fields(&[
             (&self.context, "context", NOT_DERIVED),
             (&self.hmac, "hmac", NO_MACS),
@@ -71,6 +70,8 @@ struct Plan {
     /// The field of our job that `input` goes into.
     input: &'static str,
     takes_context: bool,
+    /// ECDSA's hash, or none if each digest's length chooses it.
+    hash: Option<&'static str>,
 }
 
 /// The places of an item's fields among the bytes that were decoded.
@@ -80,14 +81,17 @@ struct Item {
     context: Option<Range<u32>>,
     /// The version that is named, and the signature, to verify.
     signed: Option<(u32, Range<u32>)>,
+    /// Empty but for ECDSA.
+    hash: &'static str,
 }
 
 impl Item {
     /// What the items of one run have in common.
-    fn likeness(&self) -> (bool, Option<u32>) {
+    fn likeness(&self) -> (bool, Option<u32>, &str) {
         (
             self.context.is_some(),
             self.signed.as_ref().map(|signed| signed.0),
+            self.hash,
         )
     }
 }
@@ -120,6 +124,7 @@ impl Plan {
                 Some(fields.key_version.number("key_version")?).filter(|&number| number > 0);
         }
         let mut input = if prehashed { "digest" } else { "message" };
+        let mut ecdsa_hash = Some("");
         if let Shape::Seeded { .. } = target.key_type.shape() {
             // As in OpenBao, no other hash has a bearing on ML-DSA.
             input = match (hash, prehashed) {
@@ -129,10 +134,7 @@ impl Plan {
             };
         } else if target.key_type.is_weierstrass() {
             template.format = if jws { "raw" } else { "der" }.into();
-            template.hash = match hash {
-                "sha2-256" | "sha2-384" | "sha2-512" => hash.replace("2-", ""),
-                _ => return Err(invalid("hash_algorithm", "sha2-256, sha2-384 or sha2-512")),
-            };
+            ecdsa_hash = digest::hash(hash, prehashed)?;
         } else if prehashed && hash != "sha2-512" {
             return Err(invalid(
                 "hash_algorithm",
@@ -148,6 +150,7 @@ impl Plan {
             },
             template,
             input,
+            hash: ecdsa_hash,
             takes_context: !target.key_type.is_weierstrass(),
         })
     }
@@ -165,7 +168,10 @@ impl Plan {
             .input
             .text("input")?
             .ok_or_else(|| Error::missing("input"))?;
-        let input = decode(input, data).ok_or_else(|| invalid("input", "base64"))?;
+        let mut input = decode(input, data).ok_or_else(|| invalid("input", "base64"))?;
+        let hash = self
+            .hash
+            .map_or_else(|| digest::fit(data, &mut input), Ok)?;
         let signed = self.form.verify.then(|| {
             let text = fields
                 .signature
@@ -182,17 +188,19 @@ impl Plan {
             input,
             context,
             signed: signed.transpose()?,
+            hash,
         })
     }
 
-    fn request(&self, version: Option<u32>) -> Request {
-        let sign = self.template.clone();
+    fn request(&self, item: &Item) -> Request {
+        let mut sign = self.template.clone();
+        sign.hash.push_str(item.hash);
         if !self.form.verify {
             return sign.into();
         }
         Request::Verify(VerifyRequest {
             key: sign.key,
-            key_version: version,
+            key_version: item.likeness().1,
             hash: sign.hash,
             prehash: sign.prehash,
             format: sign.format,
@@ -203,7 +211,7 @@ impl Plan {
     /// Takes items that are alike, or one that has failed.
     fn run(&self, items: &[Result<Item>], data: &Bytes) -> Jobs {
         let request = match &items[0] {
-            Ok(first) => self.request(first.likeness().1),
+            Ok(first) => self.request(first),
             Err(error) => return Err(error.clone()).into(),
         };
         let column = |name, cell: fn(&Item) -> Option<Range<u32>>| {

@@ -8,6 +8,10 @@ use http::request::Parts;
 use super::params::Loose;
 
 pub(super) const NOT_DERIVED: &str = "keys are not derived from a context";
+pub(super) const NO_ENCRYPTION: &str = "eccd has no symmetric encryption and no RSA";
+pub(super) const NO_MACS: &str = "eccd has no HMAC or CMAC";
+pub(super) const NO_BACKUPS: &str = "use `exportable`, or `eccd backup`";
+pub(super) const NO_CERTIFICATES: &str = "keys have no certificates";
 const NO_SNAPSHOTS: &str = "there are no snapshots to read";
 
 /// Each with the reason for refusing it.
@@ -36,9 +40,56 @@ fn is_off(value: &str) -> bool {
         || humantime::parse_duration(value) == Ok(Duration::ZERO)
 }
 
-fn refusal(name: &str, why: &str) -> Error {
+pub(super) fn refusal(name: &str, why: &str) -> Error {
     let message = format!("`{name}` is not supported: {why}");
     Error::new(Reason::UnusedField, message)
+}
+
+/// Why a route of Transit's that begins with `word` is refused.
+pub(super) fn route(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "encrypt" | "decrypt" | "rewrap" | "datakey" | "datakeys" => NO_ENCRYPTION,
+        "hmac" | "cmac" => NO_MACS,
+        "backup" | "restore" => NO_BACKUPS,
+        "wrapping_key" | "byok-export" => "keys are not wrapped, since eccd has no RSA",
+        "hash" => "use `POST /v1/hash`",
+        "random" => "eccd hands out no random bytes",
+        "cache-config" => "every key is in memory",
+        _ => return None,
+    })
+}
+
+/// For a path that is not served. `word` is quoted only if it is one of Vault's.
+pub(super) fn path(word: &str) -> Error {
+    let why = route(word).or(match word {
+        "import" | "import_version" => Some("use `eccctl keys import`"),
+        "csr" | "set-certificate" => Some(NO_CERTIFICATES),
+        "soft-delete" | "soft-delete-restore" => Some("use `eccctl keys retire` and `restore`"),
+        "create" | "create-orphan" => Some("use `eccctl tokens create`"),
+        "revoke" | "revoke-self" => {
+            Some("a login lasts until it expires, and `eccctl tokens revoke` ends any other token")
+        }
+        _ => None,
+    });
+    let message =
+        "unsupported path: of Vault's API, eccd serves Transit's signing, logins and health";
+    why.map_or(Error::new(Reason::UnknownRoute, message), |why| {
+        refusal(word, why)
+    })
+}
+
+/// Why one of Vault's other types of key is refused.
+pub(super) fn key_type(name: &str) -> Option<&'static str> {
+    let has = |part| name.to_ascii_lowercase().contains(part);
+    let families = [
+        ("mac", NO_MACS),
+        ("aes", NO_ENCRYPTION),
+        ("chacha", NO_ENCRYPTION),
+        ("rsa", NO_ENCRYPTION),
+        ("managed", "eccd has no PKCS#11, and holds its keys itself"),
+    ];
+    let found = families.into_iter().find(|(part, _)| has(*part));
+    found.map(|(_, why)| why)
 }
 
 /// Takes each field with its name and the reason for refusing it.

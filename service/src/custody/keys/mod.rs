@@ -168,4 +168,10 @@ impl Custody {
         }
         self.key(name)
     }
+
+    /// With every change that any replica has made so far.
+    pub async fn key_in_store(&self, name: &str) -> Result<Arc<StoredKey>> {
+        self.read_changes(Errand::LookUp).await?;
+        self.key(name)
+    }
 }

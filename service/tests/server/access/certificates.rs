@@ -2,7 +2,6 @@
 
 use eccd_proto::client::Client;
 use eccd_proto::v1::{CreateRoleRequest, LoginRequest};
-use eccd_testing::TestServer;
 use rcgen::{CertificateParams, SanType};
 
 use crate::tls::Authority;
@@ -10,13 +9,7 @@ use crate::tls::Authority;
 #[tokio::test]
 async fn a_name_admits_while_its_authority_is_trusted() {
     let (directory, authority) = (tempfile::tempdir().unwrap(), Authority::new());
-    let ([cert, key], ca) = (
-        authority.install(directory.path()),
-        directory.path().join("ca"),
-    );
-    std::fs::write(&ca, authority.pem()).unwrap();
-    let client_ca = format!("--tls-client-ca={}", ca.display());
-    let server = TestServer::start(&[&cert, &key, &client_ca, "--tls-client-optional"]).await;
+    let server = authority.serve(directory.path()).await;
     let admin = Client::new(
         &server.url(),
         &authority.trusted().token(server.admin_token()),
@@ -71,7 +64,7 @@ async fn a_name_admits_while_its_authority_is_trusted() {
 
     let open = showing("api.team.example", &authority);
     assert!(admits(&open, "dns").await);
-    std::fs::write(&ca, Authority::new().pem()).unwrap();
+    std::fs::write(directory.path().join("ca"), Authority::new().pem()).unwrap();
     server.reload_tls().unwrap();
     assert!(open.info().await.is_ok() && !admits(&open, "dns").await);
 }

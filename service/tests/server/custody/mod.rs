@@ -17,5 +17,4 @@ mod replicas;
 mod settings;
 pub mod support;
 mod tokens;
-mod transit;
 mod xmss;

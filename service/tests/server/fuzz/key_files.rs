@@ -3,7 +3,7 @@
 use base64ct::{Base64UrlUnpadded, Encoding};
 use eccd_engine::algorithm::Algorithm;
 use eccd_engine::error::Reason;
-use eccd_engine::keyfile::{self, KeyType, PublicKeyFile, text};
+use eccd_engine::keyfile::{self, KeyType, PublicKeyFile, text, vault};
 use eccd_ffi::Engine;
 use eccd_fuzz::{fuzz, tagged, untag};
 use pkcs8::der::Decode;
@@ -62,6 +62,16 @@ fn read_pair(file: &[u8]) -> Option<Pair> {
 
 fn read(file: &[u8]) -> (Option<Pair>, Option<PublicKeyFile>) {
     (read_pair(file), keyfile::read_public(file).ok())
+}
+
+/// The numbers and public keys of Vault's export.
+fn read_export(file: &[u8]) -> Option<Vec<(u32, Vec<u8>)>> {
+    let export = vault::read(file).ok()??;
+    let versions = export.versions.iter().map(|(number, file)| {
+        let key = file.load(&Engine::default(), export.algorithm).ok()?;
+        Some((*number, key.public_key().to_vec()))
+    });
+    versions.collect()
 }
 
 /// SPKI, then JWK and OpenSSH if the key has those forms.
@@ -131,6 +141,12 @@ fn seeds_of(pair: &Pair) -> Vec<Vec<u8>> {
     seeds.extend([tagged(0, &der), tagged(1, &der), tagged(0, &spki)]);
     seeds.extend(encrypted(&der).map(|der| tagged(0, &der)));
     seeds.extend(openssh_private(pair).map(|bytes| tagged(2, &bytes)));
+    let fits = |name: &&str| vault::algorithm_of(name).unwrap().key_type() == Some(pair.key_type);
+    if let Some(name) = vault::TYPES.map(|(name, _)| name).into_iter().find(fits) {
+        let key = vault::private_key_text(pair.key_type, &pair.secret, &pair.public_key).unwrap();
+        let export = serde_json::json!({"data": {"type": name, "keys": {"2": *key, "10": *key}}});
+        seeds.push(tagged(0, export.to_string().as_bytes()));
+    }
     if let Some(line) = public.get(2) {
         seeds.push(tagged(3, &der_of(line.split(' ').nth(1).unwrap())));
     }
@@ -171,7 +187,7 @@ fn key_file() {
             (None, bytes) => bytes.to_vec(),
             (Some([head, tail]), bytes) => format!("{head}{}{tail}", base64(bytes)).into(),
         };
-        let found = read(&file);
+        let (found, export) = (read(&file), read_export(&file));
         if let Some(pair) = &found.0 {
             assert_eq!(read(pair.pem().as_bytes()).0.as_ref(), Some(pair));
             if pair.key_type == KeyType::Ed25519 {
@@ -193,8 +209,9 @@ fn key_file() {
         if file.iter().all(|byte| matches!(byte, b'\n' | b' '..=b'~')) {
             for other in resaved(str::from_utf8(&file).unwrap()) {
                 assert_eq!(read(&other), found);
+                assert_eq!(read_export(&other), export);
             }
         }
-        found != (None, None)
+        found != (None, None) || export.is_some()
     });
 }

@@ -1,24 +1,26 @@
 //! `keys`: the keys that the server stores.
 
+mod import;
+mod show;
+
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use eccd_engine::algorithm::Algorithm;
 use eccd_proto::v1::{
     ConfigureKeyRequest, CreateKeyRequest, GetJwksRequest, GetKeyRequest, Key, KeyVersionRequest,
-    ListKeysRequest, ListKeysResponse, RotateKeyRequest,
+    RotateKeyRequest,
 };
 
+use self::import::ImportArgs;
+use self::show::{describe, list};
 use super::generation::await_generation;
 use super::key_files::{KeyOutArgs, save_key};
 use crate::args::{Globals, algorithms};
 use crate::failure::{Failure, Result, note};
-use crate::key_args::{JobKey, PassphraseArgs};
-use crate::output::{hex, print, print_json};
+use crate::output::{print, print_json};
 use crate::server::{Need, Server};
-use crate::table;
 
 #[derive(Subcommand)]
 pub enum Keys {
@@ -31,12 +33,12 @@ pub enum Keys {
         #[arg(long, short, default_value = "ed25519", ignore_case = true, value_parser = algorithms())]
         algorithm: Algorithm,
     },
-    /// Send the private key in a file to the server, to be stored
+    /// Send the private key in a file to the server, or every version in Vault's export
     Import {
         #[command(flatten)]
         new: NewKey,
 
-        /// The private key file
+        /// The private key file, or the JSON of Vault's export
         file: PathBuf,
 
         /// What the key is for, where its file does not say
@@ -44,7 +46,7 @@ pub enum Keys {
         algorithm: Option<Algorithm>,
 
         #[command(flatten)]
-        passphrase: PassphraseArgs,
+        how: ImportArgs,
     },
     /// List the keys in the token's scope
     List,
@@ -64,6 +66,7 @@ pub enum Keys {
         settings: Settings,
     },
     /// Add a version and make it the current one; a published key's waits until caches have it
+    #[command(mut_arg("version", |version| version.requires("import")))]
     Rotate {
         /// The key's name
         name: String,
@@ -81,7 +84,7 @@ pub enum Keys {
         import: Option<PathBuf>,
 
         #[command(flatten)]
-        passphrase: PassphraseArgs,
+        how: ImportArgs,
     },
     /// Make a version the current one
     #[command(mut_arg("version", |version| version.required(true)))]
@@ -144,6 +147,34 @@ pub struct Settings {
     rotation_period: Option<eccd_proto::Duration>,
 }
 
+impl NewKey {
+    fn request(self, algorithm: Algorithm) -> CreateKeyRequest {
+        CreateKeyRequest {
+            name: self.name,
+            algorithm: algorithm.name().into(),
+            exportable: self.exportable,
+            published: self.settings.published.unwrap_or_default(),
+            protected: self.settings.protected.unwrap_or_default(),
+            rotation_period: self.settings.rotation_period,
+            ..CreateKeyRequest::default()
+        }
+    }
+}
+
+impl Settings {
+    async fn apply(self, server: &Server, name: String) -> Result<Key> {
+        let request = ConfigureKeyRequest {
+            name,
+            published: self.published,
+            protected: self.protected,
+            rotation_period: self.rotation_period,
+        };
+        server
+            .admin(async |admin| admin.configure_key(request).await)
+            .await
+    }
+}
+
 fn period(text: &str) -> Result<eccd_proto::Duration, String> {
     let period = humantime::parse_duration(text).map_err(|error| error.to_string())?;
     period.try_into().map_err(|_| "it is too long".into())
@@ -171,51 +202,37 @@ impl Keys {
         let server = Server::connect(globals, Need::Certain).await?;
         let generates = matches!(self, Self::Create { .. } | Self::Rotate { .. });
         let key = match self {
-            Self::Create { new, algorithm } => create(&server, new, algorithm, None).await?,
+            Self::Create { new, algorithm } => create(&server, new.request(algorithm)).await?,
             Self::Import {
                 new,
                 file,
                 algorithm,
-                passphrase,
+                how,
             } => {
-                let key = passphrase.load(globals, &file, algorithm, None)?;
-                create(&server, new, key.algorithm(), Some(key.secret().to_vec())).await?
-            }
-            Self::Show { name } => server.key(&name).await?,
-            Self::Config { name, settings } => {
-                let request = ConfigureKeyRequest {
-                    name,
-                    published: settings.published,
-                    protected: settings.protected,
-                    rotation_period: settings.rotation_period,
-                };
-                server
-                    .admin(async |admin| admin.configure_key(request).await)
+                how.read(globals, &file, algorithm)?
+                    .store(&server, new)
                     .await?
             }
+            Self::Show { name } => server.key(&name).await?,
+            Self::Config { name, settings } => settings.apply(&server, name).await?,
             Self::Rotate {
                 name,
                 stage,
                 now,
                 import,
-                passphrase,
+                how,
             } => {
-                let private_key = match import {
-                    Some(file) => {
-                        Some(read_version(globals, &server, &name, &file, &passphrase).await?)
-                    }
-                    None => None,
-                };
-                let request = RotateKeyRequest {
+                let mut request = RotateKeyRequest {
                     name,
                     activate: (stage || now).then_some(now),
-                    private_key,
-                    key_file: None,
-                    version: None,
+                    ..RotateKeyRequest::default()
                 };
-                server
-                    .admin(async |admin| admin.rotate_key(request).await)
-                    .await?
+                if let Some(file) = import {
+                    let (version, key) =
+                        how.read_one(globals, &server, &request.name, &file).await?;
+                    (request.version, request.private_key) = (version, Some(key.secret().into()));
+                }
+                rotate(&server, request).await?
             }
             Self::Activate(version) => {
                 server
@@ -249,78 +266,16 @@ impl Keys {
     }
 }
 
-async fn create(
-    server: &Server,
-    new: NewKey,
-    algorithm: Algorithm,
-    private_key: Option<Vec<u8>>,
-) -> Result<Key> {
-    let request = CreateKeyRequest {
-        name: new.name,
-        algorithm: algorithm.name().into(),
-        exportable: new.exportable,
-        published: new.settings.published.unwrap_or_default(),
-        protected: new.settings.protected.unwrap_or_default(),
-        rotation_period: new.settings.rotation_period,
-        private_key,
-        key_file: None,
-        version: None,
-    };
+async fn create(server: &Server, request: CreateKeyRequest) -> Result<Key> {
     server
         .admin(async |admin| admin.create_key(request).await)
         .await
 }
 
-/// The private key in `file`, which must suit the stored key `name`.
-async fn read_version(
-    globals: &Globals,
-    server: &Server,
-    name: &str,
-    file: &Path,
-    passphrase: &PassphraseArgs,
-) -> Result<Vec<u8>> {
-    let stored = JobKey::Stored {
-        key: server.key(name).await?,
-        version: None,
-    };
-    let key = passphrase.load(globals, file, Some(stored.algorithm()?), None)?;
-    Ok(key.secret().to_vec())
-}
-
-async fn list(globals: &Globals, server: &Server) -> Result<()> {
-    let mut all = ListKeysResponse::default();
-    loop {
-        let request = ListKeysRequest {
-            page_token: all.next_page_token,
-            ..Default::default()
-        };
-        let page = server
-            .admin(async |admin| admin.list_keys(request).await)
-            .await?;
-        all.keys.extend(page.keys);
-        all.next_page_token = page.next_page_token;
-        if all.next_page_token.is_empty() {
-            break;
-        }
-    }
-    if globals.json {
-        return print_json(&all);
-    }
-    let rows = all.keys.into_iter().map(|key| {
-        let exportable = if key.exportable { "yes" } else { "no" };
-        [
-            key.name,
-            key.algorithm,
-            key.current_version.to_string(),
-            key.versions.len().to_string(),
-            exportable.into(),
-        ]
-    });
-    print(table::titled(
-        ["NAME", "ALGORITHM", "CURRENT", "VERSIONS", "EXPORTABLE"],
-        rows,
-        &[2, 3],
-    ))
+async fn rotate(server: &Server, request: RotateKeyRequest) -> Result<Key> {
+    server
+        .admin(async |admin| admin.rotate_key(request).await)
+        .await
 }
 
 async fn export(
@@ -381,53 +336,4 @@ async fn jwks(server: &Server, name: Option<String>) -> Result<()> {
         None => admin.get_jwks(GetJwksRequest {}).await,
     });
     print_json(&set.await?)
-}
-
-fn describe(key: Key) -> String {
-    let exportable = if key.exportable {
-        "exportable"
-    } else {
-        "not exportable"
-    };
-    let period = key
-        .rotation_period
-        .and_then(|period| Duration::try_from(period).ok());
-    let settings = [
-        key.published.then(|| ", published".into()),
-        key.protected.then(|| ", protected".into()),
-        period.map(|period| format!(", rotates every {}", humantime::format_duration(period))),
-    ];
-    let settings: String = settings.into_iter().flatten().collect();
-    let waiting = key
-        .versions
-        .iter()
-        .filter(|version| version.activates_at.is_some());
-    let waiting = waiting.map(|version| {
-        let time = table::time(version.activates_at);
-        format!("version {}: becomes current at {time}\n", version.version)
-    });
-    let waiting: String = waiting.collect();
-    let stateful = key.versions.iter().filter_map(|version| {
-        let state = match (version.generated_percent?, version.signatures_left?) {
-            _ if version.closed() => "closed; it only verifies".into(),
-            (100, 0) => "exhausted".into(),
-            (100, left) => format!("signatures left: {left}"),
-            (percent, _) => format!("{percent}% generated"),
-        };
-        Some(format!("version {}: {state}\n", version.version))
-    });
-    let stateful: String = stateful.collect();
-    let rows = key.versions.into_iter().map(|version| {
-        [
-            version.version.to_string(),
-            version.state,
-            table::time(version.created_at),
-            hex(&version.public_key),
-        ]
-    });
-    let versions = table::titled(["VERSION", "STATE", "CREATED", "PUBLIC KEY"], rows, &[0]);
-    format!(
-        "{}: {}, {exportable}{settings}\n{versions}{waiting}{stateful}",
-        key.name, key.algorithm
-    )
 }

@@ -1,0 +1,101 @@
+//! Stored keys as text for people.
+
+use std::time::Duration;
+
+use eccd_proto::v1::{Key, ListKeysRequest, ListKeysResponse};
+
+use crate::args::Globals;
+use crate::failure::Result;
+use crate::output::{hex, print, print_json};
+use crate::server::Server;
+use crate::table;
+
+pub async fn list(globals: &Globals, server: &Server) -> Result<()> {
+    let mut all = ListKeysResponse::default();
+    loop {
+        let request = ListKeysRequest {
+            page_token: all.next_page_token,
+            ..Default::default()
+        };
+        let page = server
+            .admin(async |admin| admin.list_keys(request).await)
+            .await?;
+        all.keys.extend(page.keys);
+        all.next_page_token = page.next_page_token;
+        if all.next_page_token.is_empty() {
+            break;
+        }
+    }
+    if globals.json {
+        return print_json(&all);
+    }
+    let rows = all.keys.into_iter().map(|key| {
+        let exportable = if key.exportable { "yes" } else { "no" };
+        [
+            key.name,
+            key.algorithm,
+            key.current_version.to_string(),
+            key.versions.len().to_string(),
+            exportable.into(),
+        ]
+    });
+    print(table::titled(
+        ["NAME", "ALGORITHM", "CURRENT", "VERSIONS", "EXPORTABLE"],
+        rows,
+        &[2, 3],
+    ))
+}
+
+pub fn describe(key: Key) -> String {
+    let exportable = if key.exportable {
+        "exportable"
+    } else {
+        "not exportable"
+    };
+    let period = key
+        .rotation_period
+        .and_then(|period| Duration::try_from(period).ok());
+    let settings = [
+        key.published.then(|| ", published".into()),
+        key.protected.then(|| ", protected".into()),
+        period.map(|period| format!(", rotates every {}", humantime::format_duration(period))),
+    ];
+    let settings: String = settings.into_iter().flatten().collect();
+    let waiting = key
+        .versions
+        .iter()
+        .filter(|version| version.activates_at.is_some());
+    let waiting = waiting.map(|version| {
+        let time = table::time(version.activates_at);
+        format!("version {}: becomes current at {time}\n", version.version)
+    });
+    let waiting: String = waiting.collect();
+    let stateful = key.versions.iter().filter_map(|version| {
+        let state = match (version.generated_percent?, version.signatures_left?) {
+            _ if version.closed() => "closed; it only verifies".into(),
+            (100, 0) => "exhausted".into(),
+            (100, left) => format!("signatures left: {left}"),
+            (percent, _) => format!("{percent}% generated"),
+        };
+        Some(format!("version {}: {state}\n", version.version))
+    });
+    let stateful: String = stateful.collect();
+    let rows = key.versions.into_iter().map(|version| {
+        [
+            version.version.to_string(),
+            version.state,
+            table::time(version.created_at),
+            table::time(version.last_used_at),
+            hex(&version.public_key),
+        ]
+    });
+    let versions = table::titled(
+        ["VERSION", "STATE", "CREATED", "LAST USED", "PUBLIC KEY"],
+        rows,
+        &[0],
+    );
+    format!(
+        "{}: {}, {exportable}{settings}\n{versions}{waiting}{stateful}",
+        key.name, key.algorithm
+    )
+}
