@@ -75,12 +75,16 @@ impl Cli {
     pub fn read() -> Result<Self> {
         let matches = Self::command().get_matches();
         check_paths(&matches)?;
-        Ok(Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()))
+        let mut cli = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        cli.globals.server.credentials.prefer_options(&matches)?;
+        Ok(cli)
     }
 }
 
 /// Checks the paths of any command together: `--out` must spare them, and one can be `-`.
 fn check_paths(mut matches: &ArgMatches) -> Result<()> {
+    // It reads no token, and writes the file from which other commands do.
+    let is_login = matches.subcommand_name() == Some("login");
     while let Some((_, inner)) = matches.subcommand() {
         matches = inner;
     }
@@ -91,7 +95,9 @@ fn check_paths(mut matches: &ArgMatches) -> Result<()> {
             .flatten()
             .unwrap_or_default()
     };
-    let ids = matches.ids().filter(|&id| id != "out");
+    let ids = matches
+        .ids()
+        .filter(|&id| id != "out" && !(is_login && id == "token_file"));
     let inputs: Vec<_> = ids.flat_map(|id| paths(id.as_str())).collect();
     if inputs.iter().filter(|path| files::is_dash(path)).count() > 1 {
         return Err(files::two_dashes());

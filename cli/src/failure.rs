@@ -142,17 +142,29 @@ fn hint_for(reason: Reason) -> Option<&'static str> {
         Reason::NoRepresentative => {
             "`eccctl keygen --encoding elligator2` makes a key that has one"
         }
-        Reason::TokenRequired => "set ECCCTL_TOKEN, or pass --token-file FILE",
+        Reason::TokenRequired => "set ECCCTL_TOKEN, pass --token-file FILE, or log in with --role",
         Reason::KeyNotFound => {
             "`eccctl keys list` shows the keys, and `eccctl keys create` makes one"
         }
         Reason::VersionNotFound => "`eccctl keys show NAME` lists the versions",
         Reason::KeyDisabled | Reason::VersionRetired => "`eccctl keys restore` undoes a retirement",
         Reason::TokenNotFound => "`eccctl tokens list` shows the tokens",
+        Reason::RoleNotFound => "`eccctl roles list` shows the roles",
+        Reason::LoginRefused => {
+            "check --role, and that the JWT or the certificate is current and one that the role admits"
+        }
+        Reason::ScopeExceeded => {
+            "a manager can give only the keys, jobs, rate and time that it has itself"
+        }
+        Reason::RateExceeded => {
+            "others may be using the same rate; a role's logins and a manager's tokens share one"
+        }
         Reason::KeyForbidden | Reason::JobForbidden => {
             "use a token whose scope covers this; `eccctl tokens create` makes one"
         }
-        Reason::AdminRequired => "pass --token-file with the server's admin.token",
+        Reason::AdminRequired => {
+            "pass --token-file with the server's admin.token, or with a manager's if that is enough"
+        }
         Reason::BodyTooLarge | Reason::MessageTooLarge => "`eccctl status` shows the limits",
         Reason::QueueFull | Reason::MemoryFull | Reason::TooManyConnections => {
             "the server is overloaded; try again shortly"

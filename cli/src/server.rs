@@ -1,26 +1,25 @@
-//! Reaching a server: its address, TLS and the choice of a token.
+//! Reaching a server: its address, TLS, and what to say when that fails.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use eccd_engine::error::Reason;
 use eccd_proto::client::{
-    Client, Code, Error as JobError, Options, TLS_KEY_TYPES, Transport, is_loopback,
+    Client, Code, Error as JobError, Login, Options, TLS_KEY_TYPES, Transport,
 };
 use eccd_proto::v1::admin_client::AdminClient;
 use eccd_proto::v1::{GetKeyRequest, InfoResponse, Key};
 use http::Uri;
-use zeroize::Zeroizing;
 
 use crate::args::Globals;
+use crate::credentials::{Credential, CredentialArgs};
 use crate::failure::{Exit, Failure, Result, reason_of};
 use crate::files;
 
 const DEFAULT_SERVER: &str = "127.0.0.1:7748";
 const SERVER_VARIABLE: &str = "ECCCTL_SERVER";
-const TOKEN_VARIABLE: &str = "ECCCTL_TOKEN";
 
 #[derive(Args)]
 pub struct ServerArgs {
@@ -32,9 +31,8 @@ pub struct ServerArgs {
     #[arg(long, global = true, env = "ECCCTL_ALLOW_PLAINTEXT", value_parser = BoolishValueParser::new())]
     allow_plaintext: bool,
 
-    /// A file that holds the token [default: $ECCCTL_TOKEN, or on loopback the local admin.token]
-    #[arg(long, global = true, env = "ECCCTL_TOKEN_FILE", value_name = "FILE")]
-    token_file: Option<PathBuf>,
+    #[command(flatten)]
+    pub credentials: CredentialArgs,
 
     /// Trust these certificate authorities, in PEM, instead of the system's
     #[arg(long, global = true, env = "ECCCTL_TLS_CA", value_name = "FILE")]
@@ -73,26 +71,6 @@ pub enum Need {
     /// Some of its jobs may name stored keys.
     Possible,
     Certain,
-}
-
-struct Token {
-    secret: Zeroizing<String>,
-    /// Where it came from, for messages.
-    source: String,
-}
-
-impl Token {
-    fn read(path: &Path) -> Result<Self> {
-        Self::parse(&files::read_small(path)?, files::name_of(path))
-    }
-
-    fn parse(text: &[u8], source: String) -> Result<Self> {
-        let secret = eccd_engine::keyfile::text::token(text).ok_or_else(|| {
-            Failure::usage(format!("{source} must hold one token and nothing else"))
-                .hint("`eccctl tokens create --out FILE` writes such a file")
-        })?;
-        Ok(Self { secret, source })
-    }
 }
 
 impl ServerArgs {
@@ -147,65 +125,59 @@ impl ServerArgs {
         Ok(options)
     }
 
-    /// What to present, in order, until the server accepts one.
-    fn tokens(&self, url: &Uri, need: Need) -> Result<Vec<Option<Token>>> {
-        if let Some(path) = &self.token_file {
-            return Ok(vec![Some(Token::read(path)?)]);
-        }
-        if let Some(text) = std::env::var_os(TOKEN_VARIABLE).filter(|text| !text.is_empty()) {
-            let token = Token::parse(text.as_encoded_bytes(), TOKEN_VARIABLE.into())?;
-            return Ok(vec![Some(token)]);
-        }
-        let path = admin_token_path().filter(|_| is_loopback(url));
-        Ok(
-            match (path.and_then(|path| Token::read(&path).ok()), need) {
-                (None, _) => vec![None],
-                (admin, Need::Unlikely) => vec![None, admin],
-                (admin, Need::Possible) => vec![admin, None],
-                (admin, Need::Certain) => vec![admin],
-            },
-        )
+    pub fn login(&self) -> Result<Login> {
+        self.credentials.login(self.tls_cert.is_some())
     }
 }
 
-/// Where an eccd started with this environment keeps its admin token.
-fn admin_token_path() -> Option<PathBuf> {
-    let variable = |name| std::env::var_os(name).map(PathBuf::from);
-    let data_dir = variable("ECCD_DATA_DIR").or_else(eccd_engine::process::default_data_dir);
-    variable("ECCD_ADMIN_TOKEN_FILE").or_else(|| Some(data_dir?.join("admin.token")))
+/// A server that has not been called yet, with the TLS files as they are now.
+pub struct Address {
+    uri: Uri,
+    options: Options,
 }
 
-/// A server that has answered once.
-#[derive(Clone)]
-pub struct Server {
-    pub client: Client,
-    pub url: String,
-    pub info: InfoResponse,
-    token_source: Option<String>,
-}
-
-impl Server {
-    pub async fn connect(globals: &Globals, need: Need) -> Result<Self> {
+impl Address {
+    pub fn of(globals: &Globals) -> Result<Self> {
         if globals.local {
             return Err(Failure::usage("stored keys and tokens live on a server")
                 .hint("leave out --local, or use a key of your own with --key-file"));
         }
         let options = globals.server.options()?;
-        let url = globals.server.private_url(&options)?;
-        let mut tokens = globals.server.tokens(&url, need)?.into_iter();
-        let url = url.to_string().trim_end_matches('/').to_owned();
+        let uri = globals.server.private_url(&options)?;
+        Ok(Self { uri, options })
+    }
+
+    /// Connects at the first call, and has no `info`.
+    pub fn with(&self, credential: Option<Credential>) -> Result<Server> {
+        let url = self.uri.to_string().trim_end_matches('/').to_owned();
+        let options = match &credential {
+            Some(credential) => credential.add_to(self.options.clone()),
+            None => self.options.clone(),
+        };
+        Ok(Server {
+            client: Client::new(&url, &options)?,
+            url,
+            info: InfoResponse::default(),
+            token_hint: credential.as_ref().map(Credential::hint),
+        })
+    }
+}
+
+#[derive(Clone)]
+pub struct Server {
+    pub client: Client,
+    pub url: String,
+    pub info: InfoResponse,
+    token_hint: Option<String>,
+}
+
+impl Server {
+    pub async fn connect(globals: &Globals, need: Need) -> Result<Self> {
+        let (address, args) = (Address::of(globals)?, &globals.server);
+        let tokens = (args.credentials).candidates(&address.uri, need, args.tls_cert.is_some());
+        let mut tokens = tokens?.into_iter();
         loop {
-            let token = tokens.next().flatten();
-            let options = match &token {
-                Some(token) => options.clone().token(&token.secret),
-                None => options.clone(),
-            };
-            let server = Self {
-                client: Client::new(&url, &options)?,
-                url: url.clone(),
-                info: InfoResponse::default(),
-                token_source: token.map(|token| token.source),
-            };
+            let server = address.with(tokens.next().flatten())?;
             match server.client.info().await {
                 Ok(info) => return Ok(Self { info, ..server }),
                 Err(error) if error.code == Code::Unauthenticated && tokens.len() > 0 => {}
@@ -241,10 +213,8 @@ impl Server {
             return Failure::new(Exit::Server, format!("cannot reach eccd at {url}: {error}"))
                 .hint(hint);
         }
-        match (reason_of(&error), &self.token_source) {
-            (Some(Reason::InvalidToken), Some(source)) => Failure::from(error).hint(format!(
-                "the token came from {source}; pass a token of this server with --token-file"
-            )),
+        match (reason_of(&error), &self.token_hint) {
+            (Some(Reason::InvalidToken), Some(hint)) => Failure::from(error).hint(hint),
             _ => error.into(),
         }
     }

@@ -13,6 +13,7 @@ mod jwt;
 mod key_files;
 mod keys;
 mod lab;
+mod login;
 mod manual;
 mod matching;
 mod message;
@@ -20,6 +21,8 @@ mod multiply;
 mod oprf;
 mod point;
 mod pseudonymize;
+mod roles;
+mod scope;
 mod signature;
 mod ssh_agent;
 mod status;
@@ -80,6 +83,11 @@ pub enum Command {
     /// Manage access tokens
     #[command(subcommand)]
     Tokens(tokens::Tokens),
+    /// Manage roles, which give tokens to workloads that prove who they are
+    #[command(subcommand)]
+    Roles(roles::Roles),
+    /// Log in to a role and print its token, or keep a file's token fresh
+    Login(login::Login),
     /// Show the server's version, back end, algorithms and limits
     Status,
     /// Watch the server's lanes
@@ -116,6 +124,8 @@ impl Command {
             Self::Batch(command) => command.run(globals).await,
             Self::Keys(command) => command.run(globals).await,
             Self::Tokens(command) => command.run(globals).await,
+            Self::Roles(command) => command.run(globals).await,
+            Self::Login(command) => command.run(globals).await,
             Self::Status => status::run(globals).await,
             Self::Top(command) => command.run(globals).await,
             Self::Bench(command) => command.run(globals),

@@ -9,8 +9,10 @@ use eccd_proto::v1::{
 };
 use zeroize::Zeroizing;
 
+use super::scope::{self, ScopeArgs, all_pages, cell};
 use crate::args::Globals;
 use crate::failure::{Failure, Result, note};
+use crate::files;
 use crate::output::{SecretFile, print, print_json};
 use crate::server::{Need, Server};
 use crate::table;
@@ -34,15 +36,10 @@ pub struct Create {
     /// The token's name
     name: String,
 
-    /// The keys that it may use, with commas between; `*` matches any text, and '' is none
-    #[arg(long, required = true, value_name = "NAMES", value_delimiter = ',')]
-    keys: Vec<String>,
+    #[command(flatten)]
+    scope: ScopeArgs,
 
-    /// The jobs that it may run, in the same way, such as sign,verify or 'hpke_*'
-    #[arg(long, required = true, value_name = "NAMES", value_delimiter = ',')]
-    jobs: Vec<String>,
-
-    /// How long it lasts, such as 12h or 90d [default: until it is revoked]
+    /// How long it lasts, such as 12h or 90d [default: as long as its maker]
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     ttl: Option<Duration>,
 
@@ -56,7 +53,15 @@ pub struct Create {
     )]
     out: PathBuf,
 
-    /// Replace the file if it exists
+    /// Also give credentials for AWS KMS clients, and print all three with their names
+    #[arg(long)]
+    aws: bool,
+
+    /// As --aws, but write those to a new AWS credentials file, which only its owner can read
+    #[arg(long, value_name = "FILE")]
+    aws_out: Option<PathBuf>,
+
+    /// Replace the files if they exist
     #[arg(long)]
     force: bool,
 }
@@ -84,73 +89,120 @@ impl Tokens {
 }
 
 impl Create {
+    fn check_destinations(&self) -> Result<()> {
+        let whole = |path| std::path::absolute(path).ok();
+        match &self.aws_out {
+            None if self.aws && !files::is_dash(&self.out) => Err(Failure::usage(
+                "a token's file has no room for AWS credentials",
+            )
+            .hint("name a file for them with --aws-out")),
+            Some(aws) if whole(aws) == whole(&self.out) => Err(Failure::usage(
+                "the token and the AWS credentials would go to one place",
+            )
+            .hint("give --out and --aws-out different files")),
+            _ => Ok(()),
+        }
+    }
+
     async fn run(self, globals: &Globals, server: &Server) -> Result<()> {
-        let names = |given: &[String]| {
-            let names = given.iter().map(|name| name.trim().to_owned());
-            names.filter(|name| !name.is_empty()).collect()
-        };
-        let ttl = self.ttl.map(TryInto::try_into).transpose();
+        self.check_destinations()?;
+        let [keys, jobs, manage] = self.scope.patterns();
         let request = CreateTokenRequest {
             name: self.name,
-            keys: names(&self.keys),
-            jobs: names(&self.jobs),
-            ttl: ttl.map_err(|_| Failure::usage("--ttl is too long"))?,
-            ..Default::default()
+            keys,
+            jobs,
+            manage,
+            rate: self.scope.rate,
+            ttl: scope::ttl(self.ttl)?,
+            aws: self.aws || self.aws_out.is_some(),
         };
-        let file = SecretFile::prepare(&self.out, self.force)?;
+        let prepare = |path| SecretFile::prepare(path, self.force);
+        let (file, aws_file) = (
+            prepare(&self.out)?,
+            self.aws_out.as_deref().map(prepare).transpose()?,
+        );
         let mut token = server
             .admin(async |admin| admin.create_token(request).await)
             .await?;
-        if !(globals.json && file.is_stdout()) {
-            let secret = Zeroizing::new(token.token.take().unwrap_or_default());
-            file.write(&Zeroizing::new([&secret, "\n"].concat()))?;
+        // A secret goes to its file or stays in the JSON, never both.
+        let is_wanted = |file: &SecretFile| !(globals.json && file.is_stdout());
+        let take = |secret: &mut Option<String>| Zeroizing::new(secret.take().unwrap_or_default());
+        let text = |parts: &[&str]| Zeroizing::new(parts.concat());
+        let id = token.aws_access_key_id.clone().unwrap_or_default();
+        if self.aws && aws_file.is_none() && is_wanted(&file) {
+            let (secret, aws) = (
+                take(&mut token.token),
+                take(&mut token.aws_secret_access_key),
+            );
+            return file.write(&text(&[
+                "token ",
+                &secret,
+                "\naws_access_key_id ",
+                &id,
+                "\naws_secret_access_key ",
+                &aws,
+                "\n",
+            ]));
         }
-        if globals.json {
-            print_json(&token)
-        } else {
-            Ok(())
+        if is_wanted(&file) {
+            file.write(&text(&[&take(&mut token.token), "\n"]))?;
+        }
+        if let Some(file) = aws_file.filter(is_wanted) {
+            let aws = take(&mut token.aws_secret_access_key);
+            file.write(&text(&[
+                "[default]\naws_access_key_id = ",
+                &id,
+                "\naws_secret_access_key = ",
+                &aws,
+                "\n",
+            ]))?;
+        }
+        match globals.json {
+            true => print_json(&token),
+            false => Ok(()),
         }
     }
 }
 
 async fn list(globals: &Globals, server: &Server) -> Result<()> {
-    let mut all = ListTokensResponse::default();
-    loop {
+    let tokens = all_pages(async |page_token| {
         let request = ListTokensRequest {
-            page_token: all.next_page_token,
-            ..Default::default()
+            page_token,
+            page_size: None,
         };
-        let page = server
-            .admin(async |admin| admin.list_tokens(request).await)
-            .await?;
-        all.tokens.extend(page.tokens);
-        all.next_page_token = page.next_page_token;
-        if all.next_page_token.is_empty() {
-            break;
-        }
-    }
+        let page = server.admin(async |admin| admin.list_tokens(request).await);
+        page.await.map(|page| (page.tokens, page.next_page_token))
+    });
+    let tokens = tokens.await?;
     if globals.json {
-        return print_json(&all);
+        return print_json(&ListTokensResponse {
+            tokens,
+            ..Default::default()
+        });
     }
-    let names = |names: Vec<String>| {
-        if names.is_empty() {
-            "-".into()
-        } else {
-            names.join(",")
-        }
-    };
-    let rows = all.tokens.into_iter().map(|token| {
+    let rows = tokens.into_iter().map(|token| {
         [
             token.name,
-            names(token.keys),
-            names(token.jobs),
+            cell(token.keys),
+            cell(token.jobs),
             table::time(token.created_at),
             table::time(token.expires_at),
+            cell(token.manage),
+            cell(token.rate),
+            cell(token.made_by),
+            cell(token.aws_access_key_id),
         ]
     });
-    print(table::titled(
-        ["NAME", "KEYS", "JOBS", "CREATED", "EXPIRES"],
-        rows,
-        &[],
-    ))
+    let titles = [
+        "NAME",
+        "KEYS",
+        "JOBS",
+        "CREATED",
+        "EXPIRES",
+        "MANAGE",
+        "RATE",
+        "MADE BY",
+        "AWS KEY ID",
+    ];
+    print(table::titled(titles, rows, &[]))
 }

@@ -41,7 +41,7 @@ fn mutual_tls_works_and_names_what_is_missing() {
     let issue = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 1";
     desk.openssl(&format!("{issue} -subj /CN=ca -keyout ca.key -out ca.pem"));
     for name in ["server", "client"] {
-        let leaf = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1";
+        let leaf = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1,DNS:a.example";
         desk.openssl(&format!(
             "{issue} -subj /CN={name} -keyout {name}.key -out {name}.pem {leaf}"
         ));
@@ -63,6 +63,16 @@ fn mutual_tls_works_and_names_what_is_missing() {
         desk.ok(&format!(
             "hash --lines saved.pem --tls-ca saved.pem {identity}"
         ));
+    }
+    let both = format!("--tls-ca ca.pem {identity}");
+    desk.ok(&format!(
+        "roles create r --keys= --jobs hash --certificate-san *.example {both}"
+    ));
+    desk.ok(&format!("login --role r --out token {both}"));
+    for credential in ["--token-file token", "--role r"] {
+        desk.ok(&format!("hash -m hi {credential} {both}"));
+        desk.run(&format!("roles list {credential} {both}"))
+            .fails(3, &["admin.token"]);
     }
     desk.run("status --tls-ca ca.pem").fails(3, &["--tls-cert"]);
     desk.run(&format!("status --tls-ca client.pem {identity}"))
