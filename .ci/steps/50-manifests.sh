@@ -12,7 +12,8 @@ promtool check config deploy/prometheus/prometheus.yml
 promtool test rules deploy/tests/rules.yml
 
 kustomize build deploy/kubernetes >"$work/manifests.yaml"
-kubernetes-validate --strict "$work/manifests.yaml"
+kustomize build deploy/kubernetes/workload >"$work/workload.yaml"
+kubernetes-validate --strict "$work"/{manifests,workload}.yaml deploy/kubernetes/discovery.yaml
 
 # The program must exist. An unknown setting is only a warning, so any output is a failure.
 sed "s|/usr/local/bin/|$PWD/target/debug/|" deploy/systemd/eccd.service >"$work/eccd.service"

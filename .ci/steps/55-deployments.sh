@@ -1,5 +1,5 @@
 # The test step's programs beside real Prometheus, PostgreSQL, HAProxy and other people's clients.
-for check in image monitoring replicas clients; do
+for check in image monitoring replicas workload clients; do
     python3 "deploy/tests/$check.py"
 done
 

@@ -60,6 +60,15 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} keeps refusing access. Its audit records name the peer."
+      # Logins are rare, so count the share. When an issuer's keys are lost, calls fail only later.
+      - alert: EccdLoginsRefused
+        expr: |
+          sum by (instance) (rate(eccd_logins_total{outcome="refused"}[10m]))
+            / sum by (instance) (rate(eccd_logins_total[10m])) > 0.5
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} refuses most logins. Its audit records name the role and the cause."
       - alert: EccdSlowBackend
         expr: eccd_build_info{backend!="avx512ifma"} and on () eccd_build_info{backend="avx512ifma"}
         for: 30m

@@ -56,7 +56,7 @@ def check_successes(call):
 with Site() as site:
     eccd = Eccd(site)
     url = f"http://{eccd.address}"
-    admin = (site.path / "eccd/admin.token").read_text().strip()
+    admin = eccd.admin_token()
     schema = schemathesis.openapi.from_url(f"{url}/openapi.json")
     schema.validate()
 

@@ -39,6 +39,20 @@ def fetch(url, body=None, token=None, tls=None):
         return answer.read().decode()
 
 
+def make_certificate(directory):
+    request = "openssl req -x509 -noenc -newkey ec -pkeyopt ec_paramgen_curve:P-256"
+    for flags in [
+        "-subj /CN=authority -keyout ca.key -out ca.crt",
+        (
+            "-subj /CN=eccd -keyout tls.key -out tls.crt -CA ca.crt -CAkey ca.key"
+            " -addext subjectAltName=DNS:localhost,IP:127.0.0.1"
+            " -addext basicConstraints=CA:FALSE"
+        ),
+    ]:
+        command = f"{request} {flags}".split()
+        subprocess.run(command, cwd=directory, check=True, capture_output=True)
+
+
 class Site(contextlib.ExitStack):
     """A directory and some processes. Their logs are shown if the test fails."""
 
@@ -71,6 +85,9 @@ class Eccd:
         command = [PROGRAMS / "eccd", *ports, *data, *self.flags]
         self.process = self.site.start(self.name, *command)
         wait_until(self.name, lambda: fetch(f"http://{self.metrics}/readyz"))
+
+    def admin_token(self):
+        return (self.site.path / self.name / "admin.token").read_text().strip()
 
 
 def start_load(site, name, *flags):

@@ -59,14 +59,25 @@ with Site() as site:
         start_load(site, "batches", *common, "--rate=500", "--batch=100"),
     ]
 
-    def ask_after_a_refusal(query, labels):
-        with contextlib.suppress(urllib.error.HTTPError):
-            fetch(f"http://{eccd.address}/v1/keys", token="not-a-token")
+    url = f"http://{eccd.address}/v1"
+    slow = {"name": "slow", "keys": [], "jobs": ["hash"], "rate": 1}
+    slow = json.loads(fetch(f"{url}/tokens", slow, eccd.admin_token()))["token"]
+    two_jobs = {"jobs": 2 * [{"hash": {"algorithm": "sha256", "message": ""}}]}
+    refused = [
+        (f"{url}/keys", None, "not-a-token"),
+        (f"{url}/login", {"role": "absent"}),
+        (f"{url}/batch", two_jobs, slow),
+    ]
+
+    def ask_after_refusals(query, labels):
+        for request in refused:
+            with contextlib.suppress(urllib.error.HTTPError):
+                fetch(*request)
         return has_data(prometheus, query, labels)
 
     checked = list(queries())
     for query, labels in checked:
-        wait_until(query, functools.partial(ask_after_a_refusal, query, labels))
+        wait_until(query, functools.partial(ask_after_refusals, query, labels))
     assert not has_data(prometheus, "eccd_no_such_metric", [])
     for load in loads:
         load.terminate()

@@ -19,6 +19,7 @@ from harness import (
     Site,
     fetch,
     free_address,
+    make_certificate,
     start_load,
     wait_until,
 )
@@ -49,20 +50,6 @@ def start_postgres(site):
     ready = [programs / "pg_isready", "-q", "-h", host, "-p", port]
     wait_until("PostgreSQL", lambda: subprocess.call(ready) == 0)
     return f"postgres://eccd@{address}/postgres"
-
-
-def make_certificate(directory):
-    request = "openssl req -x509 -noenc -newkey ec -pkeyopt ec_paramgen_curve:P-256"
-    for flags in [
-        "-subj /CN=authority -keyout ca.key -out ca.crt",
-        (
-            "-subj /CN=eccd -keyout tls.key -out tls.crt -CA ca.crt -CAkey ca.key"
-            " -addext subjectAltName=DNS:localhost,IP:127.0.0.1"
-            " -addext basicConstraints=CA:FALSE"
-        ),
-    ]:
-        command = f"{request} {flags}".split()
-        subprocess.run(command, cwd=directory, check=True, capture_output=True)
 
 
 def start_balancer(site, replicas, config=CONFIG):

@@ -124,3 +124,24 @@ tests:
           - exp_labels: {severity: info, instance: a, backend: avx2}
             exp_annotations: {summary: "a runs avx2 beside replicas with IFMA, and will fill up first."}
       - {alertname: EccdSlowBackend, eval_time: 40m}
+
+  - name: logins, and a team at its rate
+    interval: 1m
+    input_series:
+      - {series: 'eccd_logins_total{instance="a", outcome="admitted"}', values: 0+1x30}
+      - {series: 'eccd_logins_total{instance="a", outcome="refused"}', values: 0+5x30}
+      - {series: 'eccd_logins_total{instance="b", outcome="admitted"}', values: 0+5x30}
+      - {series: 'eccd_logins_total{instance="b", outcome="refused"}', values: 0 0 90+1x28}
+      - {series: 'eccd_logins_total{instance="c", outcome="refused"}', values: 4+0x30}
+      - {series: 'eccd_rejected_total{instance="b", reason="RATE_EXCEEDED"}', values: 0+60000x30}
+    promql_expr_test:
+      - expr: count by (alertname, instance) (ALERTS{alertname!="EccdAbsent"})
+        eval_time: 25m
+        exp_samples:
+          - {labels: '{alertname="EccdLoginsRefused", instance="a"}', value: 1}
+    alert_rule_test:
+      - alertname: EccdLoginsRefused
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: a refuses most logins. Its audit records name the role and the cause.}
