@@ -51,6 +51,13 @@ def check_successes(call):
     call("POST /v1/batch", body={"jobs": [{"hpke_seal": seal}, {"hash": {}}]})
     scope = {"keys": ["releases"], "jobs": ["sign"], "ttl": "600s"}
     call("POST /v1/tokens", body={"name": "signer"} | scope)
+    admits = {"issuer": "i", "audience": "a", "subject": "*", "claims": {"sub": "s"}}
+    admits["jwks"] = json.dumps(call("GET /v1/keys/{name}/jwks", path_parameters=name))
+    call("POST /v1/roles", body={"name": "pods", "rate": 9} | scope | admits)
+    call("GET /v1/roles")
+    claims = json.dumps({"iss": "i", "aud": "a", "sub": "s", "exp": 2**32})
+    jwt = call("POST /v1/jwt/sign", body={"key": "releases", "claims": claims})
+    call("POST /v1/login", body={"role": "pods", "jwt": jwt["token"]})
 
 
 with Site() as site:
