@@ -1,6 +1,7 @@
 //! `eccd-loadtest figures`: the service's figures in the docs, as Markdown, and their plots.
 
 mod fairness;
+mod jwt;
 mod one_core;
 mod overhead;
 mod overload;
@@ -40,6 +41,8 @@ const STREAM_BULK: Shape = Shape::bulk(Stream, 1024, 1).deep(8);
 enum Part {
     /// The CPU time of a signature outside its kernel, against that of /healthz
     Overhead,
+    /// The CPU time of jwt_sign against that of sign
+    Jwt,
     /// What lanes give single requests; an idle server
     OneCore,
     /// Transit's CPU time, against Vault's with --vault
@@ -139,6 +142,7 @@ async fn measure(part: Part, lab: &Lab, flags: &Flags) -> Result<Table> {
     };
     match part {
         Part::Overhead => overhead::measure(lab).await,
+        Part::Jwt => jwt::measure(lab).await,
         Part::Transit => transit::measure(lab, flags.vault.as_deref()).await,
         Part::OneCore => one_core::measure(lab).await,
         Part::Overload => overload::measure(lab).await,

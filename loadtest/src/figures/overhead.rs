@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::rig::{Contender, Lab, ROUNDS, median, run_rounds};
+use super::rig::{Contender, Lab, ROUNDS, median_micros, ratio, run_rounds};
 use super::table::Table;
 use super::{GRPC_BATCHES, GRPC_BULK, HTTP_SINGLES, JSON_BATCHES, JSON_BULK};
 use super::{MERGED, STREAM_BATCHES, STREAM_BULK};
 use crate::load::{Load, Shape};
-use crate::units::{digits, micros, times};
+use crate::units::digits;
 
 const MANY: [Shape; 6] = [
     GRPC_BULK,
@@ -17,11 +17,6 @@ const MANY: [Shape; 6] = [
     STREAM_BATCHES,
     JSON_BATCHES,
 ];
-
-/// The median of each round's ratio, since a shared host's speed drifts.
-fn ratio(part: &[f64], whole: &[f64]) -> f64 {
-    median(part.iter().zip(whole).map(|(part, whole)| part / whole))
-}
 
 pub async fn measure(lab: &Lab) -> Result<Table> {
     let (mut table, mut rig) = (
@@ -34,32 +29,17 @@ pub async fn measure(lab: &Lab) -> Result<Table> {
         contenders.push(rig.contender("sign", shape).await?);
     }
     run_rounds(&mut contenders, ROUNDS).await?;
-    let cpu = |index: usize| contenders[index].each(|used| used.cpu_us_per_job);
-    let show = |values: &[f64]| micros(median(values.iter().copied()));
-    let (health, single, merged, bulk) = (cpu(0)?, cpu(1)?, cpu(2)?, cpu(3)?);
+    let health = contenders[0].each(|used| used.cpu_us_per_job)?;
     for (shape, contender) in MANY.iter().zip(&contenders[3..]) {
         let overhead = contender.each(|used| used.cpu_us_per_job - used.kernel_us_per_job)?;
         let kernel = contender.each(|used| used.kernel_us_per_job)?;
         table.add([
             format!("{shape}: a job's CPU outside its kernel, as a share of one `/healthz`"),
             format!("{}%", digits(100.0 * ratio(&overhead, &health))),
-            format!("{} beside {} in the kernel", show(&overhead), show(&kernel)),
+            format!("{} beside {} in the kernel", median_micros(&overhead), median_micros(&kernel)),
         ]);
     }
-    for (case, part, whole) in [
-        (
-            format!("{HTTP_SINGLES}: CPU over that of `/healthz`"),
-            single,
-            health,
-        ),
-        (
-            format!("{MERGED}: CPU a job over that of gRPC bulk"),
-            merged,
-            bulk,
-        ),
-    ] {
-        let from = format!("{} against {}", show(&part), show(&whole));
-        table.add([case, times(ratio(&part, &whole)), from]);
-    }
+    table.add(contenders[1].cpu_over(&contenders[0], format!("{HTTP_SINGLES}: CPU over that of `/healthz`"))?);
+    table.add(contenders[2].cpu_over(&contenders[3], format!("{MERGED}: CPU a job over that of gRPC bulk"))?);
     Ok(table)
 }

@@ -10,6 +10,7 @@ use crate::jobs::{self, Case, Reference, StoredKeys};
 use crate::load::{Load, Report, ServerUse, Shape};
 use crate::server::{OwnServer, ServerFlags};
 use crate::target::Target;
+use crate::units::{micros, times};
 
 const MESSAGE_BYTES: usize = 64;
 
@@ -64,6 +65,15 @@ pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<_> = values.collect();
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
+}
+
+/// The median of each round's ratio, since a shared host's speed drifts.
+pub fn ratio(part: &[f64], whole: &[f64]) -> f64 {
+    median(part.iter().zip(whole).map(|(part, whole)| part / whole))
+}
+
+pub fn median_micros(values: &[f64]) -> String {
+    micros(median(values.iter().copied()))
 }
 
 pub fn server_use(report: &Report) -> Result<&ServerUse> {
@@ -135,6 +145,14 @@ impl Contender {
             .iter()
             .map(|run| server_use(run).map(pick))
             .collect()
+    }
+
+    /// A table's row for its CPU time a job over that of `other`, with which it has taken turns.
+    pub fn cpu_over(&self, other: &Self, case: String) -> Result<[String; 3]> {
+        let [part, whole] = [self, other].map(|load| load.each(|used| used.cpu_us_per_job));
+        let (part, whole) = (part?, whole?);
+        let from = format!("{} against {}", median_micros(&part), median_micros(&whole));
+        Ok([case, times(ratio(&part, &whole)), from])
     }
 
     /// The fastest run, since other work on the machine can only slow one.

@@ -16,6 +16,7 @@ const JOBS: &[(JobKind, &str)] = &[
     (JobKind::Exchange, "x25519"),
     (JobKind::Sign, "ed25519"),
     (JobKind::Verify, "ed25519"),
+    (JobKind::JwtSign, "ed25519"),
     (JobKind::HpkeEncap, "hpke-x25519"),
     (JobKind::HpkeDecap, "hpke-x25519"),
     (JobKind::HpkeSeal, "hpke-x25519"),

@@ -9,6 +9,7 @@ use std::mem::discriminant;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use eccd_proto::JobKind;
 use eccd_proto::v1::{Job, job::Request, job_result::Response};
 
 pub use mix::Mix;
@@ -33,7 +34,7 @@ pub struct Case {
 #[derive(Clone, Default)]
 pub struct Undo {
     algorithm: String,
-    /// The recipient's, for HPKE.
+    /// The signer's, or the recipient's.
     private_key: Option<Vec<u8>>,
 }
 
@@ -56,7 +57,8 @@ impl Case {
     }
 }
 
-/// Jobs in the proportions of `mix`, shuffled. Without `stored`, each has an inline key of its own.
+/// Jobs in the proportions of `mix`, shuffled. Without `stored`, each has an inline key of its own,
+/// and there is no `jwt_sign`.
 pub async fn from_mix(
     reference: &Reference,
     mix: &Mix,
@@ -66,14 +68,16 @@ pub async fn from_mix(
     /// Long messages get fewer cases, so that they fit in memory.
     const ALL_MESSAGES_BYTES: usize = 64 << 20;
     let wanted = CASES.min(ALL_MESSAGES_BYTES / message_bytes.max(1));
+    let has_keys = stored.is_some();
     let mut kitchen = Kitchen::new(reference, message_bytes, stored);
     let mut cases = Vec::new();
-    for entry in mix.entries() {
+    for entry in mix.entries().iter().filter(|entry| has_keys || entry.kind != Some(JobKind::JwtSign)) {
         for _ in 0..entry.weight * wanted.div_ceil(mix.total_weight()) {
             let case = kitchen.make(entry).await;
             cases.push(case.with_context(|| format!("cannot make a job for {entry}"))?);
         }
     }
+    ensure!(!cases.is_empty(), "jwt_sign needs --stored");
     fastrand::Rng::with_seed(1).shuffle(&mut cases);
     Ok(cases)
 }

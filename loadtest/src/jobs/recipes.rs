@@ -1,10 +1,11 @@
 //! How to make one job of each kind. Jobs are put together as JSON, where the key fields have the
 //! same names in every kind.
 
-use anyhow::{Context, Result, bail};
-use base64ct::{Base64, Encoding};
+use anyhow::{Context, Result, bail, ensure};
+use base64ct::{Base64, Base64UrlUnpadded, Encoding};
+use eccd_engine::keyfile::Jwk;
 use eccd_proto::JobKind::{self, *};
-use eccd_proto::v1::{JobResult, job::Request};
+use eccd_proto::v1::{JobResult, SignRequest, job::Request};
 use serde_json::{Value, json};
 
 use super::mix::Entry;
@@ -66,6 +67,7 @@ impl<'a> Kitchen<'a> {
             Hash => json!({"algorithm": algorithm, "message": message}),
             HashToCurve => json!({"suite": algorithm, "dst": "eccd-loadtest", "message": message}),
             KeyPair => json!({"algorithm": algorithm}),
+            JwtSign => return self.jwt(algorithm, message).await,
             _ => return self.keyed(kind, algorithm, message).await,
         };
         let undo = Undo {
@@ -117,6 +119,10 @@ impl<'a> Kitchen<'a> {
         };
         let mut fields = merged(&key, &inputs);
         let mut answer = self.answer(kind, &fields).await?;
+        let is_random = match kind {
+            Sign => self.answer(kind, &fields).await? != answer,
+            _ => matches!(kind, HpkeEncap | HpkeSeal),
+        };
         if let Some((name, version)) = stored {
             fields = merged(&json!({"key": name}), &inputs);
             answer["key_version"] = version.into();
@@ -129,8 +135,27 @@ impl<'a> Kitchen<'a> {
             kind,
             &fields,
             answer,
-            matches!(kind, HpkeEncap | HpkeSeal).then_some(undo),
+            is_random.then_some(undo),
         )
+    }
+
+    async fn jwt(&mut self, algorithm: &str, subject: String) -> Result<Case> {
+        ensure!(algorithm == "ed25519", "the load generator checks only Ed25519 tokens");
+        let keys = self.stored.as_mut().context("it needs a stored key")?;
+        let key = keys.key(self.reference, algorithm).await?;
+        let kid = Jwk::of(algorithm.parse()?, &key.pair.public_key).thumbprint();
+        let header = format!(r#"{{"alg":"EdDSA","kid":"{kid}","typ":"JWT"}}"#);
+        let claims = json!({"sub": subject}).to_string();
+        let signed = [&header, &claims].map(|part| Base64UrlUnpadded::encode_string(part.as_bytes())).join(".");
+        let sign = SignRequest {
+            algorithm: algorithm.into(),
+            private_key: Some(key.pair.private_key),
+            message: Some(signed.clone().into()),
+            ..Default::default()
+        };
+        let signature = Base64UrlUnpadded::encode_string(&self.reference.call(sign).await?.signature);
+        let answer = json!({"token": format!("{signed}.{signature}"), "key_version": key.version});
+        case(JwtSign, &json!({"key": key.name, "claims": claims}), answer, None)
     }
 
     /// Faults that validation finds, and faults that a kernel finds in one of its lanes.

@@ -72,6 +72,17 @@ impl Reference {
                 };
                 (self.call(derive).await).is_ok_and(|derived| derived.public_key == pair.public_key)
             }
+            (Request::Sign(sign), Response::Sign(signed)) => {
+                let derive = KeyPairRequest { algorithm: algorithm.clone(), private_key, ..Default::default() };
+                let verify = VerifyRequest {
+                    algorithm,
+                    public_key: self.call(derive).await.ok().map(|pair| pair.public_key),
+                    message: sign.message.clone(),
+                    signature: Some(signed.signature),
+                    ..Default::default()
+                };
+                (self.call(verify).await).is_ok_and(|verdict| verdict.valid)
+            }
             (Request::HpkeEncap(_), Response::HpkeEncap(sent)) => {
                 let enc = Some(sent.enc);
                 let decap = HpkeDecapRequest {

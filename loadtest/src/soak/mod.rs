@@ -1,6 +1,7 @@
 //! `eccd-loadtest soak`: everything at once for a long time, with every answer checked.
 
 mod mischief;
+mod visitor;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -17,6 +18,7 @@ use crate::server::ServerFlags;
 use crate::target::{RemoteFlags, Target};
 use crate::units::{self, MIB, digits};
 use mischief::{Careless, Rotor};
+use visitor::Visitor;
 
 /// Each runs twice: with inline keys, and with stored ones.
 const SHAPES: [Shape; 9] = [
@@ -30,6 +32,10 @@ const SHAPES: [Shape; 9] = [
     Shape::bulk(Grpc, 290, 2),
     Shape::bulk(Stream, 11, 1).deep(4),
 ];
+
+/// Every job, and one algorithm of each further family.
+const MIX: &str = "all,bad,hash:sha3-256,sign:ecdsa-secp256k1,sign:bip340,verify:ecdsa-p256,\
+    sign:ml-dsa-65,verify:ml-dsa-65,hpke_seal:hpke-ml-kem-768,hpke_open:hpke-x-wing";
 
 const MISCHIEF_PAUSE: Duration = Duration::from_millis(50);
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -49,7 +55,7 @@ pub struct Flags {
     rate: u32,
 
     /// As for `run`
-    #[arg(long, default_value = "all,bad")]
+    #[arg(long, default_value = MIX)]
     mix: Mix,
 
     /// Fail if the last quarter's median memory is this many MiB above the second quarter's
@@ -75,6 +81,7 @@ struct Round {
     /// Each hangs up three times and sends broken JSON once.
     careless_acts: u64,
     rotations: u64,
+    logins: u64,
     resident_mib: f64,
     faults: Vec<String>,
 }
@@ -136,10 +143,11 @@ async fn soak(
         &reference,
         key,
     )?;
+    let mut visitor = Visitor::new(admin, steady.key(&reference, Rotor::ALGORITHM).await?.name)?;
     tokio::time::sleep(admin.propagation).await;
 
     println!(
-        "| seconds | right | refused | careless acts | rotations | resident MiB |\n|---|---|---|---|---|---|"
+        "| seconds | right | refused | careless acts | rotations | logins | resident MiB |\n|---|---|---|---|---|---|---|"
     );
     let (started, mut rounds) = (Instant::now(), Vec::new());
     let rate = Some(f64::from(flags.rate) / loads.len() as f64);
@@ -148,7 +156,7 @@ async fn soak(
         let runs = loads
             .iter_mut()
             .map(|(_, load)| load.run_until(rate, interrupt.or_after(time)));
-        let (reports, careless_acts, rotations) = tokio::join!(
+        let (reports, careless_acts, rotations, logins) = tokio::join!(
             try_join_all(runs),
             repeat(time, &interrupt, async || careless
                 .act()
@@ -158,6 +166,7 @@ async fn soak(
                 .act()
                 .await
                 .context("key rotation")),
+repeat(time, &interrupt, async || visitor.act().await.context("a login")),
         );
         let mut round = Round::default();
         for ((shape, _), report) in loads.iter().zip(reports?) {
@@ -171,6 +180,7 @@ async fn soak(
         let mut noted = |error: anyhow::Error| round.faults.push(format!("{error:#}"));
         round.careless_acts = careless_acts.map_err(&mut noted).unwrap_or_default();
         round.rotations = rotations.map_err(&mut noted).unwrap_or_default();
+        round.logins = logins.map_err(&mut noted).unwrap_or_default();
         round.resident_mib = resident.map_err(&mut noted).unwrap_or_default() / MIB;
         round.seconds = started.elapsed().as_secs_f64();
         let Round {
@@ -178,12 +188,11 @@ async fn soak(
             right,
             refused,
             careless_acts,
-            rotations,
-            resident_mib,
+rotations, logins, resident_mib,
             ..
         } = round;
         println!(
-            "| {seconds:.0} | {right} | {refused} | {careless_acts} | {rotations} | {resident_mib:.1} |"
+            "| {seconds:.0} | {right} | {refused} | {careless_acts} | {rotations} | {logins} | {resident_mib:.1} |"
         );
         round
             .faults
@@ -191,6 +200,7 @@ async fn soak(
             .for_each(|fault| eprintln!("fault: {fault}"));
         rounds.push(round);
     }
+    visitor.leave().await?;
     if let Some(path) = &flags.json {
         write_json(path, &rounds)?;
     }
