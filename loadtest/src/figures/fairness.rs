@@ -39,6 +39,10 @@ const FLOODS: &[(Jobs, Shape)] = &[
     (Jobs::Mix("sign", 64), Shape::batches(Grpc, 65_536, 2)),
     (Jobs::Mix("sign", 64), Shape::bulk(Grpc, 8192, CONNECTIONS)),
     (
+        Jobs::Mix("sign:ml-dsa-87", 64),
+        Shape::bulk(Grpc, 256, CONNECTIONS),
+    ),
+    (
         Jobs::Mix("sign", 64),
         Shape::batches(Transit, 8192, CONNECTIONS),
     ),

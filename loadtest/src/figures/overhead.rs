@@ -36,10 +36,20 @@ pub async fn measure(lab: &Lab) -> Result<Table> {
         table.add([
             format!("{shape}: a job's CPU outside its kernel, as a share of one `/healthz`"),
             format!("{}%", digits(100.0 * ratio(&overhead, &health))),
-            format!("{} beside {} in the kernel", median_micros(&overhead), median_micros(&kernel)),
+            format!(
+                "{} beside {} in the kernel",
+                median_micros(&overhead),
+                median_micros(&kernel)
+            ),
         ]);
     }
-    table.add(contenders[1].cpu_over(&contenders[0], format!("{HTTP_SINGLES}: CPU over that of `/healthz`"))?);
-    table.add(contenders[2].cpu_over(&contenders[3], format!("{MERGED}: CPU a job over that of gRPC bulk"))?);
+    table.add(contenders[1].cpu_over(
+        &contenders[0],
+        format!("{HTTP_SINGLES}: CPU over that of `/healthz`"),
+    )?);
+    table.add(contenders[2].cpu_over(
+        &contenders[3],
+        format!("{MERGED}: CPU a job over that of gRPC bulk"),
+    )?);
     Ok(table)
 }

@@ -32,15 +32,15 @@ pub async fn measure(lab: &Lab) -> Result<Table> {
     let others = [
         ("sign", "ecdsa-p256"),
         ("sign", "ed448"),
-("sign", "ecdsa-secp256k1"),
-("sign", "ml-dsa-65"),
-("jwt_sign", "ed25519"),
+        ("sign", "ecdsa-secp256k1"),
+        ("sign", "ml-dsa-65"),
+        ("jwt_sign", "ed25519"),
         ("verify", "ed25519"),
         ("verify", "ecdsa-p256"),
         ("exchange", "x25519"),
         ("hpke_seal", "hpke-x25519"),
         ("hpke_open", "hpke-x25519"),
-("hpke_open", "hpke-x-wing"),
+        ("hpke_open", "hpke-x-wing"),
     ];
     let signing = shapes.map(|shape| (("sign", "ed25519"), shape));
     for ((job, algorithm), shape) in signing

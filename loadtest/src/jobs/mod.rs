@@ -71,7 +71,11 @@ pub async fn from_mix(
     let has_keys = stored.is_some();
     let mut kitchen = Kitchen::new(reference, message_bytes, stored);
     let mut cases = Vec::new();
-    for entry in mix.entries().iter().filter(|entry| has_keys || entry.kind != Some(JobKind::JwtSign)) {
+    for entry in mix
+        .entries()
+        .iter()
+        .filter(|entry| has_keys || entry.kind != Some(JobKind::JwtSign))
+    {
         for _ in 0..entry.weight * wanted.div_ceil(mix.total_weight()) {
             let case = kitchen.make(entry).await;
             cases.push(case.with_context(|| format!("cannot make a job for {entry}"))?);

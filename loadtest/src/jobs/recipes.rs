@@ -131,31 +131,37 @@ impl<'a> Kitchen<'a> {
             algorithm: algorithm.into(),
             private_key: Some(pair.private_key),
         };
-        case(
-            kind,
-            &fields,
-            answer,
-            is_random.then_some(undo),
-        )
+        case(kind, &fields, answer, is_random.then_some(undo))
     }
 
     async fn jwt(&mut self, algorithm: &str, subject: String) -> Result<Case> {
-        ensure!(algorithm == "ed25519", "the load generator checks only Ed25519 tokens");
+        ensure!(
+            algorithm == "ed25519",
+            "the load generator checks only Ed25519 tokens"
+        );
         let keys = self.stored.as_mut().context("it needs a stored key")?;
         let key = keys.key(self.reference, algorithm).await?;
         let kid = Jwk::of(algorithm.parse()?, &key.pair.public_key).thumbprint();
         let header = format!(r#"{{"alg":"EdDSA","kid":"{kid}","typ":"JWT"}}"#);
         let claims = json!({"sub": subject}).to_string();
-        let signed = [&header, &claims].map(|part| Base64UrlUnpadded::encode_string(part.as_bytes())).join(".");
+        let signed = [&header, &claims]
+            .map(|part| Base64UrlUnpadded::encode_string(part.as_bytes()))
+            .join(".");
         let sign = SignRequest {
             algorithm: algorithm.into(),
             private_key: Some(key.pair.private_key),
             message: Some(signed.clone().into()),
             ..Default::default()
         };
-        let signature = Base64UrlUnpadded::encode_string(&self.reference.call(sign).await?.signature);
+        let signature =
+            Base64UrlUnpadded::encode_string(&self.reference.call(sign).await?.signature);
         let answer = json!({"token": format!("{signed}.{signature}"), "key_version": key.version});
-        case(JwtSign, &json!({"key": key.name, "claims": claims}), answer, None)
+        case(
+            JwtSign,
+            &json!({"key": key.name, "claims": claims}),
+            answer,
+            None,
+        )
     }
 
     /// Faults that validation finds, and faults that a kernel finds in one of its lanes.

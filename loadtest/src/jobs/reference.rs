@@ -73,7 +73,11 @@ impl Reference {
                 (self.call(derive).await).is_ok_and(|derived| derived.public_key == pair.public_key)
             }
             (Request::Sign(sign), Response::Sign(signed)) => {
-                let derive = KeyPairRequest { algorithm: algorithm.clone(), private_key, ..Default::default() };
+                let derive = KeyPairRequest {
+                    algorithm: algorithm.clone(),
+                    private_key,
+                    ..Default::default()
+                };
                 let verify = VerifyRequest {
                     algorithm,
                     public_key: self.call(derive).await.ok().map(|pair| pair.public_key),

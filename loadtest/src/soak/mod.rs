@@ -166,7 +166,10 @@ async fn soak(
                 .act()
                 .await
                 .context("key rotation")),
-repeat(time, &interrupt, async || visitor.act().await.context("a login")),
+            repeat(time, &interrupt, async || visitor
+                .act()
+                .await
+                .context("a login")),
         );
         let mut round = Round::default();
         for ((shape, _), report) in loads.iter().zip(reports?) {
@@ -188,7 +191,9 @@ repeat(time, &interrupt, async || visitor.act().await.context("a login")),
             right,
             refused,
             careless_acts,
-rotations, logins, resident_mib,
+            rotations,
+            logins,
+            resident_mib,
             ..
         } = round;
         println!(

@@ -22,7 +22,13 @@ pub struct Visitor {
 
 impl Visitor {
     pub fn new(admin: &Target, key: String) -> Result<Self> {
-        Ok(Self { target: admin.clone(), admin: admin.control()?, key, logins: 0, last_token: None })
+        Ok(Self {
+            target: admin.clone(),
+            admin: admin.control()?,
+            key,
+            logins: 0,
+            last_token: None,
+        })
     }
 
     /// Changes with each role, which ends the logins to the one before.
@@ -31,13 +37,24 @@ impl Visitor {
     }
 
     async fn sign(&self, token: String) -> Result<Result<SignResponse, Error>> {
-        let sign = SignRequest { key: self.key.clone(), message: Some(Vec::new()), ..Default::default() };
-        Ok(self.target.with_token(Some(token)).control()?.call(sign).await)
+        let sign = SignRequest {
+            key: self.key.clone(),
+            message: Some(Vec::new()),
+            ..Default::default()
+        };
+        Ok(self
+            .target
+            .with_token(Some(token))
+            .control()?
+            .call(sign)
+            .await)
     }
 
     async fn replace_role(&mut self) -> Result<()> {
         let (mut admin, name) = (self.admin.admin(), self.key.clone());
-        let keys = admin.get_key_jwks(GetKeyRequest { name: name.clone() }).await;
+        let keys = admin
+            .get_key_jwks(GetKeyRequest { name: name.clone() })
+            .await;
         let role = CreateRoleRequest {
             keys: vec![name.clone()],
             name,
@@ -52,7 +69,10 @@ impl Visitor {
         tokio::time::sleep(self.target.propagation).await;
         if let Some(token) = self.last_token.take() {
             let refusal = self.sign(token).await?.err();
-            ensure!(refusal.is_some_and(|error| error.reason == "INVALID_TOKEN"), "a login outlasted its role");
+            ensure!(
+                refusal.is_some_and(|error| error.reason == "INVALID_TOKEN"),
+                "a login outlasted its role"
+            );
         }
         Ok(())
     }
@@ -62,10 +82,23 @@ impl Visitor {
             self.replace_role().await?;
         }
         let end = SystemTime::UNIX_EPOCH.elapsed()? + Duration::from_hours(1);
-        let claims = json!({"iss": "soak", "aud": "eccd", "sub": self.subject(), "exp": end.as_secs()});
-        let issue = JwtSignRequest { key: self.key.clone(), claims: claims.to_string(), ..Default::default() };
-        let request = LoginRequest { role: self.key.clone(), jwt: self.admin.call(issue).await?.token };
-        let login = self.admin.admin().login(request).await.map_err(Error::from)?;
+        let claims =
+            json!({"iss": "soak", "aud": "eccd", "sub": self.subject(), "exp": end.as_secs()});
+        let issue = JwtSignRequest {
+            key: self.key.clone(),
+            claims: claims.to_string(),
+            ..Default::default()
+        };
+        let request = LoginRequest {
+            role: self.key.clone(),
+            jwt: self.admin.call(issue).await?.token,
+        };
+        let login = self
+            .admin
+            .admin()
+            .login(request)
+            .await
+            .map_err(Error::from)?;
         let token = login.into_inner().token;
         self.sign(token.clone()).await??;
         (self.logins, self.last_token) = (self.logins + 1, Some(token));
@@ -73,7 +106,11 @@ impl Visitor {
     }
 
     pub async fn leave(self) -> Result<()> {
-        let deleted = self.admin.admin().delete_role(DeleteRoleRequest { name: self.key }).await;
+        let deleted = self
+            .admin
+            .admin()
+            .delete_role(DeleteRoleRequest { name: self.key })
+            .await;
         Ok(deleted.map(drop).map_err(Error::from)?)
     }
 }

@@ -96,6 +96,11 @@ impl fmt::Display for Caller {
 }
 
 impl Actor for Caller {
+    fn team(&self) -> String {
+        self.scoped()
+            .map_or_else(|| self.to_string(), |holder| holder.root().to_string())
+    }
+
     fn subject(&self) -> Option<&str> {
         Some(&self.scoped()?.session.as_ref()?.subject)
     }

@@ -23,7 +23,6 @@ pub(crate) use self::tokens::*;
 pub(crate) use self::versions::*;
 use crate::access::Caller;
 use crate::custody::keys::Custody;
-use crate::custody::tokens::Holder;
 use crate::observe::audit::{self, Details};
 
 /// Room for the largest key file in base64.
@@ -44,6 +43,7 @@ struct Action {
     caller: Caller,
     name: String,
     details: Details,
+    revokes: bool,
 }
 
 impl Action {
@@ -52,6 +52,7 @@ impl Action {
             action,
             caller: caller.clone(),
             name: name.to_owned(),
+            revokes: false,
             details: Details {
                 version,
                 ..Details::default()
@@ -68,7 +69,8 @@ impl Action {
     ) -> Result<T> {
         // Taken before there is a task, so that a team's abandoned calls do not pile up.
         let manager = self.caller.scoped().filter(|holder| holder.is_manager());
-        let turn = OptionFuture::from(manager.map(Holder::turn_to_change)).await;
+        let turn = manager.map(|holder| holder.turn_to_change(self.revokes));
+        let turn = OptionFuture::from(turn).await;
         let recorded = self.run_here(describe, work).inspect(|_| drop(turn));
         let task = tokio::spawn(recorded.in_current_span());
         task.await

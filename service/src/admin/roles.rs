@@ -1,5 +1,6 @@
 //! The Admin calls on roles, and logging in to one.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use eccd_engine::error::{Error, Reason, Result};
@@ -7,6 +8,7 @@ use eccd_proto::v1::{
     CreateRoleRequest, DeleteRoleRequest, DeleteRoleResponse, ListRolesRequest, ListRolesResponse,
     LoginRequest, LoginResponse, Role,
 };
+use serde_json::json;
 use zeroize::Zeroizing;
 
 use super::tokens::{describe_rights, lifetime, list_credentials, revoke, rights};
@@ -16,6 +18,7 @@ use crate::custody::keys::{Draft, Kind};
 use crate::custody::store::now_ms;
 use crate::custody::tokens::{Admission, JwtRules, KeyAddress, KeySource};
 use crate::observe::audit::Details;
+use crate::token_text::digest;
 
 const LONGEST_LOGIN: Duration = Duration::from_hours(24);
 const MAX_TEXT_BYTES: usize = 1024;
@@ -95,7 +98,7 @@ fn admission(grant: &Grant, request: &CreateRoleRequest) -> Result<Admission> {
             "`claims` has at most {MAX_CLAIMS} members, of {MAX_TEXT_BYTES} bytes each"
         )));
     }
-    Ok(Admission::Jwt(Box::new(JwtRules {
+    Ok(Admission::Jwt(Arc::new(JwtRules {
         issuer: required("issuer", &request.issuer)?,
         audience: required("audience", &request.audience)?,
         subject: required("subject", &request.subject)?,
@@ -106,10 +109,28 @@ fn admission(grant: &Grant, request: &CreateRoleRequest) -> Result<Admission> {
 
 fn describe(role: &Role, details: &mut Details) {
     describe_rights([&role.keys, &role.jobs, &role.manage], role.rate, details);
-    let whom = [&role.issuer, &role.subject, &role.certificate_san]
-        .into_iter()
-        .flatten();
-    details.admits = Some(Vec::from_iter(whom.map(String::as_str)).join(" "));
+    details.expires_at = role.expires_at.map(|time| time.to_string());
+    // These two can be long, and their digests show a change as well.
+    let digest = |text: &Option<String>| {
+        Some(base16ct::lower::encode_string(&digest(
+            text.as_ref()?.as_bytes(),
+        )))
+    };
+    let mut terms = json!({
+        "ttl": role.ttl.map(|ttl| ttl.to_string()),
+        "issuer": role.issuer,
+        "audience": role.audience,
+        "subject": role.subject,
+        "claims": Some(&role.claims).filter(|claims| !claims.is_empty()),
+        "jwks_sha256": digest(&role.jwks),
+        "jwks_url": role.jwks_url,
+        "issuer_ca_sha256": digest(&role.issuer_ca),
+        "certificate_san": role.certificate_san,
+    });
+    if let Some(members) = terms.as_object_mut() {
+        members.retain(|_, value| !value.is_null());
+    }
+    details.admits = Some(terms.to_string());
 }
 
 pub async fn create_role(caller: Caller, request: CreateRoleRequest) -> Result<Role> {

@@ -72,7 +72,10 @@ pub(super) async fn revoke(
     kind: Kind,
     name: String,
 ) -> Result<()> {
-    let action = Action::new(action, &caller, &name, None);
+    let action = Action {
+        revokes: true,
+        ..Action::new(action, &caller, &name, None)
+    };
     let work = async move {
         let grant = caller.grant()?;
         grant
@@ -116,6 +119,8 @@ pub async fn create_token(caller: Caller, request: CreateTokenRequest) -> Result
             token.rate,
             details,
         );
+        details.expires_at = token.expires_at.map(|time| time.to_string());
+        details.aws = token.aws_access_key_id.clone();
     };
     action.run(describe, work).await
 }

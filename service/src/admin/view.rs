@@ -1,5 +1,7 @@
 //! The public side of keys, tokens and roles, as the schema has it.
 
+use std::sync::Arc;
+
 use eccd_engine::algorithm::Algorithm;
 use eccd_engine::keyfile::Jwk;
 use eccd_engine::keys::{StoredKey, Version};
@@ -118,6 +120,7 @@ pub(super) fn role(holder: &Holder) -> v1::Role {
         None => {}
         Some(Admission::Certificate(pattern)) => role.certificate_san = Some(pattern),
         Some(Admission::Jwt(rules)) => {
+            let rules = Arc::unwrap_or_clone(rules);
             (role.issuer, role.audience) = (Some(rules.issuer), Some(rules.audience));
             (role.subject, role.claims) = (Some(rules.subject), rules.claims);
             match rules.keys {

@@ -126,6 +126,7 @@ fn report_move(copied: Contents) -> String {
 fn report_rotation(rotation: store::Rotation) -> String {
     let mut report = format!(
         "The new master key is in {}; every replica needs it. Older backups need the old one, in {}.\n\
+         If that one has leaked, also replace the stored keys, roles and AWS tokens.\n\
          Records encrypted anew: {}.",
         rotation.new_key, rotation.old_key, rotation.resealed,
     );

@@ -156,6 +156,11 @@ impl Call {
         let payer = match (payer, route) {
             (_, Route::KeySet) if is_published() => Payer::Verifier,
             (Payer::Admin, Route::Other) => Payer::Management,
+            (_, Route::Other)
+                if let Some(manager) = caller.scoped().filter(|holder| holder.is_manager()) =>
+            {
+                Payer::Token(&manager.root().meters.management)
+            }
             (Payer::Anonymous, _) if admitted.is_err() => Payer::Stranger,
             (_, Route::Login) => Payer::Login,
             (Payer::Anonymous, _)

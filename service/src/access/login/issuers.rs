@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use jsonwebtoken::Header;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep_until};
@@ -21,7 +22,7 @@ const REFRESH: Duration = Duration::from_mins(5);
 /// How long keys serve while their issuer is out of reach.
 const MAX_AGE: Duration = Duration::from_hours(1);
 
-/// Logins with an unknown key that may wait for the next fetch. Anyone can send those.
+/// Logins that may wait for any fetch but the first. Anyone can send those.
 const MAX_WAITING: usize = 64;
 
 type Place = (String, KeyAddress);
@@ -40,6 +41,7 @@ struct Issuer {
 #[derive(Default)]
 struct Known {
     keys: Option<(Arc<KeySet>, Instant)>,
+    /// Empty unless the last fetch failed.
     last_fault: String,
 }
 
@@ -65,7 +67,12 @@ impl Issuer {
         let task = tokio::spawn(async move {
             sleep_until(ended.map_or(asked, |ended| ended + SPACING)).await;
             match fetch(&issuer.place.0, &issuer.place.1).await {
-                Ok(keys) => lock(&issuer.known).keys = Some((keys.into(), Instant::now())),
+                Ok(keys) => {
+                    *lock(&issuer.known) = Known {
+                        keys: Some((keys.into(), Instant::now())),
+                        last_fault: String::new(),
+                    }
+                }
                 Err(error) => {
                     tracing::warn!(
                         issuer = issuer.place.0,
@@ -105,19 +112,38 @@ impl Issuers {
     pub async fn keys(
         &self,
         issuer: &str,
-        address: KeyAddress,
+        address: &KeyAddress,
         header: &Header,
     ) -> Result<Arc<KeySet>, String> {
-        let issuer = self.at((issuer.into(), address));
-        match issuer.keys_within(REFRESH) {
-            None => issuer.refresh(SPACING).await,
-            Some(keys) if keys.fitting(header).next().is_some() => return Ok(keys),
-            Some(_) => {
-                if let Ok(_place) = issuer.waiting.try_acquire() {
-                    issuer.refresh(Duration::ZERO).await;
-                }
-            }
+        let issuer = self.at((issuer.into(), address.clone()));
+        let fitting = |age| {
+            issuer
+                .keys_within(age)
+                .filter(|keys| keys.fitting(header).next().is_some())
+        };
+        if let Some(keys) = fitting(REFRESH) {
+            return Ok(keys);
         }
+        let (is_new, is_down) = {
+            let known = lock(&issuer.known);
+            (
+                known.keys.is_none() && known.last_fault.is_empty(),
+                !known.last_fault.is_empty(),
+            )
+        };
+        // While keys of any use are at hand, an issuer that is down holds up no login.
+        if let Some(keys) = fitting(MAX_AGE).filter(|_| is_down) {
+            issuer.refresh(SPACING).now_or_never();
+            return Ok(keys);
+        }
+        let lacks_key = issuer.keys_within(REFRESH).is_some();
+        let place = issuer.waiting.try_acquire();
+        if place.is_ok() || is_new {
+            issuer
+                .refresh(if lacks_key { Duration::ZERO } else { SPACING })
+                .await;
+        }
+        drop(place);
         let fault = || {
             format!(
                 "cannot fetch the issuer's keys: {}",
@@ -142,8 +168,8 @@ async fn old_keys_serve_only_so_long_when_a_fetch_fails() {
     let keys = Arc::new(KeySet::read(br#"{"keys": []}"#).unwrap());
     lock(&issuers.at((name.into(), address.clone())).known).keys = Some((keys, Instant::now()));
     tokio::time::advance(MAX_AGE - REFRESH).await;
-    assert!(issuers.keys(name, address.clone(), &header).await.is_ok());
+    assert!(issuers.keys(name, &address, &header).await.is_ok());
     tokio::time::advance(REFRESH).await;
-    let refused = issuers.keys(name, address, &header).await;
+    let refused = issuers.keys(name, &address, &header).await;
     assert!(refused.is_err_and(|cause| cause.contains("https")));
 }

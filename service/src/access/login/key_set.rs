@@ -13,6 +13,7 @@ struct Key {
     key: DecodingKey,
 }
 
+#[derive(Default)]
 pub(super) struct KeySet(Vec<Key>);
 
 impl Key {

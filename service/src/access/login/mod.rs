@@ -102,19 +102,20 @@ impl Logins {
         }
     }
 
-    async fn check_jwt(&self, rules: &JwtRules, text: &str) -> Verdict {
-        let (jwt, rules) = (Jwt::read(text)?, rules.clone());
-        let check: Box<dyn FnOnce() -> Verdict + Send> = match rules.keys.clone() {
-            KeySource::Given(text) => {
-                Box::new(move || jwt.check(&rules, &KeySet::read(text.as_bytes())?))
-            }
-            KeySource::Fetched(address) => {
-                let keys = self
-                    .issuers
+    /// What waits for its turn here holds no copy of the rules, which nobody would pay for.
+    async fn check_jwt(&self, rules: Arc<JwtRules>, text: &str) -> Verdict {
+        let jwt = Jwt::read(text)?;
+        let fetched = match &rules.keys {
+            KeySource::Given(_) => None,
+            KeySource::Fetched(address) => Some(
+                self.issuers
                     .keys(&rules.issuer, address, jwt.header())
-                    .await?;
-                Box::new(move || jwt.check(&rules, &keys))
-            }
+                    .await?,
+            ),
+        };
+        let check = move || match (&rules.keys, fetched) {
+            (KeySource::Given(text), _) => jwt.check(&rules, &KeySet::read(text.as_bytes())?),
+            (_, keys) => jwt.check(&rules, &keys.unwrap_or_default()),
         };
         self.account.pace.aside(check).await
     }
@@ -123,7 +124,9 @@ impl Logins {
 impl Applicant {
     async fn check(&self, admits: &Admission, jwt: Option<&str>) -> Verdict {
         match (admits, jwt, self.certificate.clone()) {
-            (Admission::Jwt(rules), Some(jwt), _) => self.logins.check_jwt(rules, jwt).await,
+            (Admission::Jwt(rules), Some(jwt), _) => {
+                self.logins.check_jwt(rules.clone(), jwt).await
+            }
             (Admission::Jwt(_), None, _) => Err("the role takes a `jwt`".into()),
             (Admission::Certificate(_), Some(_), _) => {
                 Err("the role takes a certificate, not a `jwt`".into())
@@ -141,9 +144,8 @@ impl Applicant {
         let terms = role.and_then(|holder| Some((holder, holder.token.role.as_ref()?)));
         let (role, terms) = terms.ok_or("there is no such role, or it has ended")?;
         let subject = self.check(&terms.admits, jwt).await?;
-        let now = now_ms();
-        let expires_ms = (now + terms.ttl_ms).min(role.expires_ms().unwrap_or(i64::MAX));
-        let session = Session::new(now, expires_ms, &subject);
+        let expires_ms = (now_ms() + terms.ttl_ms).min(role.expires_ms().unwrap_or(i64::MAX));
+        let session = Session::new(expires_ms, &subject);
         let token = session.token_text(&role.token);
         let holder = Holder {
             session: Some(session.into()),

@@ -1,11 +1,14 @@
 //! Making and ending tokens and roles. A manager reaches only those that it made.
 
+use std::iter::successors;
 use std::sync::Arc;
 
 use eccd_engine::error::{Error, Reason, Result};
 use eccd_engine::keys::name;
+use eccd_engine::supervise::blocking;
 use zeroize::Zeroizing;
 
+use super::snapshot::Snapshot;
 use super::{Bearer, Custody, Errand};
 use crate::custody::store::{TokenRecord, now_ms};
 use crate::custody::tokens::{Admission, Holder, Id, ROLE_PREFIX, Rights, Role, Token};
@@ -148,53 +151,100 @@ impl Custody {
         Ok((token, text))
     }
 
-    /// Makes a role or replaces it. Its logins last only while its maker and `admits` stay the same.
+    /// Makes a role or replaces it. Its logins, and what they made, last only while its maker and
+    /// `admits` stay the same and its `ttl` gets no shorter.
     pub async fn put_role(
-        &self,
+        self: &Arc<Self>,
         maker: &Bearer,
         draft: Draft<'_>,
         admits: Admission,
     ) -> Result<Arc<Token>> {
         let (name, now) = (Kind::Role.stored_name(draft.name)?, now_ms());
         maker.check_within(&draft, now)?;
-        let mut made = None;
+        let ttl_ms = draft.ttl_ms.unwrap_or(DEFAULT_LOGIN_MS);
+        let (mut made, mut ended) = (None, None);
         self.edit_token(Errand::Change, &name, |_, data_key| {
             let old = self.standing(&name);
             if old.as_ref().is_some_and(|old| !maker.controls(&old.token)) {
                 return Err(Kind::Role.taken(draft.name));
             }
             let goes_on = |old: &Holder| {
-                let admitted = old.token.role.as_ref().map(|role| &role.admits);
-                old.token.maker == maker.id() && admitted == Some(&admits) && !old.has_expired()
+                let is_kept = |was: &Role| was.admits == admits && was.ttl_ms <= ttl_ms;
+                old.token.maker == maker.id()
+                    && old.token.role.as_ref().is_some_and(is_kept)
+                    && !old.has_expired()
             };
-            let (secret, key, created_at) = match old.filter(goes_on) {
-                Some(Holder { token, .. }) => (token.digest, token.key.clone(), token.created_at),
-                None => (digest(&random_bytes(32)), random_bytes(32), now / 1000),
+            let (secret, key, created_at) = match old {
+                Some(old) if goes_on(&old) => (
+                    old.token.digest,
+                    old.token.key.clone(),
+                    old.token.created_at,
+                ),
+                _ => {
+                    ended = old;
+                    (digest(&random_bytes(32)), random_bytes(32), now / 1000)
+                }
             };
             let mut role = Token::new(&name, draft.rights, secret, key);
             (role.created_at, role.maker, role.expires_ms) =
                 (created_at, maker.id(), maker.expires_ms());
-            let ttl_ms = draft.ttl_ms.unwrap_or(DEFAULT_LOGIN_MS);
             role.role = Some(Role { ttl_ms, admits });
             Ok(made.insert(Arc::new(role)).seal(data_key))
         })
         .await?;
+        self.sweep_after(ended);
         Ok(made.expect("the edit has run"))
     }
 
     /// To a manager, another's token or role looks like a missing one.
-    pub async fn revoke(&self, bearer: &Bearer, kind: Kind, name: &str) -> Result<()> {
-        let stored_name = kind.stored_name(name)?;
+    pub async fn revoke(self: &Arc<Self>, bearer: &Bearer, kind: Kind, name: &str) -> Result<()> {
+        let (stored_name, mut ended) = (kind.stored_name(name)?, None);
         self.edit_token(Errand::Revocation, &stored_name, |old, _| {
-            let is_own = || {
-                self.standing(&stored_name)
-                    .is_some_and(|old| bearer.controls(&old.token))
-            };
-            match old.is_some() && (bearer.scoped().is_none() || is_own()) {
+            ended = self.standing(&stored_name);
+            let is_own = ended
+                .as_ref()
+                .is_some_and(|old| bearer.controls(&old.token));
+            match old.is_some() && (bearer.scoped().is_none() || is_own) {
                 true => Ok(TokenRecord::revoked(&stored_name)),
                 false => Err(kind.missing(name)),
             }
         })
-        .await
+        .await?;
+        self.sweep_after(ended);
+        Ok(())
+    }
+
+    /// Clears the records of all that a manager made. They have ended with it, so a sweep that is
+    /// cut short leaves only litter.
+    fn sweep_after(self: &Arc<Self>, ended: Option<Holder>) {
+        let Some(ended) = ended.filter(|ended| !ended.token.rights.manage.is_empty()) else {
+            return;
+        };
+        let custody = self.clone();
+        tokio::spawn(async move {
+            let snapshot = custody.snapshot.load_full();
+            for orphan in blocking(move || snapshot.made_through(ended.token.id)).await {
+                // Its name may have been taken again meanwhile.
+                let clear = |_, _: &_| match custody.snapshot.load().tokens_by_id.get(&orphan.id) {
+                    Some(_) => Ok(TokenRecord::revoked(&orphan.name)),
+                    None => Err(Kind::Token.missing(&orphan.name)),
+                };
+                custody
+                    .edit_token(Errand::Change, &orphan.name, clear)
+                    .await
+                    .ok();
+            }
+        });
+    }
+}
+
+impl Snapshot {
+    fn made_through(&self, id: Id) -> Vec<Arc<Token>> {
+        let makers = |token: &Token| successors(token.maker, |id| self.tokens_by_id.get(id)?.maker);
+        let made = self
+            .tokens
+            .values()
+            .filter(|token| makers(token).any(|maker| maker == id));
+        made.cloned().collect()
     }
 }

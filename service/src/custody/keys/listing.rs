@@ -77,9 +77,9 @@ impl Custody {
         length: Length,
         work: impl FnOnce(&Snapshot) -> T + Send + 'static,
     ) -> T {
-        let own = bearer
-            .scoped()
-            .map_or(&self.admin_listings, |holder| &holder.root().listings);
+        let own = bearer.scoped().map_or(&self.admin_listings, |holder| {
+            &holder.root().meters.listings
+        });
         let turns = (own.take(length).await, self.listings.take(length).await);
         let snapshot = self.snapshot.load_full();
         blocking(move || {

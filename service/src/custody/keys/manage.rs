@@ -13,6 +13,9 @@ use super::{Custody, Errand, no_such_key};
 use crate::custody::store::now_ms;
 use crate::custody::store::{DataKeys, KeyRecord, VersionRecord};
 
+/// Leaves a name more numbers than it can ever use.
+const MAX_CHOSEN_VERSION: u32 = 1_000_000_000;
+
 /// The secret of a new version, and the number that an import asks for.
 #[derive(Clone, Copy)]
 pub struct NewVersion<'a> {
@@ -35,6 +38,10 @@ impl KeyRecord {
                     "`version` must be above {}: a name never uses a number twice",
                     self.last_version
                 );
+                return Err(Error::new(Reason::InvalidField, message));
+            }
+            Some(number) if number > MAX_CHOSEN_VERSION => {
+                let message = format!("`version` can be at most {MAX_CHOSEN_VERSION}");
                 return Err(Error::new(Reason::InvalidField, message));
             }
             Some(number) => self.last_version = number - 1,

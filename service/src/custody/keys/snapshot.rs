@@ -185,8 +185,11 @@ impl Snapshot {
     }
 
     fn apply_token(&mut self, record: &TokenRecord, data_key: &DataKeys) {
-        let token = Token::open(record, data_key).map(Arc::new);
+        let mut token = Token::open(record, data_key);
         if let Some(old) = self.tokens.get(record.name.as_str()) {
+            if let Some(new) = token.as_mut().filter(|new| new.id == old.id) {
+                new.meters = old.meters.clone();
+            }
             if record.sealed.is_empty()
                 || token.as_ref().is_some_and(|new| new.digest != old.digest)
             {
@@ -197,7 +200,7 @@ impl Snapshot {
             }
         }
         self.remove_token(&record.name);
-        if let Some(token) = token {
+        if let Some(token) = token.map(Arc::new) {
             self.tokens.insert_mut(token.name.clone(), token.clone());
             if token.maker.is_none() && token.certificate_san().is_some() {
                 self.certificate_roles

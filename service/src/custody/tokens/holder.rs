@@ -40,10 +40,9 @@ impl Holder {
         self.may(|rights| rights.keys.contains(key) || rights.manage.contains(key))
     }
 
-    /// In milliseconds since 1970. A role's `ttl` holds for earlier logins too.
+    /// In milliseconds since 1970.
     pub fn expires_ms(&self) -> Option<i64> {
-        let login = self.session.as_ref().zip(self.token.role.as_ref());
-        let login = login.map(|(login, role)| login.expires_ms.min(login.issued_ms + role.ttl_ms));
+        let login = self.session.as_ref().map(|login| login.expires_ms);
         let ends = self.chain().filter_map(|token| token.expires_ms);
         ends.chain(login).min()
     }
@@ -73,7 +72,7 @@ impl Holder {
     /// Whether one job could be taken now.
     pub fn check_rate(&self) -> Result<()> {
         let is_spent =
-            |(token, rate): &(&Token, u32)| !token.allowance.has(1, *rate, allowance::now());
+            |(token, rate): &(&Token, u32)| !token.meters.allowance.has(1, *rate, allowance::now());
         match self.rates().find(is_spent) {
             Some((_, rate)) => Err(too_fast(1, rate)),
             None => Ok(()),
@@ -82,9 +81,9 @@ impl Holder {
 
     pub fn spend(&self, jobs: usize) -> Result<()> {
         for (taken, (token, rate)) in self.rates().enumerate() {
-            if !token.allowance.take(jobs, rate, allowance::now()) {
+            if !token.meters.allowance.take(jobs, rate, allowance::now()) {
                 for (token, rate) in self.rates().take(taken) {
-                    token.allowance.give_back(jobs, rate);
+                    token.meters.allowance.give_back(jobs, rate);
                 }
                 return Err(too_fast(jobs, rate));
             }
@@ -92,8 +91,11 @@ impl Holder {
         Ok(())
     }
 
-    pub(crate) async fn turn_to_change(&self) -> impl Send + use<> {
-        self.root().changes.clone().lock_owned().await
+    pub(crate) async fn turn_to_change(&self, revokes: bool) -> impl Send + use<> {
+        self.root().meters.queues[usize::from(revokes)]
+            .clone()
+            .lock_owned()
+            .await
     }
 }
 

@@ -103,10 +103,18 @@ pub struct Token {
     pub(crate) key: Secret,
     /// The day and region of its last valid AWS signature, with the key that was derived for them.
     pub(crate) aws_signing_key: ArcSwapOption<(Box<str>, hmac::Key)>,
+    pub(crate) meters: Arc<Meters>,
+}
+
+/// What a token's requests share on this replica. It outlasts a change to the token's record.
+pub(crate) struct Meters {
     allowance: Allowance,
-    pub(crate) listings: Turns,
-    /// Taken for each change to the store, so that one team's queue stays its own.
-    changes: Arc<Mutex<()>>,
+    pub listings: Turns,
+    /// One for a team's changes to the store, so that its queue stays its own, and one for its
+    /// revocations, so that they pass that queue.
+    queues: [Arc<Mutex<()>>; 2],
+    /// The account of a team's Admin calls, which its jobs cannot fill.
+    pub management: Arc<str>,
 }
 
 impl Token {
@@ -123,9 +131,12 @@ impl Token {
             digest,
             key,
             aws_signing_key: ArcSwapOption::empty(),
-            allowance: Allowance::default(),
-            listings: Turns::of_one_caller(),
-            changes: Arc::default(),
+            meters: Arc::new(Meters {
+                allowance: Allowance::default(),
+                listings: Turns::of_one_caller(),
+                queues: Default::default(),
+                management: format!("managing {name}").into(),
+            }),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Whom a role admits. These types are part of the store's format.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +15,7 @@ pub struct Role {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Admission {
-    Jwt(Box<JwtRules>),
+    Jwt(Arc<JwtRules>),
     /// A pattern for a name in the client's certificate.
     Certificate(String),
 }

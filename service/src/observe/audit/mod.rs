@@ -23,11 +23,19 @@ pub(crate) static OMITTED: AtomicU64 = AtomicU64::new(0);
 /// The most of a subject that is recorded, in bytes.
 const MAX_SUBJECT: usize = 256;
 
+/// The keys that one record names. A longer record could be dropped whole.
+const MAX_KEYS: usize = 1024;
+
 /// Who did something. It displays as the record's `caller`.
 pub(crate) trait Actor: Display {
     /// Who logged in, if the caller is a role.
     fn subject(&self) -> Option<&str> {
         None
+    }
+
+    /// Whose share of records it uses.
+    fn team(&self) -> String {
+        self.to_string()
     }
 }
 
@@ -72,16 +80,17 @@ pub(crate) struct Request<'a> {
 
 pub(crate) fn request(request: &Request<'_>) {
     let (action, allowed) = match request.is_denied {
-        true => ("refusal", within_limit("refusal", request.caller)),
+        true => ("refusal", within_limit("refusal", &request.caller.team())),
         false => ("request", Some(Omitted(None))),
     };
     let Some(Omitted(omitted)) = allowed else {
         return;
     };
     let (tally, error) = (request.tally, request.error);
-    let used = tally
-        .keys()
-        .into_iter()
+    let keys = tally.keys();
+    let used = keys
+        .iter()
+        .take(MAX_KEYS)
         .map(|(name, version)| format!("{name}:{version}"));
     tracing::info!(
         name: ROUTINE,
@@ -94,6 +103,7 @@ pub(crate) fn request(request: &Request<'_>) {
         method = request.method,
         jobs = tally.jobs,
         keys = listed(used),
+        more_keys = keys.len().checked_sub(MAX_KEYS).filter(|more| *more > 0),
         denied_jobs = tally.denied,
         denied_keys = listed(tally.denied_keys().filter(is_recordable).map(Into::into)),
         code = request.code,
@@ -156,7 +166,10 @@ pub(crate) struct Details {
     pub jobs: Option<String>,
     pub manage: Option<String>,
     pub rate: Option<u32>,
-    /// Whom a role admits.
+    pub expires_at: Option<String>,
+    /// The access key id.
+    pub aws: Option<String>,
+    /// Whom a role admits, and for how long.
     pub admits: Option<String>,
 }
 
@@ -171,7 +184,7 @@ pub(crate) fn admin(
     // What the admin does, and every change, is always recorded.
     let changes_nothing = error.is_some() || action.starts_with("list_");
     let allowed = match changes_nothing && caller.to_string() != "admin" {
-        true => within_limit("action", caller),
+        true => within_limit("action", &caller.team()),
         false => Some(Omitted(None)),
     };
     let Some(Omitted(omitted)) = allowed else {
@@ -197,6 +210,8 @@ pub(crate) fn admin(
         job_scope = details.jobs,
         manage_scope = details.manage,
         rate = details.rate,
+        expires_at = details.expires_at,
+        aws_access_key_id = details.aws,
         admits = details.admits,
         code = error.map_or("OK", |error| error.code().name()),
         reason = error.map(|error| error.reason.name()),

@@ -72,6 +72,11 @@ async fn a_manager_runs_its_own_keys_and_no_others() {
         ),
         ("DELETE /v1/keys/shared", Value::Null, "403 KEY_FORBIDDEN"),
         (
+            "POST /v1/keys/a-1/rotate",
+            json!({"private_key": base64([1; 32]), "version": u32::MAX}),
+            "400 INVALID_FIELD",
+        ),
+        (
             "POST /v1/keys/a-1/export",
             Value::Null,
             "403 ADMIN_REQUIRED",
@@ -233,5 +238,11 @@ async fn a_manager_reaches_only_what_it_made_and_takes_that_with_it() {
         );
         server.sign("a-k").await;
     }
+    let backups = std::cell::Cell::new(0);
+    eventually(async || {
+        let file = format!("{}.db", backups.replace(backups.get() + 1));
+        home.succeeds(&["backup", &file]).contains(" 2 tokens")
+    })
+    .await;
     b.make_token(team("b", json!({"name": "a-child"}))).await;
 }

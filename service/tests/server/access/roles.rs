@@ -241,6 +241,11 @@ async fn logins_follow_their_role(home: Home) {
     );
     here.put_role(json!({"ttl": "0.001s"})).await;
     becomes(&last, ENDED).await;
+    here.put_role(json!({})).await;
+    assert_eq!(
+        here.with(last.token.as_deref()).sign_verdict("k").await,
+        ENDED
+    );
 }
 
 #[tokio::test]

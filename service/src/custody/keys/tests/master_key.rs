@@ -163,7 +163,7 @@ async fn rotation_follows_a_link_to_the_master_key() {
     let (link, target) = (store.file("master.key"), elsewhere.path().join("key"));
     fs::write(&target, "ab".repeat(32)).unwrap();
     std::os::unix::fs::symlink(&target, &link).unwrap();
-    fill(&*store.open().await).await;
+    fill(&store.open().await).await;
     let rotation = rotate_master_key(&store.config, None).await.unwrap();
     assert!(link.is_symlink());
     assert_ne!(fs::read_to_string(target).unwrap(), "ab".repeat(32));

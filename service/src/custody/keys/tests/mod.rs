@@ -190,7 +190,7 @@ fn contents(custody: &Custody) -> Vec<String> {
 }
 
 /// Keys in every state, a deleted key, a token and a revoked one.
-async fn fill(custody: &Custody) {
+async fn fill(custody: &Arc<Custody>) {
     custody
         .create_key("a", &new_key("ed25519"), false, ALL_ON)
         .await
