@@ -162,7 +162,7 @@ impl Session<'_> {
             return self.offer(target, None, info.lanes).await;
         }
         let mut keys = StoredKeys::new(target).await?;
-        let scoped = target.with_token(Some(keys.token().into()));
+        let scoped = keys.caller();
         let measured = self.offer(&scoped, Some(&mut keys), info.lanes).await;
         measured.and(keys.remove().await)
     }

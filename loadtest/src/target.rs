@@ -19,6 +19,8 @@ pub struct Target {
     /// The metrics port, such as `http://127.0.0.1:7749`.
     pub metrics_url: Option<String>,
     pub token: Option<String>,
+    /// An access key id and its secret.
+    pub aws: Option<(String, String)>,
     /// How long a new key or token may take to reach every replica behind `url`.
     pub propagation: Duration,
     allow_plaintext: bool,
@@ -78,6 +80,7 @@ impl RemoteFlags {
             url: url.clone(),
             metrics_url: self.metrics.clone(),
             token: self.token_file.as_deref().map(read_token).transpose()?,
+            aws: None,
             propagation: Duration::from_secs(2),
             allow_plaintext: self.allow_plaintext,
             ca: pem(&self.tls_ca)?,

@@ -114,7 +114,7 @@ pub async fn measure(lab: &Lab) -> Result<Table> {
         let alone = checked(singles.run(rate, time).await?)?.latency_us.p99;
         let mut keys = StoredKeys::new(&rig.server.target).await?;
         let cases = jobs.cases(&lab.reference, &mut keys).await?;
-        let greedy = rig.target.with_token(Some(keys.token().into()));
+        let greedy = keys.caller();
         let (singles, flood) = beside(greedy, cases, *shape, singles.run(rate, time)).await?;
         anyhow::ensure!(
             singles.jobs.refused == 0,

@@ -6,8 +6,10 @@ use super::rig::{Contender, Lab, ROUNDS, median_micros, ratio, run_rounds};
 use super::table::Table;
 use super::{GRPC_BATCHES, GRPC_BULK, HTTP_SINGLES, JSON_BATCHES, JSON_BULK};
 use super::{MERGED, STREAM_BATCHES, STREAM_BULK};
-use crate::load::{Load, Shape};
+use crate::load::{Load, Shape, Transport};
 use crate::units::digits;
+
+const KMS: Shape = Shape::singles(Transport::Kms, HTTP_SINGLES.connections);
 
 const MANY: [Shape; 6] = [
     GRPC_BULK,
@@ -25,7 +27,7 @@ pub async fn measure(lab: &Lab) -> Result<Table> {
     );
     let probes = Load::probes(&rig.target, &lab.reference, HTTP_SINGLES.connections)?;
     let mut contenders = vec![Contender::new("/healthz".into(), probes, lab).await?];
-    for shape in [HTTP_SINGLES, MERGED].into_iter().chain(MANY) {
+    for shape in [HTTP_SINGLES, MERGED].into_iter().chain(MANY).chain([KMS]) {
         contenders.push(rig.contender("sign", shape).await?);
     }
     run_rounds(&mut contenders, ROUNDS).await?;
@@ -50,6 +52,10 @@ pub async fn measure(lab: &Lab) -> Result<Table> {
     table.add(contenders[2].cpu_over(
         &contenders[3],
         format!("{MERGED}: CPU a job over that of gRPC bulk"),
+    )?);
+    table.add(contenders[3 + MANY.len()].cpu_over(
+        &contenders[1],
+        format!("{KMS}: CPU over that of `/v1/sign`"),
     )?);
     Ok(table)
 }

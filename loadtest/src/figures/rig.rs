@@ -44,7 +44,7 @@ impl Lab {
     pub async fn rig_on(&self, places: Range<usize>, max_lanes: u32) -> Result<Rig<'_>> {
         let server = self.flags.start(&self.cores, places, max_lanes).await?;
         let keys = StoredKeys::new(&server.target).await?;
-        let target = server.target.with_token(Some(keys.token().into()));
+        let target = keys.caller();
         Ok(Rig {
             lab: self,
             server,

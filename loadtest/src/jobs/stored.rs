@@ -24,7 +24,7 @@ pub struct StoredKey {
 pub struct StoredKeys {
     admin: Client,
     prefix: String,
-    token: String,
+    caller: Target,
     keys: BTreeMap<String, StoredKey>,
 }
 
@@ -38,6 +38,7 @@ impl StoredKeys {
             name: prefix.clone(),
             keys: vec![format!("{prefix}-*")],
             jobs: vec!["*".into()],
+            aws: true,
             ttl: Some(eccd_proto::Duration {
                 seconds: TOKEN_SECONDS,
                 nanos: 0,
@@ -51,20 +52,21 @@ impl StoredKeys {
             .map_err(Error::from);
         let made =
             made.context("cannot make a token; stored keys need the admin's --token-file")?;
-        let token = made
-            .into_inner()
-            .token
-            .context("the new token has no secret")?;
+        let made = made.into_inner();
+        let mut caller =
+            target.with_token(Some(made.token.context("the new token has no secret")?));
+        caller.aws = made.aws_access_key_id.zip(made.aws_secret_access_key);
         Ok(Self {
             admin,
             prefix,
-            token,
+            caller,
             keys: BTreeMap::new(),
         })
     }
 
-    pub fn token(&self) -> &str {
-        &self.token
+    /// The server, with the token for these keys.
+    pub fn caller(&self) -> Target {
+        self.caller.clone()
     }
 
     /// Imports a new key at the first call with each algorithm.

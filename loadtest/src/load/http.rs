@@ -22,18 +22,32 @@ pub struct Endpoint {
     host: String,
     port: u16,
     tls: Option<Arc<ClientConfig>>,
+    authority: String,
     headers: String,
 }
 
 impl Endpoint {
     pub fn new(host: &str, port: u16, tls: Option<Arc<ClientConfig>>, token: Option<&str>) -> Self {
         let bearer = token.map(|token| format!("authorization: Bearer {token}\r\n"));
+        let authority = format!("{host}:{port}");
         Self {
-            headers: format!("host: {host}:{port}\r\n{}", bearer.unwrap_or_default()),
+            headers: format!("host: {authority}\r\n{}", bearer.unwrap_or_default()),
+            authority,
             host: host.trim_matches(['[', ']']).into(),
             port,
             tls,
         }
+    }
+
+    /// As in its `host` header.
+    pub fn authority(&self) -> String {
+        self.authority.clone()
+    }
+
+    pub fn with_headers<'a>(mut self, further: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        self.headers
+            .extend(further.map(|(name, value)| format!("{name}: {value}\r\n")));
+        self
     }
 
     pub fn get(&self, path: &str) -> Vec<u8> {

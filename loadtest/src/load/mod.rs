@@ -1,6 +1,7 @@
 //! Sends jobs in a closed or an open loop, and counts what comes back.
 
 pub mod http;
+mod kms;
 mod pace;
 mod pipe;
 mod report;

@@ -11,7 +11,7 @@ use eccd_proto::v1::{BatchRequest, BulkRequest, Job, JobResult};
 use serde_json::value::RawValue;
 
 use super::http::Endpoint;
-use super::{Shape, Transport, transit};
+use super::{Shape, Transport, kms, transit};
 use crate::jobs::Case;
 use crate::target::Target;
 
@@ -30,6 +30,7 @@ pub enum Form {
     Batch,
     Bulk,
     Transit,
+    Kms,
     /// It has no cases.
     Probe,
 }
@@ -183,16 +184,20 @@ impl Script {
     pub fn new(cases: Vec<Case>, shape: Shape, target: &Target) -> Result<Self> {
         let form = match (shape.transport, shape.batch) {
             (Transport::Transit, _) => Form::Transit,
+            (Transport::Kms, _) => Form::Kms,
             _ if shape.bulk => Form::Bulk,
             (_, Some(_)) => Form::Batch,
             (_, None) => Form::Single,
         };
         ensure!(
             !shape.bulk || form == Form::Bulk,
-            "Transit has no bulk requests; use --batch"
+            "Transit and KMS have no bulk requests"
         );
-        let is_http = matches!(shape.transport, Transport::Http | Transport::Transit);
-        let http = is_http.then(|| target.http()).transpose()?;
+        let http = shape
+            .transport
+            .is_http()
+            .then(|| target.http())
+            .transpose()?;
         let call = |picks: Vec<usize>| {
             let picked: Vec<_> = picks.iter().map(|&index| &cases[index]).collect();
             let rows = || bulk::request(&mut Vec::from_iter(picked.iter().map(|case| case.job())));
@@ -210,6 +215,7 @@ impl Script {
                         &picked,
                         shape.batch.is_some(),
                     )?),
+                    (_, Form::Kms) => HttpCall::unknown(kms::request(target, &picked)?),
                     (Some(endpoint), _) => HttpCall::batch(endpoint, &picked),
                 },
                 bulk,

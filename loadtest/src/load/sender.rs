@@ -8,7 +8,7 @@ use eccd_proto::v1::{self, BatchResponse, ErrorResponse, JobResult, job_result::
 use super::http::Connection;
 use super::pipe::Pipe;
 use super::script::{Call, Form, Script};
-use super::{Shape, Transport, transit};
+use super::{Shape, Transport, kms, transit};
 use crate::target::Target;
 
 pub enum Sender {
@@ -40,7 +40,7 @@ impl Sender {
     /// Those of one connection.
     pub fn connect(target: &Target, shape: Shape) -> Result<Vec<Self>> {
         let each = |sender: &dyn Fn() -> Self| Ok((0..shape.depth).map(|_| sender()).collect());
-        if matches!(shape.transport, Transport::Http | Transport::Transit) {
+        if shape.transport.is_http() {
             ensure!(
                 shape.depth == 1,
                 "HTTP/1.1 has one request in flight a connection; raise --connections instead of --depth"
@@ -109,6 +109,7 @@ fn parse_results(script: &Script, call: &Call, body: &[u8]) -> Result<Vec<JobRes
         Form::Batch => json::from_slice::<BatchResponse>(body)?.results,
         Form::Bulk => bulk::results(kind(), call.cases.len(), json::from_slice(body)?)?,
         Form::Transit => transit::results(body)?,
+        Form::Kms => vec![kms::result(&script.cases[call.cases[0]], body)?],
         Form::Probe => bail!("the answer is not that of /healthz"),
     })
 }

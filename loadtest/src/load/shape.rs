@@ -15,6 +15,14 @@ pub enum Transport {
     Stream,
     /// Vault's Transit API over HTTP/1.1, for `sign` with a stored key
     Transit,
+    /// AWS KMS's protocol over HTTP/1.1, for single Ed25519 `sign` jobs with a stored key
+    Kms,
+}
+
+impl Transport {
+    pub fn is_http(self) -> bool {
+        matches!(self, Self::Http | Self::Transit | Self::Kms)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -67,6 +75,7 @@ impl fmt::Display for Shape {
             (Transport::Grpc, None) => write!(f, "single gRPC calls"),
             (Transport::Stream, None) => write!(f, "single calls merged by the client"),
             (Transport::Transit, None) => write!(f, "single Transit requests"),
+            (Transport::Kms, _) => write!(f, "single KMS requests"),
             (Transport::Http, Some(jobs)) => write!(f, "JSON {form} of {jobs}"),
             (Transport::Grpc, Some(jobs)) => write!(f, "gRPC {form} of {jobs}"),
             (Transport::Stream, Some(jobs)) => write!(f, "{form} of {jobs} on a stream"),

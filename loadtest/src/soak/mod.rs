@@ -119,7 +119,7 @@ async fn soak(
     rotating: &mut StoredKeys,
 ) -> Result<bool> {
     let (interrupt, reference) = (Interrupt::watch()?, Reference::new()?);
-    let target = admin.with_token(Some(steady.token().into()));
+    let target = steady.caller();
     let inline = jobs::from_mix(&reference, &flags.mix, 200, None).await?;
     let stored = jobs::from_mix(&reference, &flags.mix, 64, Some(steady)).await?;
     let mut loads = Vec::new();
@@ -137,12 +137,7 @@ async fn soak(
     }
     let mut careless = Careless::new(&target, &stored)?;
     let key = rotating.key(&reference, Rotor::ALGORITHM).await?;
-    let mut rotor = Rotor::new(
-        admin,
-        &admin.with_token(Some(rotating.token().into())),
-        &reference,
-        key,
-    )?;
+    let mut rotor = Rotor::new(admin, &rotating.caller(), &reference, key)?;
     let mut visitor = Visitor::new(admin, steady.key(&reference, Rotor::ALGORITHM).await?.name)?;
     tokio::time::sleep(admin.propagation).await;
 

@@ -45,7 +45,7 @@ async fn run(target: &Target, cases: &[Case], shape: Shape) -> Report {
 async fn every_job_passes_on_every_transport_with_inline_and_stored_keys() {
     let (_server, admin) = start(&[]).await;
     let mut keys = StoredKeys::new(&admin).await.unwrap();
-    let target = admin.with_token(Some(keys.token().into()));
+    let target = keys.caller();
     for cases in [
         cases("all,bad", None).await,
         cases("all,bad", Some(&mut keys)).await,
@@ -93,15 +93,22 @@ async fn an_answer_to_another_job_is_wrong_even_if_it_is_random() {
 }
 
 #[tokio::test]
-async fn transit_is_checked_and_no_wrong_answer_is_learnt() {
+async fn adapters_are_checked_and_no_wrong_answer_is_learnt() {
     let (_server, admin) = start(&[]).await;
     let mut keys = StoredKeys::new(&admin).await.unwrap();
     let right = cases("sign", Some(&mut keys)).await[..2].to_vec();
     let mut wrong = right.clone();
     (wrong[0].expected, wrong[1].expected) = (right[1].expected.clone(), right[0].expected.clone());
-    for shape in [Shape::singles(Transit, 8), Shape::batches(Transit, 5, 2)] {
-        assert!(run(&admin, &right, shape).await.jobs.passed(), "{shape}");
-        let jobs = run(&admin, &wrong, shape).await.jobs;
+    for shape in [
+        Shape::singles(Transit, 8),
+        Shape::batches(Transit, 5, 2),
+        Shape::singles(Kms, 8),
+    ] {
+        assert!(
+            run(&keys.caller(), &right, shape).await.jobs.passed(),
+            "{shape}"
+        );
+        let jobs = run(&keys.caller(), &wrong, shape).await.jobs;
         assert!(
             jobs.wrong > 0 && jobs.wrong == jobs.sent(),
             "{shape}: {jobs}"
