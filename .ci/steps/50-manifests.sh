@@ -1,9 +1,4 @@
 # The schema and the deployment files, each by its own tool.
-if [[ ! -x $CI_TOOLS/conda/bin/kustomize ]]; then
-    micromamba create -qy -p "$CI_TOOLS/conda" -c conda-forge buf grpcurl kustomize
-fi
-mkdir -p "$CI_TOOLS/bin"
-ln -sf "$CI_TOOLS"/conda/bin/{buf,grpcurl,kustomize} "$CI_TOOLS/bin"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

@@ -1,9 +1,5 @@
 # The Python, Go and Node clients: fresh generated files, and then each built package, its linters,
 # the conformance tests and the recipes, against the test step's programs.
-if [[ ! -x $CI_TOOLS/conda-clients/bin/staticcheck ]]; then
-    micromamba create -qy -p "$CI_TOOLS/conda-clients" -c conda-forge buf staticcheck
-fi
-PATH=$PATH:$CI_TOOLS/conda-clients/bin
 proto/clients/generate.py --check
 mypy --strict proto/clients/generate.py
 

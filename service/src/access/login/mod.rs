@@ -144,8 +144,9 @@ impl Applicant {
         let terms = role.and_then(|holder| Some((holder, holder.token.role.as_ref()?)));
         let (role, terms) = terms.ok_or("there is no such role, or it has ended")?;
         let subject = self.check(&terms.admits, jwt).await?;
-        let expires_ms = (now_ms() + terms.ttl_ms).min(role.expires_ms().unwrap_or(i64::MAX));
-        let session = Session::new(expires_ms, &subject);
+        let now = now_ms();
+        let expires_ms = (now + terms.ttl_ms).min(role.expires_ms().unwrap_or(i64::MAX));
+        let session = Session::new(now, expires_ms, &subject);
         let token = session.token_text(&role.token);
         let holder = Holder {
             session: Some(session.into()),

@@ -1,7 +1,6 @@
 //! Answers in Vault's form.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{LazyLock, mpsc};
+use std::sync::mpsc;
 use std::time::{Duration, UNIX_EPOCH};
 
 use axum::response::{IntoResponse, Response};
@@ -14,8 +13,8 @@ use http::{HeaderValue, Method, StatusCode};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::adapters::uuid::Uuid;
 use crate::serve::{Answer, Answers};
-use crate::token_text::{digest, random_bytes};
 
 const JSON: HeaderValue = HeaderValue::from_static("application/json");
 
@@ -36,26 +35,11 @@ pub(super) fn failure(method: &Method, error: &Error) -> Response {
     response
 }
 
-/// As good as random, without a system call. A bare count would tell callers of each other.
-fn request_id() -> [u8; 32] {
-    static SEED: LazyLock<[u8; 32]> = LazyLock::new(|| digest(&random_bytes(32)));
-    static COUNT: AtomicU64 = AtomicU64::new(0);
-    let (mut input, mut digits) = ([0; 40], [0; 32]);
-    input[..32].copy_from_slice(&*SEED);
-    input[32..].copy_from_slice(&COUNT.fetch_add(1, Relaxed).to_le_bytes());
-    base16ct::lower::encode(&digest(&input)[..16], &mut digits).expect("there is room");
-    digits
-}
-
 /// An answer up to the members that differ, with room for a short one.
 fn head() -> Vec<u8> {
-    let (mut text, id) = (Vec::with_capacity(384), request_id());
+    let mut text = Vec::with_capacity(384);
     text.extend(br#"{"request_id":""#);
-    for part in [&id[..8], &id[8..12], &id[12..16], &id[16..20]] {
-        text.extend(part);
-        text.push(b'-');
-    }
-    text.extend(&id[20..]);
+    text.extend(Uuid::for_request().as_str().as_bytes());
     text.extend(br#"","lease_id":"","renewable":false,"lease_duration":0,"wrap_info":null,"#);
     text
 }

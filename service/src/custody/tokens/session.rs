@@ -1,7 +1,7 @@
 //! The token that a login gives. It is stored nowhere: its role's key vouches for it.
 //!
-//! After the prefix comes base64url of the role's id (16 bytes), the time of expiry
-//! (8, big-endian), the subject, and an HMAC-SHA256 of all that (32).
+//! After the prefix comes base64url of the role's id (16 bytes), the times of issue and expiry
+//! (8 each, big-endian), the subject, and an HMAC-SHA256 of all that (32).
 
 use base64ct::{Base64UrlUnpadded, Encoding};
 use ring::hmac;
@@ -13,9 +13,10 @@ use crate::token_text::LOGIN_PREFIX;
 const MAX_SUBJECT_BYTES: usize = 256;
 const MAX_TEXT_BYTES: usize = 512;
 
+/// Times are milliseconds since 1970.
 #[derive(Debug)]
 pub struct Session {
-    /// Milliseconds since 1970.
+    pub issued_ms: i64,
     pub expires_ms: i64,
     /// Who logged in, for the audit log.
     pub subject: String,
@@ -26,16 +27,17 @@ fn key_of(role: &Token) -> hmac::Key {
 }
 
 impl Session {
-    pub(crate) fn new(expires_ms: i64, subject: &str) -> Self {
+    pub(crate) fn new(issued_ms: i64, expires_ms: i64, subject: &str) -> Self {
         Self {
+            issued_ms,
             expires_ms,
             subject: subject[..subject.floor_char_boundary(MAX_SUBJECT_BYTES)].into(),
         }
     }
 
     pub(crate) fn token_text(&self, role: &Token) -> Zeroizing<String> {
-        let expires = self.expires_ms.to_be_bytes();
-        let signed = [&role.id.0[..], &expires, self.subject.as_bytes()].concat();
+        let (issued, expires) = (self.issued_ms.to_be_bytes(), self.expires_ms.to_be_bytes());
+        let signed = [&role.id.0[..], &issued, &expires, self.subject.as_bytes()].concat();
         let tag = hmac::sign(&key_of(role), &signed);
         let bytes = Zeroizing::new([&signed, tag.as_ref()].concat());
         let digits = Zeroizing::new(Base64UrlUnpadded::encode_string(&bytes));
@@ -62,8 +64,10 @@ impl Ticket {
         role.role.as_ref()?;
         let (signed, tag) = self.0.split_last_chunk::<32>()?;
         hmac::verify(&key_of(role), signed, tag).ok()?;
-        let (expires, subject) = signed.strip_prefix(&role.id.0)?.split_first_chunk()?;
+        let (issued, rest) = signed.strip_prefix(&role.id.0)?.split_first_chunk()?;
+        let (expires, subject) = rest.split_first_chunk()?;
         Some(Session {
+            issued_ms: i64::from_be_bytes(*issued),
             expires_ms: i64::from_be_bytes(*expires),
             subject: str::from_utf8(subject).ok()?.into(),
         })
@@ -89,10 +93,10 @@ mod tests {
 
     #[test]
     fn only_the_role_s_own_unchanged_token_opens() {
-        let text = Session::new(2, &"é".repeat(200)).token_text(&role(1));
+        let text = Session::new(1, 2, &"é".repeat(200)).token_text(&role(1));
         let ticket = Ticket::read(&text).unwrap();
         let session = ticket.open(&role(1)).unwrap();
-        assert_eq!(session.expires_ms, 2);
+        assert_eq!((session.issued_ms, session.expires_ms), (1, 2));
         assert_eq!(session.subject, "é".repeat(128));
         assert!(ticket.open(&role(2)).is_none() && ticket.open(&token(1)).is_none());
         for at in 0..ticket.0.len() {
