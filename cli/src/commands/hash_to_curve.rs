@@ -3,7 +3,7 @@ use clap::{ArgGroup, Args};
 use eccd_ffi::Suite;
 use eccd_proto::v1::HashToCurveRequest;
 
-use super::input::InputArgs;
+use super::shared::input::InputArgs;
 use crate::args::{Globals, one_of};
 use crate::failure::Result;
 use crate::lines::LinesArgs;

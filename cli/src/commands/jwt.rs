@@ -6,7 +6,7 @@ use eccd_proto::json;
 use eccd_proto::v1::JwtSignRequest;
 use zeroize::Zeroizing;
 
-use super::message::MessageArgs;
+use super::shared::message::MessageArgs;
 use crate::args::Globals;
 use crate::failure::{Failure, Result};
 use crate::output::{OutArgs, Privacy};

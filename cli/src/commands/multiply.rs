@@ -6,7 +6,7 @@ use eccd_engine::algorithm::Purpose;
 use eccd_engine::error::{Error, Reason};
 use eccd_proto::v1::MultiplyRequest;
 
-use super::input::InputArgs;
+use super::shared::input::InputArgs;
 use crate::args::Globals;
 use crate::failure::{Failure, Result};
 use crate::files::Encoded;

@@ -9,7 +9,7 @@ use eccd_proto::v1::{
 };
 use zeroize::Zeroizing;
 
-use super::scope::{self, ScopeArgs, all_pages, cell};
+use super::shared::scope::{self, ScopeArgs, all_pages, cell};
 use crate::args::Globals;
 use crate::failure::{Failure, Result, note};
 use crate::files;

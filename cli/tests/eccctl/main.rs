@@ -1,34 +1,20 @@
 //! The `eccctl` binary as a user runs it, against a test server and with `--local`.
 
+mod access;
 mod age;
+mod algorithms;
 mod client;
-mod client_login;
-mod connection;
-mod custody;
 mod desk;
-mod encodings;
-mod gls254;
-mod hpke;
-mod hpke_large;
 mod jobs;
 mod jwt;
 mod key_files;
 mod lab;
-mod lattices;
 mod lines;
-mod login;
 mod manual;
 mod matching;
-mod multiply;
-mod openssl;
-mod post_quantum;
 mod pseudonyms;
-mod qdsa;
-mod secp256k1;
-mod signatures;
 mod ssh_agent;
 mod sums;
 mod tables;
-mod teams;
 mod tools;
 mod vault;

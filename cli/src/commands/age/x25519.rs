@@ -7,7 +7,7 @@ use ring::aead::CHACHA20_POLY1305;
 use ring::hkdf::HKDF_SHA256;
 
 use super::stanza::Stanza;
-use crate::commands::symmetric::{self, Cipher};
+use crate::commands::shared::symmetric::{self, Cipher};
 use crate::failure::{Failure, Result};
 use crate::key_args::usable_versions;
 use crate::runner::Runner;

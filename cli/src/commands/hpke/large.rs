@@ -9,7 +9,7 @@ use eccd_ffi::{Aead, Error as KernelError, Field, Kdf, Kem};
 use eccd_proto::v1::{HpkeDecapRequest, HpkeOpenRequest, HpkeOpenResponse};
 use ring::{aead, hkdf};
 
-use crate::commands::symmetric::{self, Cipher};
+use crate::commands::shared::symmetric::{self, Cipher};
 use crate::failure::{Failure, Result};
 use crate::key_args::{JobKey, with_key};
 use crate::runner::Runner;

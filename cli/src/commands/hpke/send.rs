@@ -9,7 +9,7 @@ use zeroize::Zeroizing;
 
 use super::options::{OptionArgs, exported};
 use crate::args::Globals;
-use crate::commands::message::MessageArgs;
+use crate::commands::shared::message::MessageArgs;
 use crate::failure::{Failure, Result};
 use crate::key_args::{JobKey, PassphraseArgs, PublicArgs, with_key};
 use crate::output::{OutArgs, Privacy, SecretFile};

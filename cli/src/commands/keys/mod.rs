@@ -15,8 +15,8 @@ use eccd_proto::v1::{
 
 use self::import::ImportArgs;
 use self::show::{describe, list};
-use super::generation::await_generation;
 use super::key_files::{KeyOutArgs, save_key};
+use super::shared::generation::await_generation;
 use crate::args::{Globals, algorithms};
 use crate::failure::{Failure, Result, note};
 use crate::output::{print, print_json};

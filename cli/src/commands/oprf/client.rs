@@ -11,7 +11,7 @@ use zeroize::Zeroizing;
 
 use super::InfoArgs;
 use crate::args::{Globals, one_of};
-use crate::commands::input::InputArgs;
+use crate::commands::shared::input::InputArgs;
 use crate::failure::{Failure, Result};
 use crate::files::{self, Encoded};
 use crate::output::{OutArgs, Privacy, SecretFile, print, print_json};

@@ -8,7 +8,7 @@ use eccd_proto::v1::{OprfBlindEvaluateRequest, OprfEvaluateRequest, OprfVerifyRe
 
 use super::InfoArgs;
 use crate::args::Globals;
-use crate::commands::input::InputArgs;
+use crate::commands::shared::input::InputArgs;
 use crate::failure::{Exit, Failure, Result};
 use crate::files::{self, Encoded};
 use crate::key_args::{PrivateArgs, with_key};

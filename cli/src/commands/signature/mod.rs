@@ -13,7 +13,7 @@ use eccd_proto::v1::{SignRequest, VerifyRequest, VerifyResponse};
 
 use self::given::GivenSignature;
 use self::variant::VariantArgs;
-use super::message::MessageArgs;
+use super::shared::message::MessageArgs;
 use crate::args::Globals;
 use crate::failure::{Exit, Failure, Result, note};
 use crate::key_args::{JobKey, PrivateArgs, PublicArgs, with_key};

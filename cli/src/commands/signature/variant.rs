@@ -9,7 +9,7 @@ use eccd_ffi::{Eddsa, Hash, MlDsa, MlDsaMu, SignatureFormat};
 use eccd_proto::v1::SignRequest;
 
 use crate::args::one_of;
-use crate::commands::message::Message;
+use crate::commands::shared::message::Message;
 use crate::digest::Hasher;
 use crate::failure::{Result, job_error};
 use crate::key_args::JobKey;

@@ -149,7 +149,10 @@ fn a_client_gets_the_output_that_the_key_gives() {
 #[test]
 #[ignore = "needs node, with @noble/curves installed under NODE_PATH"]
 fn noble_curves_agrees_as_client_and_as_server() {
-    let check = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/eccctl/noble_oprf.mjs");
+    let check = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/eccctl/algorithms/noble_oprf.mjs"
+    );
     let ran = Ran::of(Desk::local().script("node").arg(check));
     assert_eq!(ran.ok(), "15 suites agree");
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::login::LOGIN;
 use crate::desk::{Desk, Ran, as_saved, parts};
-use crate::login::LOGIN;
 
 fn parse(text: String) -> Value {
     serde_json::from_str(&text).unwrap()

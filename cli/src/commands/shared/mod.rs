@@ -1,0 +1,7 @@
+//! What several commands use.
+
+pub mod generation;
+pub mod input;
+pub mod message;
+pub mod scope;
+pub mod symmetric;
