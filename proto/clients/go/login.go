@@ -16,6 +16,8 @@ const (
 	// A login is not its first caller's, so it has a limit of its own.
 	loginTime   = 20 * time.Second
 	maxJWTBytes = 16 << 10
+	// With no token, a failed login answers for the next ones this long.
+	loginPause = time.Second
 )
 
 // held is a token, with times of the monotonic clock.
@@ -42,6 +44,9 @@ type login struct {
 	mu       sync.Mutex
 	held     held
 	underWay *renewal
+
+	failure     *Error
+	pauseEndsAt time.Time
 }
 
 func newLogin(t *transport, o Options) (*login, *Error) {
@@ -106,6 +111,10 @@ func (l *login) request(ctx context.Context, e exchange) *Error {
 func (l *login) current(ctx context.Context) (string, *Error) {
 	l.mu.Lock()
 	old, now := l.held, time.Now()
+	if now.Before(l.pauseEndsAt) {
+		defer l.mu.Unlock()
+		return "", l.failure.unsent()
+	}
 	if l.underWay == nil && !now.Before(old.renewAt) {
 		l.underWay = &renewal{done: make(chan struct{})}
 		go l.renew(l.underWay)
@@ -132,6 +141,8 @@ func (l *login) renew(r *renewal) {
 		l.held = r.held
 	} else if left := time.Until(l.held.endsAt); left > 0 {
 		l.held.renewAt = l.held.endsAt.Add(-left / 4 * 3)
+	} else {
+		l.failure, l.pauseEndsAt = r.err, time.Now().Add(loginPause)
 	}
 	l.underWay = nil
 	close(r.done)

@@ -6,7 +6,6 @@ import sys
 import threading
 import time
 import uuid
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ import jwt
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from proxy import Proxy, Request
-from support import Driver, Server, call, with_each_driver
+from support import Driver, Server, call, wait_until, with_each_driver
 from test_answers import messages, signs
 from test_faults import refusal
 
@@ -118,9 +117,9 @@ def test_a_token_that_ends_amid_a_request(
 
 
 def test_a_token_is_renewed_before_it_ends(server: Server, tmp_path: Path) -> None:
-    ttl, [expected] = 2.4, server.expected(signs(1))
+    [expected] = server.expected(signs(1))
 
-    def check(client: Driver) -> None:
+    def outlives_a_failed_login(client: Driver, ttl: float) -> bool:
         turn, overlaps, answers = threading.Lock(), [], []
 
         def shorten(_: Request, forward: Any) -> Any:
@@ -138,18 +137,35 @@ def test_a_token_is_renewed_before_it_ends(server: Server, tmp_path: Path) -> No
         with Proxy(server.address) as proxy:
             proxy.spoil(shorten, times=1000, route=LOGIN)
             client.open(proxy.url, **Workload(server, tmp_path).options)
-            times = [time.monotonic()]
             while len({r.headers["authorization"] for r in proxy.with_jobs()}) < 2:
                 answers.append(client.calls(signs(1))[0])
                 time.sleep(0.03)
-                times.append(time.monotonic())
-                assert times[-1] < times[0] + 60
+                assert len(answers) < 2000
         assert len(logins(proxy)) == 3 and not overlaps
-        # Unless the machine stalled past the first token's end, that token outlived the failed login.
-        if max(b - a for a, b in pairwise(times)) < ttl / 6:
-            routes = [request.route for request in proxy.requests]
-            _, failed, renewed = (i for i, r in enumerate(routes) if r == LOGIN)
-            assert renewed > failed + 1 and answers == [expected] * len(answers)
+        routes = [request.route for request in proxy.requests]
+        _, failed, renewed = (i for i, r in enumerate(routes) if r == LOGIN)
+        return renewed > failed + 1 and answers == [expected] * len(answers)
+
+    def check(client: Driver) -> None:
+        # A machine that stalls past a token's end gets a longer one.
+        assert any(outlives_a_failed_login(client, ttl) for ttl in [2.4, 9, 30])
+
+    with_each_driver(check)
+
+
+def test_a_failed_login_is_not_repeated_at_once(server: Server, tmp_path: Path) -> None:
+    def check(client: Driver) -> None:
+        workload = Workload(server, tmp_path)
+        server.post("/v1/roles", name=workload.role, subject="nobody", **RULES)
+        with Proxy(server.address) as proxy:
+            client.open(proxy.url, **workload.options)
+            start = time.monotonic()
+            answers = client.calls([call("info")] * 50, workers=1)
+            assert answers == ["LOGIN_REFUSED"] * 50
+            # One a second, however slow the machine is.
+            assert len(logins(proxy)) <= 1 + time.monotonic() - start
+            workload.become("admitted")
+            wait_until("a login", lambda: "limits" in client.one("info"))
 
     with_each_driver(check)
 
@@ -168,6 +184,7 @@ def test_a_login_that_fails_for_a_while(
         assert "SECRET" not in str(client.reply)
 
     # The caller that set a login off may leave. The others still get its token.
+    client.open(proxy.url, **workload.options)
     proxy.spoil(lambda _, go: time.sleep(0.3) or go(), route=LOGIN)
     assert client.one("info", timeout=0.05) == "TIMED_OUT"
     assert "limits" in client.one("info") and len(logins(proxy)) == 1

@@ -11,6 +11,8 @@ import { type Exchange, isOneLine, type Transport } from "./transport.js";
 
 /** A login is not its first caller's, so it has a limit of its own. */
 const LOGIN_MS = 20_000;
+/** With no token, a failed login answers for the next ones this long. */
+const PAUSE_MS = 1000;
 const MAX_JWT_BYTES = 16 << 10;
 /** A token, with times of the monotonic clock. */
 const NO_TOKEN = { token: "", renewAt: 0, endsAt: 0 };
@@ -40,6 +42,7 @@ export class Login {
   readonly #options: Options;
   #held = NO_TOKEN;
   #underWay: Promise<Held | Failure> | undefined;
+  #pause: { failure: Failure; endsAt: number } | undefined;
 
   constructor(transport: Transport, { role, token, jwtFile, getJwt, tls }: Options) {
     if (!role || token?.trim()) throw badOptions("a login needs a role, and no token");
@@ -65,8 +68,9 @@ export class Login {
   }
 
   /** Waits for a login only if the token has ended. */
-  #current(until: Until): Held | Promise<Held | Failure> {
+  #current(until: Until): Held | Failure | Promise<Held | Failure> {
     const now = performance.now();
+    if (this.#pause && now < this.#pause.endsAt) return this.#pause.failure.unsent();
     if (now >= this.#held.renewAt) this.#underWay ??= this.#renew();
     if (now < this.#held.endsAt) return this.#held;
     return wait<Held>(until, (settle) => this.#underWay?.then(settle));
@@ -78,6 +82,7 @@ export class Login {
     if (outcome instanceof Failure) {
       const left = Math.max(0, this.#held.endsAt - performance.now());
       this.#held = { ...this.#held, renewAt: this.#held.endsAt - (left * 3) / 4 };
+      if (!left) this.#pause = { failure: outcome, endsAt: performance.now() + PAUSE_MS };
       return outcome.unsent();
     }
     this.#held = outcome;

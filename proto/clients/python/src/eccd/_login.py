@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 # A login is not its first caller's, so it has a limit of its own.
 LOGIN_SECONDS = 20
+# With no token, a failed login answers for the next ones this long.
+PAUSE_SECONDS = 1
 MAX_JWT_BYTES = 16 << 10
 
 
@@ -95,6 +97,8 @@ class Login:
         self._transport, self._role = transport, role
         self._lock = threading.Lock()
         self._under_way: Future[Held | Error] | None = None
+        self._failure: Error | None = None
+        self._pause_ends_at = 0.0
 
     def request(
         self,
@@ -125,6 +129,8 @@ class Login:
             held, now, login = self._role.held, time.monotonic(), self._under_way
             if now < held.renew_at:
                 return held
+            if self._failure and now < self._pause_ends_at:
+                raise unsent(self._failure)
             if not login:
                 login = Future()
                 threading.Thread(
@@ -148,6 +154,9 @@ class Login:
                 left = max(0, held.ends_at - time.monotonic())
                 later = held._replace(renew_at=held.ends_at - left * 3 / 4)
                 self._role.held = outcome if isinstance(outcome, Held) else later
+                if isinstance(outcome, Error) and not left:
+                    self._failure = outcome
+                    self._pause_ends_at = time.monotonic() + PAUSE_SECONDS
                 self._under_way = None
             login.set_result(outcome)
 
