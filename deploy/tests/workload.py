@@ -4,6 +4,8 @@ import json
 import shutil
 import subprocess
 import time
+from pathlib import Path
+from typing import Any
 
 import yaml
 from harness import DEPLOY, PROGRAMS, Eccd, Site, make_certificate, wait_until
@@ -18,12 +20,12 @@ with Site() as site:
     eccd = Eccd(site, *tls)
     server = {"ECCCTL_SERVER": f"https://{eccd.address}"}
 
-    def eccctl(line, *words, token="eccd/admin.token"):
+    def eccctl(line: str, *words: str, token: str | Path = "eccd/admin.token") -> str:
         access = ["--tls-ca=ca.crt", f"--token-file={token}"]
         command = [PROGRAMS / "eccctl", *access, *line.split(), *words]
         return subprocess.check_output(command, cwd=site.path, env=server, text=True)
 
-    def mount(volume, workload):
+    def mount(volume: dict[str, Any], workload: dict[str, Any]) -> Path:
         """Makes a volume as the kubelet would."""
         directory = site.path / f"{workload['kind']}-{volume['name']}"
         directory.mkdir(exist_ok=True)
@@ -44,7 +46,7 @@ with Site() as site:
                 shutil.copy(site.path / "ca.crt", directory)
         return directory
 
-    def container(kind, name):
+    def container(kind: str, name: str) -> tuple[list[str], dict[str, str]]:
         """Its command and its environment, with the paths of this machine."""
         pod = objects[kind]["spec"]["template"]["spec"]
         containers = pod["containers"] + pod.get("initContainers", [])
@@ -52,7 +54,7 @@ with Site() as site:
         volumes = {it["name"]: mount(it, objects[kind]) for it in pod["volumes"]}
         paths = {it["mountPath"]: volumes[it["name"]] for it in found["volumeMounts"]}
 
-        def here(text):
+        def here(text: str) -> str:
             for inside, outside in (paths | {"/usr/bin": PROGRAMS}).items():
                 text = text.replace(inside, str(outside))
             return text

@@ -3,17 +3,26 @@
 import base64
 import hashlib
 import json
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import hvac
 import jwt
 import servers
 from cryptography.hazmat.primitives.asymmetric import ec
+from hvac.api import AuthMethods
+from hvac.api.secrets_engines import Transit
+from servers import Server
+
+Note = Callable[..., Any]
+# The input, its signature, and the options that made it.
+Signed = tuple[str, str, dict[str, Any]]
 
 TYPES = ("ed25519", "ecdsa-p256", "ecdsa-p384", "ecdsa-p521")
 MESSAGE = base64.b64encode(b"release 1.0").decode()
 
 
-def names(text):
+def names(text: str) -> set[str]:
     return set(text.split())
 
 
@@ -27,7 +36,7 @@ LEFT_OUT = names("""mount_type warnings metadata meta imported_key hybrid_public
     replication_primary_canary_age_ms performance_standby_last_remote_wal""")
 
 
-def comparable(value, name=None):
+def comparable(value: Any, name: str | None = None) -> Any:
     if isinstance(value, dict):
         kept = (member for member in value if member not in LEFT_OUT)
         return {member: comparable(value[member], member) for member in kept}
@@ -38,8 +47,8 @@ def comparable(value, name=None):
     return [comparable(item) for item in value] if isinstance(value, list) else value
 
 
-class Transcript(list):
-    def note(self, call, *args, **options):
+class Transcript(list[tuple[str, Any, Any]]):
+    def note(self, call: Callable[..., Any], *args: Any, **options: Any) -> Any:
         """Gives the call's answer, and keeps what must be the same on both servers."""
         try:
             answer = call(*args, **options)
@@ -51,8 +60,8 @@ class Transcript(list):
         return answer
 
 
-def key_life(transit, name, note):
-    def configure(**settings):
+def key_life(transit: Transit, name: str, note: Note) -> None:
+    def configure(**settings: Any) -> None:
         note(transit.update_key_configuration, name, **settings)
 
     note(transit.read_key, name)
@@ -82,29 +91,29 @@ def key_life(transit, name, note):
     note(transit.delete_key, name)
 
 
-def logins(server, note):
+def logins(server: Server, note: Note) -> str:
     token = jwt.encode(servers.CLAIMS, servers.ISSUER_KEY, "ES256")
     identity = ("client.pem", "client.key")
     server.admin.secrets.transit.create_key("shared", key_type="ed25519")
 
-    def by_kubernetes(auth):
+    def by_kubernetes(auth: AuthMethods) -> Any:
         return auth.kubernetes.login("app", token)
 
-    def by_jwt(auth):
+    def by_jwt(auth: AuthMethods) -> Any:
         return auth.jwt.jwt_login("app", token, path="ci")
 
-    def by_certificate(auth, name=""):
+    def by_certificate(auth: AuthMethods, name: str = "") -> Any:
         files = {"cert_pem": identity[0], "key_pem": identity[1]}
         return auth.cert.login(name, **files)
 
-    def by_named_certificate(auth):
+    def by_named_certificate(auth: AuthMethods) -> Any:
         return by_certificate(auth, "host")
 
     for way in (by_kubernetes, by_jwt, by_certificate, by_named_certificate):
         client = server.client("stale", cert=identity)
         note(client.is_authenticated)
 
-        def log_in(way=way, client=client):
+        def log_in(way: Callable[..., Any] = way, client: hvac.Client = client) -> Any:
             return way(client.auth)
 
         assert 0 < note(log_in)["auth"]["lease_duration"] <= 900
@@ -113,7 +122,7 @@ def logins(server, note):
         note(client.secrets.transit.rotate_key, "shared")
         note(client.secrets.transit.export_key, "shared", "signing-key")
 
-    def forged_login():
+    def forged_login() -> Any:
         forged = jwt.encode(
             servers.CLAIMS, ec.generate_private_key(ec.SECP256R1()), "ES256"
         )
@@ -123,18 +132,20 @@ def logins(server, note):
     return client.token
 
 
-def tools(server, login_token, note):
-    def vault(words, given=None, token=None):
+def tools(server: Server, login_token: str, note: Note) -> None:
+    def vault(
+        words: str, given: str | None = None, token: str | None = None
+    ) -> list[Any]:
         command, _, rest = words.partition(": ")
         done = server.run(f"vault {command} -format=json {rest}", given, False, token)
         answer = json.loads(done.stdout) if done.stdout.startswith("{") else None
         return [done.returncode, answer]
 
-    def status():
+    def status() -> list[Any]:
         code, answer = vault("status")
         return [code, answer["initialized"], answer["sealed"], answer["ha_enabled"]]
 
-    def log_in():
+    def log_in() -> list[Any]:
         identity = "-client-cert=client.pem -client-key=client.key"
         by_token = vault("login: -no-store -", login_token)
         return [by_token, vault(f"login: -no-store -method=cert {identity}")]
@@ -156,7 +167,7 @@ def tools(server, login_token, note):
     assert not server.cosign_verifies("images", "own.json", "client.pem")
 
 
-def script(server):
+def script(server: Server) -> Transcript:
     transcript = Transcript()
     note, stranger = transcript.note, server.client("stale")
     note(stranger.sys.read_health_status)
@@ -172,7 +183,7 @@ def script(server):
     return transcript
 
 
-def ways_to_sign(key_type):
+def ways_to_sign(key_type: str) -> Iterator[tuple[str, dict[str, Any]]]:
     yield MESSAGE, {}
     yield MESSAGE, {"marshaling_algorithm": "jws"}
     if key_type != "ed25519":
@@ -182,17 +193,17 @@ def ways_to_sign(key_type):
             yield base64.b64encode(digest).decode(), {"prehashed": True}
 
 
-def move(key_type, vault, eccd):
+def move(key_type: str, vault: Server, eccd: Server) -> None:
     name, mount = f"moved-{key_type}", {"mount_point": "team/signing"}
     old, new = vault.admin.secrets.transit, eccd.admin.secrets.transit
 
-    def signatures(transit):
+    def signatures(transit: Transit) -> Iterator[Signed]:
         for version in (2, 10, 0):
             for data, way in ways_to_sign(key_type):
                 signed = transit.sign_data(name, data, version, **way, **mount)
                 yield data, signed["data"]["signature"], way
 
-    def check(transit, made):
+    def check(transit: Transit, made: list[Signed]) -> None:
         for data, signature, way in made:
             verdict = transit.verify_signed_data(name, data, signature, **way, **mount)
             assert verdict["data"]["valid"], (name, signature, way)

@@ -8,7 +8,9 @@ import socket
 import subprocess
 import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import hvac
 import jwt
@@ -51,14 +53,20 @@ for file, kind in [
 
 
 class Server:
-    def __init__(self, url, token, ca):
+    def __init__(self, url: str, token: str, ca: str) -> None:
         self.url, self.token, self.ca = url, token, ca
         self.admin = self.client(token)
 
-    def client(self, token, **options):
+    def client(self, token: str, **options: Any) -> hvac.Client:
         return hvac.Client(self.url, token, verify=self.ca, **options)
 
-    def run(self, command, given=None, check=True, token=None):
+    def run(
+        self,
+        command: str,
+        given: str | None = None,
+        check: bool = True,
+        token: str | None = None,
+    ) -> subprocess.CompletedProcess[str]:
         variables = {
             "VAULT_ADDR": self.url,
             "VAULT_TOKEN": token or self.token,
@@ -76,13 +84,15 @@ class Server:
         assert done.returncode == 0 or not check, f"{command}: {done.stderr}"
         return done
 
-    def cosign_sign(self, key, bundle):
+    def cosign_sign(self, key: str, bundle: str) -> None:
         offline = "--signing-config config.json --trusted-root root.json"
         self.run(
             f"cosign sign-blob --key hashivault://{key} {offline} --bundle {bundle} ca.pem"
         )
 
-    def cosign_verifies(self, key, bundle, file="ca.pem", version=1):
+    def cosign_verifies(
+        self, key: str, bundle: str, file: str = "ca.pem", version: int = 1
+    ) -> bool:
         """cosign's signatures do not name their version, so it must be told."""
         offline = "--insecure-ignore-tlog --trusted-root root.json"
         command = f"cosign verify-blob --key hashivault://{key} {offline} --bundle {bundle} {file}"
@@ -90,7 +100,7 @@ class Server:
         return self.run(command, check=False).returncode == 0
 
 
-def eccd():
+def eccd() -> Server:
     token = Path(os.environ["ECCD_DATA_DIR"], "admin.token").read_text().strip()
     server = Server(os.environ["ECCCTL_SERVER"], token, "ca.pem")
     jwk = jwt.algorithms.ECAlgorithm.to_jwk(ISSUER_KEY.public_key(), as_dict=True)
@@ -114,7 +124,7 @@ def eccd():
 class TokenReviews(http.server.BaseHTTPRequestHandler):
     """The one call that Vault makes to Kubernetes, after it has checked the signature."""
 
-    def do_POST(self):
+    def do_POST(self) -> None:
         self.rfile.read(int(self.headers["Content-Length"]))
         status = {
             "authenticated": True,
@@ -126,7 +136,7 @@ class TokenReviews(http.server.BaseHTTPRequestHandler):
         self.wfile.write(json.dumps({"status": status}).encode())
 
 
-def set_up(admin, kubernetes_port):
+def set_up(admin: hvac.Client, kubernetes_port: int) -> None:
     for mount in ("transit", "team/signing"):
         admin.sys.enable_secrets_engine("transit", path=mount)
     admin.sys.create_or_update_policy(
@@ -162,7 +172,7 @@ def set_up(admin, kubernetes_port):
         admin.write_data(f"auth/{path}", data=data)
 
 
-def wait_for(address, process):
+def wait_for(address: str, process: subprocess.Popen[bytes]) -> Server:
     while process.poll() is None:
         server = Server(f"https://{address}", "root", "vault-ca.pem")
         with contextlib.suppress(OSError, hvac.exceptions.VaultError):
@@ -174,7 +184,7 @@ def wait_for(address, process):
 
 
 @contextlib.contextmanager
-def vault():
+def vault() -> Iterator[Server]:
     reviews = http.server.HTTPServer(("127.0.0.1", 0), TokenReviews)
     threading.Thread(target=reviews.serve_forever, daemon=True).start()
     with socket.create_server(("127.0.0.1", 0)) as free:
