@@ -26,7 +26,7 @@ Exit codes:
   2  bad usage or input
   3  the server is unreachable or refuses";
 
-/// Hash, exchange keys and sign on elliptic curves, through eccd or in-process
+/// The tool of eccd, a key service: it keeps your private keys, and signs and decrypts with them
 #[derive(Parser)]
 #[command(name = "eccctl", version, after_help = AFTER_HELP)]
 pub struct Cli {
@@ -81,8 +81,9 @@ impl Cli {
     }
 }
 
-/// Checks the paths of any command together: `--out` must spare them, and one can be `-`.
+/// Checks the paths of any command together: its outputs must spare its inputs, and one input can be `-`.
 fn check_paths(mut matches: &ArgMatches) -> Result<()> {
+    const OUTPUTS: [&str; 2] = ["out", "aws_out"];
     // It reads no token, and writes the file from which other commands do.
     let is_login = matches.subcommand_name() == Some("login");
     while let Some((_, inner)) = matches.subcommand() {
@@ -97,18 +98,20 @@ fn check_paths(mut matches: &ArgMatches) -> Result<()> {
     };
     let ids = matches
         .ids()
-        .filter(|&id| id != "out" && !(is_login && id == "token_file"));
+        .filter(|&id| !OUTPUTS.contains(&id.as_str()) && !(is_login && id == "token_file"));
     let inputs: Vec<_> = ids.flat_map(|id| paths(id.as_str())).collect();
     if inputs.iter().filter(|path| files::is_dash(path)).count() > 1 {
         return Err(files::two_dashes());
     }
-    match paths("out").next() {
-        Some(out) if inputs.iter().any(|input| files::is_same(input, out)) => {
+    for id in OUTPUTS {
+        let is_input = |out: &&PathBuf| inputs.iter().any(|input| files::is_same(input, out));
+        if let Some(out) = paths(id).find(is_input) {
             let problem = format!("{} is both an input and the output", out.display());
-            Err(Failure::usage(problem).hint("give --out another name"))
+            let option = id.replace('_', "-");
+            return Err(Failure::usage(problem).hint(format!("give --{option} another name")));
         }
-        _ => Ok(()),
     }
+    Ok(())
 }
 
 /// Accepts the names of a registry, and offers them in help and completions.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args};
 use eccd_engine::keyfile::text;
@@ -18,7 +19,13 @@ const TOKEN_VARIABLE: &str = "ECCCTL_TOKEN";
 #[derive(Args)]
 pub struct CredentialArgs {
     /// A file that holds the token [default: $ECCCTL_TOKEN, or on loopback the local admin.token]
-    #[arg(long, global = true, env = "ECCCTL_TOKEN_FILE", value_name = "FILE")]
+    #[arg(
+        long,
+        global = true,
+        env = "ECCCTL_TOKEN_FILE",
+        hide_env_values = true,
+        value_name = "FILE"
+    )]
     token_file: Option<PathBuf>,
 
     /// In place of a token, log in to this role by --jwt-file or --tls-cert, and again in time
@@ -26,7 +33,7 @@ pub struct CredentialArgs {
     role: Option<String>,
 
     /// A file that holds the JSON Web Token for --role. It is read anew at each login
-    #[arg(long, global = true, env = "ECCCTL_JWT_FILE", value_name = "FILE")]
+    #[arg(long, global = true, env = "ECCCTL_JWT_FILE", hide_env_values = true, value_name = "FILE", value_parser = OsStringValueParser::new().map(PathBuf::from))]
     jwt_file: Option<PathBuf>,
 }
 
@@ -38,7 +45,12 @@ pub enum Credential {
 
 impl Credential {
     fn read_token(path: &Path) -> Result<Self> {
-        Self::parse_token(&files::read_small(path)?, files::name_of(path))
+        // What names no file may be the token itself.
+        let name = match files::is_dash(path) || path.exists() {
+            true => files::name_of(path),
+            false => "the file of --token-file or ECCCTL_TOKEN_FILE".into(),
+        };
+        Self::parse_token(&files::read_small_as(path, name.clone())?, name)
     }
 
     fn parse_token(file: &[u8], source: String) -> Result<Self> {
@@ -72,6 +84,7 @@ impl CredentialArgs {
     pub fn prefer_options(&mut self, matches: &ArgMatches) -> Result<()> {
         let is_typed = |id| matches.value_source(id) == Some(ValueSource::CommandLine);
         self.role = self.role.take().filter(|role| !role.is_empty());
+        self.jwt_file.take_if(|path| path.as_os_str().is_empty());
         match (
             is_typed("token_file"),
             is_typed("role") || is_typed("jwt_file"),
@@ -142,12 +155,13 @@ fn no_role() -> Failure {
     Failure::usage("a login needs a role").hint("pass --role NAME, or set ECCCTL_ROLE")
 }
 
+/// The path is never shown, in case a JWT was given for it.
 fn read_jwt(path: &Path) -> Result<Zeroizing<String>> {
-    let jwt = text::token(&files::read_small(path)?).filter(|jwt| Login::is_jwt(jwt));
-    jwt.ok_or_else(|| {
-        let name = files::name_of(path);
+    const NAME: &str = "the file of --jwt-file or ECCCTL_JWT_FILE";
+    let jwt = text::token(&files::read_small_as(path, NAME.into())?);
+    jwt.filter(|jwt| Login::is_jwt(jwt)).ok_or_else(|| {
         Failure::usage(format!(
-            "{name} must hold one JSON Web Token and nothing else"
+            "{NAME} must hold one JSON Web Token and nothing else"
         ))
     })
 }

@@ -28,6 +28,8 @@ pub struct Failure {
     pub message: String,
     /// Of a job or a call that failed.
     pub reason: Option<Reason>,
+    /// The server was not reached, or cannot serve for now.
+    pub is_outage: bool,
     hint: Option<String>,
 }
 
@@ -37,12 +39,20 @@ impl Failure {
             exit,
             message: message.to_string(),
             reason: None,
+            is_outage: false,
             hint: None,
         }
     }
 
     pub fn usage(message: impl Display) -> Self {
         Self::new(Exit::Usage, message)
+    }
+
+    pub fn outage(message: impl Display) -> Self {
+        Self {
+            is_outage: true,
+            ..Self::new(Exit::Server, message)
+        }
     }
 
     pub fn cannot_read(name: impl Display, error: &io::Error) -> Self {
@@ -179,6 +189,7 @@ impl From<JobError> for Failure {
         Self {
             exit: exit_of(&error),
             reason: reason_of(&error),
+            is_outage: error.code == Code::Unavailable,
             message: error.message,
             hint,
         }

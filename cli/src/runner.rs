@@ -92,6 +92,11 @@ impl Runner {
         }
     }
 
+    /// Only a remote runner may be asked.
+    pub async fn stored_key(&self, name: &str) -> Result<v1::Key> {
+        self.server().expect("it is remote").key(name).await
+    }
+
     pub fn info(&self) -> InfoResponse {
         match self {
             Self::Local(service, _) => service.info(),
@@ -120,6 +125,15 @@ impl Runner {
             Self::Remote(server, _) => server.client.call(request).await,
         };
         response.map_err(|error| self.explain(error))
+    }
+
+    /// For one of many tries in a row: waits for the token's rate, where [`Self::run`] would fail.
+    pub async fn run_paced<R: JobRequest>(&self, request: R) -> Result<R::Response> {
+        let outcomes = self.run_all(vec![request.into()]).await;
+        let outcome = outcomes.and_then(|mut all| all.pop().expect("one for each request"));
+        let response = outcome.map_err(|error| self.explain(error))?;
+        R::response(response)
+            .ok_or_else(|| Failure::new(Exit::Server, "the answer is of another kind of job"))
     }
 
     /// One outcome for each request, in order, unless all are refused together.

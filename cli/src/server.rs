@@ -15,7 +15,7 @@ use http::Uri;
 
 use crate::args::Globals;
 use crate::credentials::{Credential, CredentialArgs};
-use crate::failure::{Exit, Failure, Result, reason_of};
+use crate::failure::{Failure, Result, reason_of};
 use crate::files;
 
 const DEFAULT_SERVER: &str = "127.0.0.1:7748";
@@ -205,13 +205,12 @@ impl Server {
     pub fn explain(&self, error: JobError) -> Failure {
         let url = &self.url;
         if error.reason == JobError::TIMED_OUT {
-            return Failure::new(Exit::Server, format!("{url} did not answer in time"))
+            return Failure::outage(format!("{url} did not answer in time"))
                 .hint("allow it longer with --timeout");
         }
         if error.reason == JobError::CONNECTION_FAILED || error.reason.is_empty() {
             let hint = self.connection_hint(&error.message);
-            return Failure::new(Exit::Server, format!("cannot reach eccd at {url}: {error}"))
-                .hint(hint);
+            return Failure::outage(format!("cannot reach eccd at {url}: {error}")).hint(hint);
         }
         match (reason_of(&error), &self.token_hint) {
             (Some(Reason::InvalidToken), Some(hint)) => Failure::from(error).hint(hint),

@@ -7,13 +7,13 @@ use std::time::Duration;
 use clap::Args;
 use eccd_engine::error::Reason;
 use eccd_proto::client::{self, lifetime, time_to_next_login};
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::{Instant, sleep, timeout};
 use zeroize::Zeroizing;
 
 use crate::args::Globals;
+use crate::commands::shared::signals::stop_signal;
 use crate::credentials::Credential;
-use crate::failure::{Exit, Failure, Result, note, reason_of};
+use crate::failure::{Failure, Result, note, reason_of};
 use crate::files;
 use crate::output::{SecretFile, print_json};
 use crate::server::{Address, Server};
@@ -65,16 +65,10 @@ impl Login {
         if files::is_dash(&self.out) {
             return Err(Failure::usage("--keep-running needs a file").hint("name one with --out"));
         }
-        // A container's first process is not ended by a signal that it does not handle.
-        let catch = |kind| signal(kind).map_err(|error| Failure::new(Exit::Failed, error));
-        let (mut term, mut interrupt) = (
-            catch(SignalKind::terminate())?,
-            catch(SignalKind::interrupt())?,
-        );
+        let stop = stop_signal()?;
         tokio::select! {
             Err(failure) = self.keep(globals, &login) => Err(failure),
-            _ = term.recv() => Ok(()),
-            _ = interrupt.recv() => Ok(()),
+            () = stop => Ok(()),
         }
     }
 

@@ -90,13 +90,12 @@ impl Tokens {
 
 impl Create {
     fn check_destinations(&self) -> Result<()> {
-        let whole = |path| std::path::absolute(path).ok();
         match &self.aws_out {
             None if self.aws && !files::is_dash(&self.out) => Err(Failure::usage(
                 "a token's file has no room for AWS credentials",
             )
             .hint("name a file for them with --aws-out")),
-            Some(aws) if whole(aws) == whole(&self.out) => Err(Failure::usage(
+            Some(aws) if files::is_same_destination(aws, &self.out) => Err(Failure::usage(
                 "the token and the AWS credentials would go to one place",
             )
             .hint("give --out and --aws-out different files")),

@@ -44,9 +44,37 @@ pub fn is_same(a: &Path, b: &Path) -> bool {
     identity(a).is_some_and(|a| Some(a) == identity(b))
 }
 
+pub fn directory_of(path: &Path) -> &Path {
+    let parent = path
+        .parent()
+        .filter(|parent| !parent.as_os_str().is_empty());
+    parent.unwrap_or(Path::new("."))
+}
+
+/// Whether two outputs, which need not exist yet, have one name in one directory, or are both `-`.
+pub fn is_same_destination(a: &Path, b: &Path) -> bool {
+    if is_dash(a) || is_dash(b) {
+        return a == b;
+    }
+    let place = |path: &Path| {
+        Some(
+            directory_of(path)
+                .canonicalize()
+                .ok()?
+                .join(path.file_name()?),
+        )
+    };
+    place(a).is_some_and(|a| Some(a) == place(b))
+}
+
 /// Reads a key or another secret into memory that is wiped.
 pub fn read_small(path: &Path) -> Result<Secret> {
-    let mut source = Source::open(path)?;
+    read_small_as(path, name_of(path))
+}
+
+/// As [`read_small`], with `name` in place of the path in every message.
+pub fn read_small_as(path: &Path, name: String) -> Result<Secret> {
+    let mut source = Source::open_as(path, name)?;
     // Never regrown, so no copy is left behind.
     let mut bytes = Zeroizing::new(Vec::with_capacity(MAX_FILE_BYTES + 64));
     if !source.read_within(MAX_FILE_BYTES, &mut bytes)? {

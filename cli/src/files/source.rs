@@ -14,12 +14,18 @@ use crate::failure::{Failure, Result, note};
 pub struct Source {
     file: File,
     path: PathBuf,
+    name: String,
     /// Of a regular file, when it was opened.
     opened: Option<Metadata>,
 }
 
 impl Source {
     pub fn open(path: &Path) -> Result<Self> {
+        Self::open_as(path, name_of(path))
+    }
+
+    /// Messages call it `name`.
+    pub fn open_as(path: &Path, name: String) -> Result<Self> {
         // A message or a list of files can name it too, where the check of the options cannot see.
         static STDIN_IS_TAKEN: AtomicBool = AtomicBool::new(false);
         if is_dash(path) && STDIN_IS_TAKEN.swap(true, Ordering::Relaxed) {
@@ -40,10 +46,11 @@ impl Source {
             Ok(Self {
                 file,
                 path: path.into(),
+                name: name.clone(),
                 opened: metadata.is_file().then_some(metadata),
             })
         };
-        open().map_err(|error| Failure::cannot_read(name_of(path), &error))
+        open().map_err(|error| Failure::cannot_read(&name, &error))
     }
 
     /// `None` for a pipe or a device.
@@ -105,6 +112,6 @@ impl Read for Source {
 
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&name_of(&self.path))
+        f.write_str(&self.name)
     }
 }

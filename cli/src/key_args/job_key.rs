@@ -41,7 +41,7 @@ impl JobKey {
         version: Option<u32>,
     ) -> Result<(Runner, Self)> {
         let runner = Runner::remote(globals, Need::Certain).await?;
-        let key = runner.server().expect("it is remote").key(name).await?;
+        let key = runner.stored_key(name).await?;
         Ok((runner, Self::Stored { key, version }))
     }
 

@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 
 use super::{print, would_replace};
 use crate::failure::{Failure, Result};
-use crate::files;
+use crate::files::{self, directory_of};
 
 /// Owner-only, and whole on the disk or not there at all.
 ///
@@ -67,11 +67,4 @@ impl<'a> SecretFile<'a> {
         };
         write().map_err(|error| Failure::cannot_write(self.path.display(), &error))
     }
-}
-
-fn directory_of(path: &Path) -> &Path {
-    let parent = path
-        .parent()
-        .filter(|parent| !parent.as_os_str().is_empty());
-    parent.unwrap_or(Path::new("."))
 }

@@ -87,6 +87,44 @@ fn an_ordinary_identity_opens_what_the_plugin_wraps() {
     assert_eq!(age(&desk, "-d -i native sealed").ok(), "text");
 }
 
+#[test]
+#[ignore = "needs age"]
+fn many_recipients_are_tried_within_a_rate() {
+    let desk = served_key("k");
+    desk.ok("keys create other -a x25519");
+    let [ours, other] = ["k", "other"].map(|key| desk.ok(&format!("age recipient --key {key}")));
+    desk.write("plain", "text");
+    let others = format!("-r {other} ").repeat(8);
+    age(&desk, &format!("{others} -r {ours} -o sealed plain")).ok();
+    let token = desk.ok("tokens create slow --keys k --jobs exchange --rate 5");
+    let mut command = desk.script("age");
+    command.args(["-d", "-i", "id", "sealed"]);
+    assert_eq!(Ran::of(command.env("ECCCTL_TOKEN", token)).ok(), "text");
+    assert_eq!(desk.served_jobs("exchange"), 9);
+}
+
+#[test]
+#[ignore = "needs age"]
+fn an_outage_leaves_the_file_to_a_later_identity() {
+    let desk = served_key("k");
+    Ran::of(desk.script("age-keygen").args(["-o", "native"])).ok();
+    desk.write("plain", "text");
+    age(&desk, "-e -i id -i native -o sealed plain").ok();
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let in_an_outage = |arguments: &str| {
+        let mut command = desk.script("age");
+        command.env("ECCCTL_SERVER", silent.local_addr().unwrap().to_string());
+        Ran::of(
+            command
+                .env("ECCCTL_TIMEOUT", "100ms")
+                .args(arguments.split(' ')),
+        )
+    };
+    assert_eq!(in_an_outage("-d -i id -i native sealed").ok(), "text");
+    in_an_outage("-d -i id sealed").fails(1, &["no identity matched"]);
+    in_an_outage("-e -i id -i native -o second plain").fails(1, &["in time"]);
+}
+
 fn identity(desk: &Desk) -> String {
     let file = String::from_utf8(desk.read("id")).unwrap();
     format!("-> add-identity {}\n\n", file.lines().last().unwrap())

@@ -216,11 +216,27 @@ fn a_refused_or_stalled_client_holds_up_no_other() {
 }
 
 #[test]
+#[ignore = "needs nohup"]
+fn under_nohup_a_hangup_leaves_it_running() {
+    let desk = served_key();
+    let mut command = desk.script("nohup");
+    command.args("eccctl ssh-agent --key a --socket agent.sock".split(' '));
+    command.stdin(Stdio::null()).stdout(Stdio::null());
+    let mut agent = Agent(command.stderr(Stdio::piped()).spawn().unwrap());
+    assert_eq!(agent.next_note(), "listening on agent.sock\n");
+    kill_process(Pid::from_child(&agent.0), Signal::HUP).unwrap();
+    for _ in 0..10 {
+        assert_eq!(ask(&mut connect(&desk), &[11])[0], 12);
+    }
+    agent.stop(Signal::TERM);
+}
+
+#[test]
 fn the_socket_is_the_owners_and_replaces_only_a_stale_one() {
     let desk = served_key();
     let path = desk.path("agent.sock");
     let start = || desk.run("ssh-agent --key a --socket agent.sock");
-    for signal in [Signal::TERM, Signal::INT, Signal::HUP] {
+    for signal in [Signal::TERM, Signal::INT] {
         let agent = Agent::start(&desk, "--key a");
         assert_eq!(desk.mode("agent.sock"), 0o600);
         start().fails(2, &["another program listens there"]);

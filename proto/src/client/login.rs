@@ -82,18 +82,22 @@ impl Login {
     }
 }
 
+/// The path is never shown, in case a JWT was given for it.
 fn read(path: &Path) -> Result<Jwt, String> {
     // Never regrown, so no copy is left behind.
     let mut bytes = Zeroizing::new(Vec::with_capacity(MAX_FILE_BYTES + 64));
     File::open(path)
         .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        .map_err(|error| format!("cannot read the JWT file: {error}"))?;
     let text = Zeroizing::new(encoding_rs::UTF_8.decode(&bytes).0.into_owned());
     match bytes.len() <= MAX_FILE_BYTES && Login::is_jwt(text.trim()) {
         true => Ok(Zeroizing::new(text.trim().into())),
-        false => Err(format!(
-            "{} must hold one JSON Web Token and nothing else",
-            path.display()
-        )),
+        false => Err("the JWT file must hold one JSON Web Token and nothing else".into()),
     }
+}
+
+#[test]
+fn a_jwt_in_place_of_its_path_is_not_shown() {
+    let error = read(Path::new("eyJhbGci.eyJzdWIi.c2VjcmV0")).unwrap_err();
+    assert!(error.contains("cannot read") && !error.contains("c2VjcmV0"));
 }

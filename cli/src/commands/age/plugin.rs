@@ -64,7 +64,12 @@ impl Plugin {
         };
         if let Err(Blamed(culprit, failure)) = outcome {
             let message = failure.in_one_line();
-            client.tell(&format!("error {culprit}"), message.as_bytes())?;
+            // After an error age tries no further identity, and one of those may need no server.
+            let command = match self.age_plugin {
+                Machine::IdentityV1 if failure.is_outage => "msg".into(),
+                _ => format!("error {culprit}"),
+            };
+            client.tell(&command, message.as_bytes())?;
         }
         stanza::write("done", &[])
     }
@@ -212,7 +217,7 @@ async fn fetch(globals: &Globals, names: &[String]) -> Result<(Runner, Vec<Key>)
     let runner = Runner::remote(globals, Need::Certain).await?;
     let mut keys = Vec::new();
     for (index, name) in names.iter().enumerate() {
-        let key = runner.server().expect("it is remote").key(name).await;
+        let key = runner.stored_key(name).await;
         let key = key.map_err(on_identity(index))?;
         check_algorithm(name, &key.algorithm).map_err(on_identity(index))?;
         keys.push(key);

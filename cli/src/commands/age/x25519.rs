@@ -87,7 +87,7 @@ impl Wrapped {
                 peer_public_key: Some(self.share.clone()),
                 ..Default::default()
             };
-            let secret = runner.run(request).await?.shared_secret.into();
+            let secret = runner.run_paced(request).await?.shared_secret.into();
             let open = |cipher: Cipher<'_>| cipher.open(&[], &self.body);
             if let Some(file_key) = with_cipher(secret, &self.share, &version.public_key, open) {
                 return Ok(Some(file_key));

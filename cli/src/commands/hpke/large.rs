@@ -29,7 +29,7 @@ pub async fn open(
             enc: request.enc.clone(),
             sender_public_key: request.sender_public_key.clone(),
         });
-        let answer = runner.run(decap).await.map_err(explain)?;
+        let answer = runner.run_paced(decap).await.map_err(explain)?;
         if let Some(opened) = suite.open(&Secret::new(answer.shared_secret), request) {
             return Ok(HpkeOpenResponse {
                 key_version: answer.key_version,

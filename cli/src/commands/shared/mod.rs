@@ -4,4 +4,5 @@ pub mod generation;
 pub mod input;
 pub mod message;
 pub mod scope;
+pub mod signals;
 pub mod symmetric;

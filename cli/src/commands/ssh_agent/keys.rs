@@ -1,8 +1,7 @@
 //! The keys on offer. They are read from the server for each request, so a rotation shows at once.
 
-use base64ct::{Base64, Encoding};
 use eccd_engine::algorithm::{Algorithm, KeyType, Purpose};
-use eccd_engine::keyfile::public_key_ssh;
+use eccd_engine::keyfile::public_key_ssh_wire;
 use eccd_proto::v1::SignRequest;
 
 use super::wire::{Identity, Signature};
@@ -52,7 +51,7 @@ impl Keys {
     }
 
     async fn versions_of<'a>(&self, name: &'a str) -> Result<Vec<Version<'a>>> {
-        let key = (self.runner.server().expect("it is remote").key(name)).await?;
+        let key = self.runner.stored_key(name).await?;
         let key_type = key.algorithm.parse().ok().and_then(ssh_type);
         let key_type = key_type.ok_or_else(|| {
             let problem = format!(
@@ -62,15 +61,14 @@ impl Keys {
             Failure::usage(problem).hint("use ed25519, ecdsa-p256, ecdsa-p384 or ecdsa-p521")
         })?;
         let versions = usable_versions(&key).into_iter().map(|version| {
-            let line = public_key_ssh(key_type, &version.public_key)?;
-            let (format, base64) = line.split_once(' ').expect("a type, then the key");
+            let (format, wire) = public_key_ssh_wire(key_type, &version.public_key)?;
             Ok(Version {
                 name,
                 number: version.version,
                 is_current: version.version == key.current_version,
                 is_ecdsa: key_type != KeyType::Ed25519,
-                format: format.into(),
-                key: Base64::decode_vec(base64.trim_end()).expect("it was just encoded"),
+                format,
+                key: wire,
             })
         });
         versions.collect()

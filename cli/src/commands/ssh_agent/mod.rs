@@ -11,14 +11,14 @@ use std::time::Duration;
 
 use clap::Args;
 use tokio::net::UnixStream;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::{JoinSet, LocalSet};
 
 use self::keys::Keys;
 use self::socket::Socket;
 use self::wire::{Answer, Request};
 use crate::args::Globals;
-use crate::failure::{Exit, Failure, Result, note};
+use crate::commands::shared::signals::stop_signal;
+use crate::failure::{Result, note};
 
 /// Half of the usual limit on open files. Further clients wait.
 const MAX_CLIENTS: usize = 512;
@@ -44,21 +44,14 @@ pub struct SshAgent {
 impl SshAgent {
     pub async fn run(self, globals: &Globals) -> Result<()> {
         let keys = Rc::new(Keys::connect(globals, self.key).await?);
-        // Caught before the socket exists, so that no signal leaves it behind.
-        let catch = |kind| {
-            signal(kind).map_err(|error| Failure::new(Exit::Failed, error).about("cannot start"))
-        };
-        let mut interrupt = catch(SignalKind::interrupt())?;
-        let mut terminate = catch(SignalKind::terminate())?;
-        let mut hangup = catch(SignalKind::hangup())?;
+        // Caught before the socket exists, so that neither signal leaves it behind.
+        let stop = stop_signal()?;
         let socket = Socket::bind(&self.socket).await?;
         note(format_args!("listening on {}", self.socket.display()));
         let clients = LocalSet::new();
         tokio::select! {
             _ = clients.run_until(accept(&socket, keys)) => {}
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-            _ = hangup.recv() => {}
+            () = stop => {}
         }
         Ok(())
     }

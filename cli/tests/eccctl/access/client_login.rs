@@ -172,7 +172,7 @@ async fn a_jwt_file_is_read_as_it_was_saved_or_refused_by_name() {
         assert!(
             error
                 .message
-                .ends_with("jwt must hold one JSON Web Token and nothing else")
+                .ends_with("the JWT file must hold one JSON Web Token and nothing else")
         );
     }
 }

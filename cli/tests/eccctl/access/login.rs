@@ -90,7 +90,10 @@ fn login_prints_or_writes_a_token_and_replaces_only_its_own() {
     for (options, word) in [
         ("", "--role"),
         ("--role r", "--jwt-file"),
-        ("--role r --jwt-file absent", "cannot read absent"),
+        (
+            "--role r --jwt-file absent",
+            "cannot read the file of --jwt-file",
+        ),
         ("--role r --jwt-file other", "one JSON Web Token"),
         ("--role r --jwt-file jwt --keep-running", "--out"),
     ] {
@@ -124,6 +127,39 @@ fn any_command_logs_in_and_an_option_beats_a_variable() {
         .fails(2, &["cannot go with"]);
     desk.run("roles list --jwt-file jwt")
         .fails(2, &["needs a role"]);
+}
+
+#[test]
+fn a_secret_in_place_of_its_path_is_not_shown() {
+    let desk = Desk::with_issuer();
+    let jwt = String::from_utf8(desk.read("jwt")).unwrap();
+    let token = desk.ok("tokens create t --keys= --jobs=");
+    for (variable, secret, command) in [
+        ("ECCCTL_JWT_FILE", jwt.trim(), "status --role r"),
+        ("ECCCTL_JWT_FILE", jwt.trim(), "login --role r"),
+        ("ECCCTL_TOKEN_FILE", token.as_str(), "status"),
+    ] {
+        for (help, code) in [("", 2), ("--help", 0)] {
+            let ran = Ran::of(
+                desk.command(&format!("{command} {help}"))
+                    .env(variable, secret),
+            );
+            assert_eq!(ran.code, code);
+            let shown = ran.stdout + &ran.stderr;
+            assert!(
+                shown.contains(variable) && !shown.contains(secret),
+                "{shown}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_empty_jwt_file_variable_is_unset() {
+    let desk = Desk::served(&[]);
+    let run = |arguments| Ran::of(desk.command(arguments).env("ECCCTL_JWT_FILE", ""));
+    run("keys list").ok();
+    run("keys list --role r").fails(2, &["nothing to log in"]);
 }
 
 #[test]

@@ -147,6 +147,15 @@ fn an_aws_secret_goes_to_one_place() {
 
     create("c --aws --out token").fails(2, &["--aws-out"]);
     create("c --aws-out ./token --out token").fails(2, &["one place"]);
+    std::fs::create_dir(desk.path("dir")).unwrap();
+    std::os::unix::fs::symlink(".", desk.path("here")).unwrap();
+    for other in ["dir/../token", "here/token"] {
+        create(&format!("c --out token --aws-out {other} --force")).fails(2, &["one place"]);
+    }
+    create("c --aws-out -").fails(2, &["one place"]);
+    desk.write("admin", desk.server().admin_token());
+    create("c --token-file admin --aws-out admin --force")
+        .fails(2, &["both an input", "--aws-out"]);
     let answer = parse(create("c --aws-out aws --out token --json").ok());
     assert!(answer["token"].is_null() && answer["aws_secret_access_key"].is_null());
     let (file, id) = (

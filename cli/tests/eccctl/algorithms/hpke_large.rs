@@ -102,6 +102,18 @@ fn each_version_that_is_not_retired_is_tried() {
 }
 
 #[test]
+fn trying_the_versions_keeps_to_a_rate() {
+    let desk = stored_key();
+    desk.ok("hpke seal --public-key-file to.pub plain -o sealed");
+    for _ in 0..8 {
+        desk.ok("keys rotate to");
+    }
+    desk.ok("tokens create slow --keys to --jobs * --rate 5 --out token");
+    let opened = desk.ok("hpke open --key to sealed --token-file token");
+    assert_eq!(opened, hex(desk.read("plain")));
+}
+
+#[test]
 fn what_is_wrong_gives_no_plaintext() {
     let desk = stored_key();
     desk.ok("hpke seal --public-key-file to.pub plain -o sealed");

@@ -28,7 +28,7 @@ pub use foreign::describe;
 pub use json::json_member;
 pub use jwk::{Jwk, public_key_jwk};
 pub use load::choose_algorithm;
-pub use openssh::public_key_ssh;
+pub use openssh::{public_key_ssh, public_key_ssh_wire};
 pub use text::hex_line;
 
 /// Room for a key beside a long chain of certificates.

@@ -80,6 +80,19 @@ pub(super) fn read_public(word: &str) -> Result<PublicKeyFile, KeyFileError> {
 
 /// One line of an `authorized_keys` file, without the newline.
 pub fn public_key_ssh(key_type: KeyType, public_key: &[u8]) -> Result<String, KeyFileError> {
+    Ok(ssh_key_of(key_type, public_key)?.to_openssh()?)
+}
+
+/// The name of the key's type, and the key as the SSH protocol sends it.
+pub fn public_key_ssh_wire(
+    key_type: KeyType,
+    public_key: &[u8],
+) -> Result<(String, Vec<u8>), KeyFileError> {
+    let key = ssh_key_of(key_type, public_key)?;
+    Ok((key.algorithm().as_str().into(), key.to_bytes()?))
+}
+
+fn ssh_key_of(key_type: KeyType, public_key: &[u8]) -> Result<PublicKey, KeyFileError> {
     key_type.check_public(public_key)?;
     let key = match key_type {
         KeyType::Ed25519 => KeyData::Ed25519(Ed25519PublicKey::try_from(public_key)?),
@@ -91,5 +104,5 @@ pub fn public_key_ssh(key_type: KeyType, public_key: &[u8]) -> Result<String, Ke
             return Err(KeyFileError::NoSuchForm { key_type, format });
         }
     };
-    Ok(PublicKey::from(key).to_openssh()?)
+    Ok(key.into())
 }
