@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: assemble.sh PROGRAMS ROOT
 # Fills ROOT with the image's files: the two programs, their licences and libraries, and the
-# trusted authorities.
+# trusted authorities. age-plugin-eccd is left out, since the image has no age to run it.
 set -euo pipefail
 programs=$1 root=$2
 
