@@ -98,7 +98,7 @@ fn check_paths(mut matches: &ArgMatches) -> Result<()> {
     };
     let ids = matches
         .ids()
-        .filter(|&id| !OUTPUTS.contains(&id.as_str()) && !(is_login && id == "token_file"));
+        .filter(|&id| !(OUTPUTS.contains(&id.as_str()) || (is_login && id == "token_file")));
     let inputs: Vec<_> = ids.flat_map(|id| paths(id.as_str())).collect();
     if inputs.iter().filter(|path| files::is_dash(path)).count() > 1 {
         return Err(files::two_dashes());
