@@ -1,8 +1,12 @@
-//! A service for hashing, key exchange and signing on elliptic curves.
+//! A key service: it keeps private keys, and signs and decrypts with them.
 //!
 //! [`Server`] is the whole of `eccd`: the [`Service`] of `eccd_engine`, with ports and a key store.
 //!
 //! The modules stand in layers, lowest first, and each imports only those above it in this list.
+
+mod clock;
+
+mod primitives;
 
 mod token_text;
 

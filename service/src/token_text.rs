@@ -1,23 +1,13 @@
 //! The secret of a token: how it is made, recognised and looked up.
 
 use base64ct::{Base64UrlUnpadded, Encoding};
-use eccd_engine::keyfile::Secret;
-use sha2::{Digest as _, Sha256};
 use zeroize::Zeroizing;
 
-pub(crate) fn random_bytes(length: usize) -> Secret {
-    let mut bytes = Zeroizing::new(vec![0; length]);
-    getrandom::fill(&mut bytes).expect("the operating system gives random bytes");
-    bytes
-}
+use crate::primitives::random_bytes;
 
 /// The SHA-256 of a token. A token is 256 random bits, so a fast hash is enough, and what a
 /// look-up by digest leaks does not help to find one.
 pub(crate) type Digest = [u8; 32];
-
-pub(crate) fn digest(token: &[u8]) -> Digest {
-    Sha256::digest(token).into()
-}
 
 /// Lets secret scanners recognise a token.
 const PREFIX: &str = "eccd_";

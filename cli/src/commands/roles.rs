@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser as NonEmpty;
 use clap::{ArgGroup, Args, Subcommand};
-use eccd_engine::keyfile::text;
+use eccd_engine::keyfile::{is_secret_jwk, text};
 use eccd_proto::v1::{
     CreateRoleRequest, DeleteRoleRequest, ListRolesRequest, ListRolesResponse, Role,
 };
@@ -165,7 +165,7 @@ fn read_jwks(path: &Path) -> Result<String> {
     let problem = match &set {
         Err(error) => format!("its JSON is broken at line {}", error.line()),
         Ok(set) => match set["keys"].as_array() {
-            Some(keys) if keys.iter().any(is_secret) => return Err(holds_a_secret(path)),
+            Some(keys) if keys.iter().any(is_secret_jwk) => return Err(holds_a_secret(path)),
             Some(keys) => return Ok(serde_json::json!({"keys": keys}).to_string()),
             None => "it has no list of `keys`".into(),
         },
@@ -176,12 +176,6 @@ fn read_jwks(path: &Path) -> Result<String> {
             "save what the issuer's `jwks_uri` gives, or `kubectl get --raw /openid/v1/jwks`",
         ),
     )
-}
-
-fn is_secret(jwk: &Value) -> bool {
-    ["d", "k", "priv"]
-        .iter()
-        .any(|member| jwk.get(member).is_some())
 }
 
 fn read_authorities(path: &Path) -> Result<String> {

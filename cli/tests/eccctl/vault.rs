@@ -122,18 +122,31 @@ fn an_export_that_does_not_fit_changes_nothing() {
     desk.pipe("keys import other -", &text)
         .fails(2, &["version 1 is another key"]);
     desk.pipe("keys import other -", export(&desk, &[2]).to_string())
-        .fails(2, &["none of these"]);
+        .fails(2, &["none of these", "keys rotate other"]);
     assert_eq!(held(&desk, "other"), json!([1, [1]]));
     desk.pipe("keys import k -", export(&desk, &[2]).to_string())
         .ok();
-    desk.pipe("keys import k -", &text)
-        .fails(2, &["version 1 cannot go below"]);
+    desk.pipe("keys import k -", export(&desk, &[1]).to_string())
+        .fails(2, &["none of these", "newer than this export"]);
     desk.pipe(
         "keys import k - --exportable",
         export(&desk, &[2, 3]).to_string(),
     )
     .fails(2, &["exportable"]);
     assert_eq!(held(&desk, "k"), json!([2, [2]]));
+}
+
+#[test]
+fn a_later_export_passes_over_trimmed_versions_but_no_number_comes_twice() {
+    let desk = Desk::served(&[]);
+    let import = |numbers| desk.pipe("keys import k -", export(&desk, numbers).to_string());
+    import(&[1, 2, 4]).ok();
+    desk.ok("keys delete k --version 1 --yes");
+    import(&[1, 2, 3, 4]).fails(2, &["version 3 cannot go below"]);
+    import(&[1, 2, 4, 5]).fails(0, &["below 2"]);
+    assert_eq!(held(&desk, "k"), json!([5, [2, 4, 5]]));
+    desk.ok("keys delete k --yes");
+    import(&[1, 2]).fails(2, &["above 5", "another name"]);
 }
 
 #[test]

@@ -718,6 +718,8 @@ type KeyVersion struct {
 	ActivatesAt time.Time `json:"activates_at,omitzero" optional:"true"`
 	// When a job last used it. Other replicas' uses show within about a minute.
 	LastUsedAt time.Time `json:"last_used_at,omitzero" optional:"true"`
+	// When a retired version is to be destroyed, as AWS KMS's ScheduleKeyDeletion has asked.
+	DeletesAt time.Time `json:"deletes_at,omitzero" optional:"true"`
 }
 
 // The public side of a stored key.

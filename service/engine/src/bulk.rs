@@ -23,10 +23,6 @@ pub struct Bulk<'a> {
     started: usize,
 }
 
-fn invalid(message: String) -> Error {
-    Error::new(Reason::InvalidField, message)
-}
-
 /// The number of rows, which all columns must agree on.
 pub(crate) fn count_rows(columns: &[Column]) -> Result<usize> {
     let message = "missing field `columns`, which must not be empty";
@@ -39,7 +35,9 @@ pub(crate) fn count_rows(columns: &[Column]) -> Result<usize> {
             .iter()
             .any(|earlier| earlier.field == column.field)
         {
-            return Err(invalid(format!("there are two columns for `{name}`")));
+            return Err(Error::invalid(format!(
+                "there are two columns for `{name}`"
+            )));
         }
         if column.rows() != first.rows() {
             let (rows, first, first_rows) = (column.rows(), first.field.name, first.rows());
@@ -84,7 +82,7 @@ pub(crate) fn charge_shared(
         shared += if info.name.ends_with("key") { 0 } else { bytes };
     });
     if let Some(name) = twice {
-        return Err(invalid(format!(
+        return Err(Error::invalid(format!(
             "`{name}` is given both in `job` and as a column"
         )));
     }

@@ -120,11 +120,20 @@ fn size(text: &str) -> Result<usize, String> {
     }
 }
 
+/// A time with its units. humantime panics on a sum of just 2^64 seconds, which takes a number of
+/// twelve digits or six of eleven.
+pub fn parse_time(text: &str) -> Option<Duration> {
+    let mut numbers = text.split(|letter: char| letter.is_alphabetic());
+    let is_short = |part: &str| part.bytes().filter(u8::is_ascii_digit).count() < 12;
+    let is_safe = text.len() <= 64 && numbers.all(is_short);
+    humantime::parse_duration(is_safe.then_some(text)?).ok()
+}
+
 /// Bounded, so that adding one to a clock's reading cannot overflow.
 pub fn duration(text: &str) -> Result<Duration, String> {
     const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
-    match humantime::parse_duration(text) {
-        Ok(time) if time <= YEAR => Ok(time),
+    match parse_time(text) {
+        Some(time) if time <= YEAR => Ok(time),
         _ => Err("give a time of at most a year with its unit, such as 500us, 2ms or 30s".into()),
     }
 }

@@ -17,7 +17,7 @@ pub use self::maintenance::{Destination, Maintenance};
 pub use self::ports::{Timeouts, TlsConfig};
 pub use self::store::{DatabaseUrl, ShellCommand, StoreConfig};
 
-/// A service for hashing, key exchange and signing on elliptic curves
+/// A key service: it keeps your private keys, and signs and decrypts with them for your programs
 #[derive(Clone, Debug, Parser)]
 #[command(name = "eccd", version)]
 pub struct Config {

@@ -62,7 +62,7 @@ pub struct StoreConfig {
 
 /// The store is read four times a second, so a shorter limit would stop a healthy server.
 fn staleness(text: &str) -> Result<Duration, &'static str> {
-    let time = humantime::parse_duration(text).ok();
+    let time = eccd_engine::settings::parse_time(text);
     time.filter(|time| time.as_secs() >= 1)
         .ok_or("give a time of at least 1s with its unit, such as 30s or 15m")
 }

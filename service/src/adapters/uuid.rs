@@ -4,21 +4,14 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::custody::keys::as_uuid;
-use crate::token_text::{digest, random_bytes};
-
-/// The bytes of each group of digits.
-const GROUPS: [usize; 5] = [4, 2, 2, 2, 6];
+use crate::primitives::{digest, random_bytes};
 
 pub(super) struct Uuid([u8; 36]);
 
 impl Uuid {
     pub fn of(bytes: &[u8; 16]) -> Self {
-        let (mut text, mut done) = ([b'-'; 36], 0);
-        for (dashes, length) in GROUPS.into_iter().enumerate() {
-            let digits = &mut text[2 * done + dashes..];
-            base16ct::lower::encode(&bytes[done..][..length], digits).expect("there is room");
-            done += length;
-        }
+        let mut text = [0; 36];
+        (uuid::Uuid::from_bytes(*bytes).hyphenated()).encode_lower(&mut text);
         Self(text)
     }
 
@@ -33,14 +26,8 @@ impl Uuid {
     }
 
     pub fn read(text: &str) -> Option<[u8; 16]> {
-        let (mut bytes, mut done) = ([0; 16], 0);
-        let mut groups = text.as_bytes().split(|byte| *byte == b'-');
-        for length in GROUPS {
-            let digits = groups.next().filter(|digits| digits.len() == 2 * length)?;
-            base16ct::mixed::decode(digits, &mut bytes[done..]).ok()?;
-            done += length;
-        }
-        groups.next().is_none().then_some(bytes)
+        let id: uuid::fmt::Hyphenated = text.parse().ok()?;
+        Some(id.into_uuid().into_bytes())
     }
 
     pub fn as_str(&self) -> &str {

@@ -284,7 +284,7 @@ pub async fn list_keys(caller: Caller, request: ListKeysRequest) -> Result<ListK
 
 // Applications poll the reads below, so only their failures are recorded.
 
-fn audit_failure<T>(
+pub fn audit_failure<T>(
     action: &'static str,
     caller: &Caller,
     name: &str,

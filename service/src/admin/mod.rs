@@ -87,9 +87,12 @@ impl Action {
         if let Ok(answer) = &outcome {
             describe(answer, &mut self.details);
         }
-        let error = outcome.as_ref().err();
-        audit::admin(self.action, &self.caller, &self.name, self.details, error);
+        self.record(outcome.as_ref().err());
         outcome
+    }
+
+    fn record(self, error: Option<&Error>) {
+        audit::admin(self.action, &self.caller, &self.name, self.details, error);
     }
 }
 

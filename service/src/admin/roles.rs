@@ -14,26 +14,24 @@ use zeroize::Zeroizing;
 use super::tokens::{describe_rights, lifetime, list_credentials, revoke, rights};
 use super::{Action, no_details, required_name, view};
 use crate::access::{Applicant, Caller, Grant, check_admission};
+use crate::clock::now_ms;
 use crate::custody::keys::{Draft, Kind};
-use crate::custody::store::now_ms;
 use crate::custody::tokens::{Admission, JwtRules, KeyAddress, KeySource};
 use crate::observe::audit::Details;
-use crate::token_text::digest;
+use crate::primitives::digest;
 
 const LONGEST_LOGIN: Duration = Duration::from_hours(24);
 const MAX_TEXT_BYTES: usize = 1024;
 const MAX_CA_BYTES: usize = 64 << 10;
 const MAX_CLAIMS: usize = 32;
 
-fn invalid(message: impl Into<String>) -> Error {
-    Error::new(Reason::InvalidField, message.into())
-}
-
 fn optional(field: &str, text: &str, longest: usize) -> Result<Option<String>> {
     match text.len() {
         0 => Ok(None),
         length if length <= longest => Ok(Some(text.into())),
-        _ => Err(invalid(format!("`{field}` has at most {longest} bytes"))),
+        _ => Err(Error::invalid(format!(
+            "`{field}` has at most {longest} bytes"
+        ))),
     }
 }
 
@@ -94,7 +92,7 @@ fn admission(grant: &Grant, request: &CreateRoleRequest) -> Result<Admission> {
     let is_long =
         |(name, pattern): (&String, &String)| name.len().max(pattern.len()) > MAX_TEXT_BYTES;
     if request.claims.len() > MAX_CLAIMS || request.claims.iter().any(is_long) {
-        return Err(invalid(format!(
+        return Err(Error::invalid(format!(
             "`claims` has at most {MAX_CLAIMS} members, of {MAX_TEXT_BYTES} bytes each"
         )));
     }
@@ -140,7 +138,7 @@ pub async fn create_role(caller: Caller, request: CreateRoleRequest) -> Result<R
         let custody = grant.manager()?;
         let ttl_ms = |ttl| {
             lifetime(ttl, LONGEST_LOGIN)
-                .ok_or_else(|| invalid("`ttl` must lie between 0.001s and a day"))
+                .ok_or_else(|| Error::invalid("`ttl` must lie between 0.001s and a day"))
         };
         let draft = Draft {
             name: required_name(&request.name)?,

@@ -46,6 +46,7 @@ pub(super) fn key(key: &StoredKey) -> v1::Key {
         last_used_at: Some(version.last_use.latest())
             .filter(|time| *time > 0)
             .map(at_second),
+        deletes_at: version.notes().deletes_at.map(at_second),
         activates_at: key
             .activations
             .iter()

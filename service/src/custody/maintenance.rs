@@ -11,8 +11,12 @@ fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-fn describe(&Contents { keys, tokens, .. }: &Contents) -> String {
-    format!("{} and {}", count(keys, "key"), count(tokens, "token"))
+fn describe(contents: &Contents) -> String {
+    let (keys, tokens) = (count(contents.keys, "key"), count(contents.tokens, "token"));
+    match contents.roles {
+        0 => format!("{keys} and {tokens}"),
+        roles => format!("{keys}, {tokens} and {}", count(roles, "role")),
+    }
 }
 
 /// Gives what to tell the operator.

@@ -10,7 +10,7 @@ use eccd_proto::v1::{CreateKeyRequest, GetKeyRequest, Key, RotateKeyRequest};
 
 use super::{NewKey, create, rotate};
 use crate::args::Globals;
-use crate::failure::{Failure, Result, reason_of};
+use crate::failure::{Failure, Result, note, reason_of};
 use crate::files;
 use crate::key_args::{JobKey, PassphraseArgs};
 use crate::server::Server;
@@ -95,11 +95,20 @@ impl Imported {
                     version,
                     ..new.request(key.algorithm())
                 };
-                create(server, request).await
+                create_numbered(server, request).await
             }
             Self::Export(versions) => store_export(server, new, &versions).await,
         }
     }
+}
+
+async fn create_numbered(server: &Server, request: CreateKeyRequest) -> Result<Key> {
+    const USED: &str = "a deleted key of this name had that number; import under another name";
+    let explain = |failure: Failure| match failure.message.contains("`version` must be above") {
+        true => failure.hint(USED),
+        false => failure,
+    };
+    create(server, request).await.map_err(explain)
 }
 
 async fn find(server: &Server, name: &str) -> Result<Option<Key>> {
@@ -113,28 +122,49 @@ async fn find(server: &Server, name: &str) -> Result<Option<Key>> {
     found.await
 }
 
-/// How many of `versions` an earlier import has stored in `key`. Refuses any other key.
+/// How many of `versions` an earlier import has dealt with. Refuses any other key.
 fn already_stored(key: &Key, new: &NewKey, versions: &[(u32, PrivateKey)]) -> Result<usize> {
-    let refusal = |problem: String| {
+    const RENAME: &str = "import under another name";
+    let refusal = |problem: &str, hint: &str| {
         let problem = format!("the key `{}` exists, and {problem}", key.name);
-        Err(Failure::usage(problem).hint("nothing was changed; import under another name"))
+        Err(Failure::usage(problem).hint(format!("nothing was changed; {hint}")))
     };
-    let newest = key.versions.last().map_or(0, |version| version.version);
+    if key.algorithm != versions[0].1.algorithm().name() {
+        return refusal(&format!("is for {}", key.algorithm), RENAME);
+    }
+    let [oldest, newest] =
+        [key.versions.first(), key.versions.last()].map(|held| held.map_or(0, |held| held.version));
+    let trimmed = versions.partition_point(|(number, _)| *number < oldest);
     let count = versions.partition_point(|(number, _)| *number <= newest);
-    if count == 0 || key.algorithm != versions[0].1.algorithm().name() {
-        return refusal("has none of these versions".into());
+    // Only a version that both have shows that they are one key.
+    if trimmed == count {
+        let if_same = match versions.get(count) {
+            Some((next, _)) => format!(
+                "export version {next} alone, add it with `eccctl keys rotate {} --now --import FILE`, and run this again",
+                key.name
+            ),
+            None => "it is newer than this export".into(),
+        };
+        let hint = format!("if it is the same key, {if_same}; if not, {RENAME}");
+        return refusal("has none of these versions", &hint);
     }
-    for (number, given) in &versions[..count] {
-        match key.versions.iter().find(|held| held.version == *number) {
-            Some(held) if held.public_key == given.public_key() => {}
-            Some(_) => return refusal(format!("its version {number} is another key")),
-            None => return refusal(format!("version {number} cannot go below its {newest}")),
-        }
+    for (number, given) in &versions[trimmed..count] {
+        let problem = match key.versions.iter().find(|held| held.version == *number) {
+            Some(held) if held.public_key == given.public_key() => continue,
+            Some(_) => format!("its version {number} is another key"),
+            None => format!("version {number} cannot go below its {newest}"),
+        };
+        return refusal(&problem, RENAME);
     }
-    match (key.exportable, new.exportable) {
-        (false, true) => refusal("cannot become exportable".into()),
-        _ => Ok(count),
+    if new.exportable && !key.exportable {
+        return refusal("cannot become exportable", RENAME);
     }
+    if trimmed > 0 {
+        note(format_args!(
+            "left out the versions below {oldest}, the oldest that the key has here"
+        ));
+    }
+    Ok(count)
 }
 
 /// Each version is one change to the store, so a second run goes on where the first has stopped.
@@ -152,7 +182,7 @@ async fn store_export(server: &Server, new: NewKey, versions: &[(u32, PrivateKey
                 version: Some(*number),
                 ..CreateKeyRequest::default()
             };
-            create(server, request).await?;
+            create_numbered(server, request).await?;
             1
         }
     };

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use eccd_engine::algorithm::Algorithm;
+use eccd_engine::settings::parse_time;
 use eccd_proto::v1::{
     ConfigureKeyRequest, CreateKeyRequest, GetJwksRequest, GetKeyRequest, Key, KeyVersionRequest,
     RotateKeyRequest,
@@ -176,7 +177,7 @@ impl Settings {
 }
 
 fn period(text: &str) -> Result<eccd_proto::Duration, String> {
-    let period = humantime::parse_duration(text).map_err(|error| error.to_string())?;
+    let period = parse_time(text).ok_or("give a time with its unit, such as 30d")?;
     period.try_into().map_err(|_| "it is too long".into())
 }
 
@@ -239,11 +240,7 @@ impl Keys {
                     .admin(async |admin| admin.activate_key(version.request()).await)
                     .await?
             }
-            Self::Retire(version) => {
-                server
-                    .admin(async |admin| admin.retire_key(version.request()).await)
-                    .await?
-            }
+            Self::Retire(version) => retire(&server, version).await?,
             Self::Restore(version) => {
                 server
                     .admin(async |admin| admin.restore_key(version.request()).await)
@@ -276,6 +273,20 @@ async fn rotate(server: &Server, request: RotateKeyRequest) -> Result<Key> {
     server
         .admin(async |admin| admin.rotate_key(request).await)
         .await
+}
+
+async fn retire(server: &Server, version: Version) -> Result<Key> {
+    let number = version.version;
+    let key = server
+        .admin(async |admin| admin.retire_key(version.request()).await)
+        .await?;
+    if number == Some(key.current_version) {
+        note(format_args!(
+            "that was the current version, so `{}` is disabled until `keys restore`, `activate` or `rotate`",
+            key.name
+        ));
+    }
+    Ok(key)
 }
 
 async fn export(

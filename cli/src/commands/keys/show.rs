@@ -46,6 +46,17 @@ pub async fn list(globals: &Globals, server: &Server) -> Result<()> {
     ))
 }
 
+/// As `--rotation-period` takes it, and with no months, which are not whole days.
+fn in_units(period: Duration) -> String {
+    let mut left = period.as_secs();
+    let parts = [(86_400, 'd'), (3600, 'h'), (60, 'm'), (1, 's')].map(|(length, unit)| {
+        let count = left / length;
+        left %= length;
+        (count > 0).then(|| format!("{count}{unit}"))
+    });
+    parts.into_iter().flatten().collect()
+}
+
 pub fn describe(key: Key) -> String {
     let exportable = if key.exportable {
         "exportable"
@@ -58,7 +69,7 @@ pub fn describe(key: Key) -> String {
     let settings = [
         key.published.then(|| ", published".into()),
         key.protected.then(|| ", protected".into()),
-        period.map(|period| format!(", rotates every {}", humantime::format_duration(period))),
+        period.map(|period| format!(", rotates every {}", in_units(period))),
     ];
     let settings: String = settings.into_iter().flatten().collect();
     let waiting = key
@@ -70,6 +81,14 @@ pub fn describe(key: Key) -> String {
         format!("version {}: becomes current at {time}\n", version.version)
     });
     let waiting: String = waiting.collect();
+    let doomed = key.versions.iter().filter_map(|version| {
+        let time = table::time(Some(version.deletes_at?));
+        let number = version.version;
+        Some(format!(
+            "version {number}: will be deleted at {time}; `keys restore` cancels that\n"
+        ))
+    });
+    let doomed: String = doomed.collect();
     let stateful = key.versions.iter().filter_map(|version| {
         let state = match (version.generated_percent?, version.signatures_left?) {
             _ if version.closed() => "closed; it only verifies".into(),
@@ -95,7 +114,39 @@ pub fn describe(key: Key) -> String {
         &[0],
     );
     format!(
-        "{}: {}, {exportable}{settings}\n{versions}{waiting}{stateful}",
+        "{}: {}, {exportable}{settings}\n{versions}{waiting}{doomed}{stateful}",
         key.name, key.algorithm
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use eccd_proto::Timestamp;
+    use eccd_proto::v1::KeyVersion;
+
+    use super::*;
+
+    #[test]
+    fn a_pending_deletion_is_shown() {
+        let version = KeyVersion {
+            version: 2,
+            deletes_at: Some(Timestamp {
+                seconds: 86_400,
+                nanos: 0,
+            }),
+            ..KeyVersion::default()
+        };
+        let shown = describe(Key {
+            versions: vec![version],
+            ..Key::default()
+        });
+        assert!(shown.contains("version 2: will be deleted at 1970-01-02T00:00:00Z"));
+    }
+
+    #[test]
+    fn a_period_reads_as_it_is_typed() {
+        for text in ["90d", "1d12h", "1h30m5s"] {
+            assert_eq!(in_units(humantime::parse_duration(text).unwrap()), text);
+        }
+    }
 }

@@ -12,12 +12,15 @@ fn json(desk: &Desk, arguments: &str) -> Value {
 fn a_key_is_published_protected_and_given_a_period() {
     let desk = Desk::served(&[]);
     let made = desk.ok("keys create --published k --protected --rotation-period 30d");
-    assert!(made.contains("published, protected, rotates every 30days"));
+    assert!(made.contains("published, protected, rotates every 30d\n"));
     assert!(
         desk.ok("keys rotate k")
             .contains("version 2: becomes current at")
     );
     assert_eq!(json(&desk, "keys rotate k --now")["current_version"], 3);
+    assert_eq!(desk.run("keys retire k --version 1").stderr, "");
+    desk.run("keys retire k --version 3")
+        .fails(0, &["`k` is disabled"]);
     desk.run("keys delete k --yes").fails(1, &["protected"]);
     let key = json(&desk, "keys config k --protected=false --rotation-period 0");
     assert!(key["published"] == true && key["rotation_period"].is_null());

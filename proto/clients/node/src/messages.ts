@@ -463,6 +463,8 @@ export interface KeyVersion {
   activatesAt?: Date;
   /** When a job last used it. Other replicas' uses show within about a minute. */
   lastUsedAt?: Date;
+  /** When a retired version is to be destroyed, as AWS KMS's ScheduleKeyDeletion has asked. */
+  deletesAt?: Date;
 }
 
 /** The public side of a stored key. */

@@ -364,6 +364,7 @@ const KeyVersion: Field[] = [
   { name: "closed", wire: "closed", kind: "bool", optional: true },
   { name: "activatesAt", wire: "activates_at", kind: "Timestamp", optional: true },
   { name: "lastUsedAt", wire: "last_used_at", kind: "Timestamp", optional: true },
+  { name: "deletesAt", wire: "deletes_at", kind: "Timestamp", optional: true },
 ];
 
 const Key: Field[] = [

@@ -48,6 +48,14 @@ impl Error {
         Self::new(Reason::MissingField, format!("missing field `{field}`"))
     }
 
+    pub fn invalid(message: impl Into<Cow<'static, str>>) -> Self {
+        Self::new(Reason::InvalidField, message)
+    }
+
+    pub fn must_be(field: &str, wanted: impl fmt::Display) -> Self {
+        Self::invalid(format!("`{field}` must be {wanted}"))
+    }
+
     /// `field` was given, but has no use with `context`.
     pub fn unused(field: &str, context: impl fmt::Display) -> Self {
         Self::new(

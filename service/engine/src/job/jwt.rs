@@ -22,10 +22,6 @@ const MAX_HEADER_BYTES: usize = 8 << 10;
 /// `alg` and `kid` belong to the key, and `b64` would change what is signed (RFC 7797).
 const RESERVED: [&str; 3] = ["alg", "kid", "b64"];
 
-fn invalid(message: impl Into<String>) -> Error {
-    Error::new(Reason::InvalidField, message.into())
-}
-
 pub fn prepare(request: JwtSignRequest, cx: &mut Context<'_>) -> Result<Prepared> {
     required("key", Some(()).filter(|()| !request.key.is_empty()))?;
     let version = cx.stored_version(&request.key, |key| key.version(request.key_version))?;
@@ -81,12 +77,11 @@ fn header(alg: &str, kid: &str, further: &str) -> Result<Vec<u8>> {
     }
     let members: BTreeMap<String, &RawValue> = match further {
         "" => BTreeMap::new(),
-        text => {
-            serde_json::from_str(text).map_err(|_| invalid("`header` must be a JSON object"))?
-        }
+        text => serde_json::from_str(text)
+            .map_err(|_| Error::invalid("`header` must be a JSON object"))?,
     };
     if let Some(name) = RESERVED.iter().find(|name| members.contains_key(**name)) {
-        return Err(invalid(format!("`header` may not set `{name}`")));
+        return Err(Error::invalid(format!("`header` may not set `{name}`")));
     }
     let typ = if members.contains_key("typ") {
         ""
@@ -108,7 +103,7 @@ fn check_claims(claims: &[u8]) -> Result<()> {
     let object = text.and_then(|text| serde_json::from_str::<IgnoredAny>(text).ok());
     object
         .map(drop)
-        .ok_or_else(|| invalid("`claims` must be a JSON object"))
+        .ok_or_else(|| Error::invalid("`claims` must be a JSON object"))
 }
 
 /// A token is a credential, so it is encoded in constant time.

@@ -23,6 +23,13 @@ struct Members {
     r#priv: Option<Zeroizing<String>>,
 }
 
+/// Whether a JWK of any type holds a private or a symmetric key.
+pub fn is_secret_jwk(jwk: &serde_json::Value) -> bool {
+    ["d", "k", "priv"]
+        .iter()
+        .any(|member| jwk.get(member).is_some())
+}
+
 fn malformed(cause: impl std::fmt::Display) -> KeyFileError {
     KeyFileError::malformed("JWK", cause)
 }

@@ -26,7 +26,7 @@ pub use asn1::{private_key_pem, public_key_der, public_key_pem, read_spki};
 pub use error::KeyFileError;
 pub use foreign::describe;
 pub use json::json_member;
-pub use jwk::{Jwk, public_key_jwk};
+pub use jwk::{Jwk, is_secret_jwk, public_key_jwk};
 pub use load::choose_algorithm;
 pub use openssh::{public_key_ssh, public_key_ssh_wire};
 pub use text::hex_line;

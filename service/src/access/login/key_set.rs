@@ -1,5 +1,6 @@
 //! An issuer's JWK Set. Each key says which algorithms it is for; a token cannot choose another.
 
+use eccd_engine::keyfile::is_secret_jwk;
 use jsonwebtoken::jwk::{AlgorithmParameters, EllipticCurve, Jwk, KeyOperations, PublicKeyUse};
 use jsonwebtoken::{Algorithm, AlgorithmFamily, DecodingKey, Header};
 use serde::Deserialize;
@@ -76,10 +77,7 @@ impl KeySet {
     /// For a role's own set, which is shown to whoever lists the role.
     pub fn check(text: &str) -> Result<(), String> {
         let members = members(text.as_bytes())?;
-        if members
-            .iter()
-            .any(|key| key.get("d").or(key.get("k")).is_some())
-        {
+        if members.iter().any(is_secret_jwk) {
             return Err("holds a private or symmetric key; give public keys only".into());
         }
         let usable = members.iter().find_map(Key::of).map(drop);
@@ -92,5 +90,18 @@ impl KeySet {
                 && (header.kid.is_none() || key.id.is_none() || key.id == header.kid)
         };
         self.0.iter().filter(fits).map(|key| &key.key)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_role_takes_no_set_with_a_secret() {
+        for member in ["d", "k", "priv"] {
+            let problem = KeySet::check(&format!(r#"{{"keys": [{{"{member}": "AA"}}]}}"#));
+            assert!(problem.unwrap_err().contains("private"), "{member}");
+        }
     }
 }

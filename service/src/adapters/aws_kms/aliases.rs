@@ -1,6 +1,6 @@
 //! Making, moving and deleting an alias.
 
-use eccd_engine::error::Result;
+use eccd_engine::error::{Error, Result};
 use eccd_engine::keys::name;
 use serde_json::json;
 
@@ -13,8 +13,7 @@ use crate::custody::keys::{AliasChange, Place, is_alias_name};
 use crate::serve::Answer;
 
 /// Without its `alias/`.
-fn alias_name(call: Call<'_>, fields: &mut Fields) -> Result<String> {
-    call.caller.grant()?.manager()?;
+fn alias_name(fields: &mut Fields) -> Result<String> {
     match fields.required("AliasName")?.strip_prefix(ALIAS) {
         Some(name) if is_alias_name(name) && !name.starts_with("aws/") => Ok(name.into()),
         _ => Err(Exception::InvalidAliasName.with(format!(
@@ -34,19 +33,19 @@ pub(super) async fn point(
     mut fields: Fields<'_>,
     change: fn(Place) -> AliasChange,
 ) -> Result<Answer> {
-    let (alias, target) = (
-        alias_name(call, &mut fields)?,
-        fields.required("TargetKeyId")?,
-    );
+    let (alias, target) = (alias_name(&mut fields)?, fields.required("TargetKeyId")?);
     fields.finish()?;
-    let target = Reference::read_id(call, &target)?
-        .find_visible(call)
-        .await?;
+    let record = |place: Option<Place>, error: &Error| {
+        let change = change(place.unwrap_or_default());
+        admin::alias_refused(call.caller, &alias, &change, error);
+    };
+    let target = Reference::read_id(call, &target)?;
+    let target = target.find_to_change(call, record).await?;
     apply(call, alias, change(target.place())).await
 }
 
 pub(super) async fn delete(call: Call<'_>, mut fields: Fields<'_>) -> Result<Answer> {
-    let alias = alias_name(call, &mut fields)?;
+    let alias = alias_name(&mut fields)?;
     fields.finish()?;
     apply(call, alias, AliasChange::Delete).await
 }

@@ -36,14 +36,10 @@ impl<'de> Visitor<'de> for Fields<'de> {
     }
 }
 
-pub(super) fn invalid(field: &str, wanted: impl fmt::Display) -> Error {
-    Error::new(Reason::InvalidField, format!("`{field}` must be {wanted}"))
-}
-
 fn parse<'a, T: Deserialize<'a>>(name: &str, json: &'a str, wanted: &str) -> Result<T> {
     serde_json::from_str(json).map_err(|_| Error {
         reason: Reason::InvalidJson,
-        ..invalid(name, wanted)
+        ..Error::must_be(name, wanted)
     })
 }
 
@@ -83,7 +79,7 @@ impl<'a> Fields<'a> {
     pub fn number(&mut self, name: &str, (least, most): (i64, i64)) -> Result<Option<i64>> {
         match self.value(name, "an integer")? {
             Some(number) if !(least..=most).contains(&number) => {
-                Err(invalid(name, format_args!("from {least} to {most}")))
+                Err(Error::must_be(name, format_args!("from {least} to {most}")))
             }
             number => Ok(number),
         }
@@ -116,7 +112,10 @@ impl<'a> Fields<'a> {
         };
         match bytes.len() <= most {
             true => Ok(bytes),
-            false => Err(invalid(name, format_args!("at most {most} bytes long"))),
+            false => Err(Error::must_be(
+                name,
+                format_args!("at most {most} bytes long"),
+            )),
         }
     }
 

@@ -14,7 +14,7 @@ use http::StatusCode;
 
 use super::Call;
 use super::answers::{self, Exception, Members};
-use super::fields::{Fields, invalid};
+use super::fields::Fields;
 use super::names::{Found, Reference};
 use super::specs::{ED25519_PH, Usage};
 use crate::serve::{Answer, Exchange};
@@ -79,14 +79,14 @@ fn signed(fields: &mut Fields, found: &Found, algorithm: &str) -> Result<SignReq
                 _ if prehash => ", PRE_HASH or DIGEST",
                 _ => "",
             };
-            return Err(invalid(
+            return Err(Error::must_be(
                 "MessageType",
                 format_args!("RAW{others} with {algorithm}"),
             ));
         }
     };
     if message.len() != length {
-        return Err(invalid(
+        return Err(Error::must_be(
             "Message",
             format_args!("{length} bytes long as a {kind} for {algorithm}"),
         ));
@@ -117,7 +117,7 @@ fn derive(fields: &mut Fields, found: &Found, _: &str) -> Result<Request> {
     let peer = keyfile::read_spki(&fields.bytes("PublicKey", MAX_PUBLIC_KEY)?).ok();
     let Some(peer) = peer.filter(|peer| peer.key_type == found.key.algorithm.key_type()) else {
         let wanted = format_args!("a SubjectPublicKeyInfo in DER, for {}", found.spec.name);
-        return Err(invalid("PublicKey", wanted));
+        return Err(Error::must_be("PublicKey", wanted));
     };
     let (key, key_version) = key_fields(found);
     Ok(Request::Exchange(ExchangeRequest {
@@ -170,7 +170,7 @@ pub(super) async fn run(
     let reference = Reference::read(call, &key_id)?;
     let found = reference.find(call, |name| exchange.key(name))?;
     found.check_enabled()?;
-    let [_, algorithm_field, _] = operation.usage.names();
+    let algorithm_field = operation.usage.algorithm_field();
     let algorithm = found
         .spec
         .choose(operation.usage, &fields.required(algorithm_field)?)?;

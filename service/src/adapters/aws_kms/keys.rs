@@ -1,23 +1,22 @@
 //! Making, reading and changing one key.
 
-use eccd_engine::error::{Error, Reason, Result};
+use eccd_engine::error::{Error, Result};
 use eccd_engine::keyfile;
-use eccd_engine::keys::{State, name};
+use eccd_engine::keys::State;
 use http::HeaderValue;
 use serde_json::{Value, json};
 
 use super::Call;
 use super::answers::success;
-use super::fields::{Fields, invalid};
+use super::fields::Fields;
 use super::names::{Found, Home, Reference};
+use super::new_name::new_name;
 use super::specs::Spec;
 use super::unserved::{IMPORTS, unsupported};
-use crate::access::Grant;
 use crate::admin;
-use crate::custody::keys::VersionChange;
-use crate::custody::store::now_ms;
+use crate::clock::now_seconds;
+use crate::custody::keys::{Place, VersionChange};
 use crate::serve::Answer;
-use crate::token_text::random_bytes;
 
 /// In characters.
 const MAX_DESCRIPTION: usize = 8192;
@@ -27,7 +26,7 @@ const WAITING_DAYS: (i64, i64) = (7, 30);
 
 pub(super) fn description(fields: &mut Fields) -> Result<Option<String>> {
     match fields.text("Description")? {
-        Some(text) if text.chars().count() > MAX_DESCRIPTION => Err(invalid(
+        Some(text) if text.chars().count() > MAX_DESCRIPTION => Err(Error::must_be(
             "Description",
             format_args!("at most {MAX_DESCRIPTION} characters long"),
         )),
@@ -37,11 +36,11 @@ pub(super) fn description(fields: &mut Fields) -> Result<Option<String>> {
 
 /// Adds what `DescribeKey` and `GetPublicKey` both say. A header names the key as eccd does.
 fn about(found: &Found, mut facts: Value, wrap: fn(Value) -> Value) -> Answer {
-    let (spec, [usage, _, algorithms]) = (found.spec, found.spec.usage.names());
+    let spec = found.spec;
     facts["KeySpec"] = spec.name.into();
     facts["CustomerMasterKeySpec"] = spec.name.into();
-    facts["KeyUsage"] = usage.into();
-    facts[algorithms] = spec.offers.into();
+    facts["KeyUsage"] = spec.usage.name().into();
+    facts[spec.usage.offers_field()] = spec.offers.into();
     let (mut answer, (name, number)) = (success(wrap(facts)), found.place());
     if let Ok(place) = HeaderValue::try_from(format!("{name}:{number}")) {
         answer.headers_mut().insert("eccd-key", place);
@@ -73,42 +72,18 @@ fn metadata(found: &Found, home: Home) -> Answer {
     about(found, facts, |facts| json!({"KeyMetadata": facts}))
 }
 
-/// A free name in the caller's `manage`, and if possible in its `keys` too: the first pattern with
-/// something random for its star.
-fn new_name(grant: &Grant) -> Result<String> {
-    let random = format!("kms-{}", base16ct::lower::encode_string(&random_bytes(8)));
-    let Some(holder) = grant.scoped() else {
-        return Ok(random);
-    };
-    let rights = &holder.token.rights;
-    let patterns = [rights.keys.patterns(), rights.manage.patterns()].concat();
-    let (starred, plain): (Vec<_>, Vec<_>) = patterns.iter().partition(|text| text.contains('*'));
-    let is_free = |name: &String| {
-        name::is_valid(name)
-            && holder.may(|rights| rights.manage.contains(name))
-            && (grant.place_of_alias(name)).is_err_and(|error| error.reason == Reason::KeyNotFound)
-    };
-    let names = starred
-        .into_iter()
-        .map(|text| text.replacen('*', &random, 1).replace('*', ""));
-    names
-        .chain(plain.into_iter().cloned())
-        .find(is_free)
-        .ok_or_else(|| {
-            let message = "this token's `manage` has no free name; give it a pattern with `*`";
-            Error::new(Reason::TooManyElements, message)
-        })
-}
-
 pub(super) async fn create(call: Call<'_>, mut fields: Fields<'_>) -> Result<Answer> {
     let grant = call.caller.grant()?;
-    grant.manager()?;
+    admin::audit_failure("create_key", call.caller, "", grant.manager())?;
     let spec = match (
         fields.text("KeySpec")?,
         fields.text("CustomerMasterKeySpec")?,
     ) {
         (Some(_), Some(_)) => {
-            return Err(invalid("CustomerMasterKeySpec", "left out with `KeySpec`"));
+            return Err(Error::must_be(
+                "CustomerMasterKeySpec",
+                "left out with `KeySpec`",
+            ));
         }
         (new, old) => new.or(old).unwrap_or("SYMMETRIC_DEFAULT".into()),
     };
@@ -157,11 +132,13 @@ pub(super) async fn public_key(call: Call<'_>, mut fields: Fields<'_>) -> Result
 
 /// Gives the key's ARN.
 async fn apply(call: Call<'_>, mut fields: Fields<'_>, change: VersionChange) -> Result<String> {
-    call.caller.grant()?.manager()?;
     let key_id = fields.required("KeyId")?;
     fields.finish()?;
     let reference = Reference::read_id(call, &key_id)?;
-    let found = reference.find_visible(call).await?;
+    let record = |place: Option<Place>, error: &Error| {
+        admin::version_refused(call.caller, place.as_ref(), &change, error);
+    };
+    let found = reference.find_to_change(call, record).await?;
     admin::change_version(call.caller.clone(), found.place(), change).await?;
     Ok(reference.home.key_arn(&found.id()))
 }
@@ -179,7 +156,7 @@ pub(super) async fn schedule_deletion(call: Call<'_>, mut fields: Fields<'_>) ->
     let days = fields
         .number("PendingWindowInDays", WAITING_DAYS)?
         .unwrap_or(WAITING_DAYS.1);
-    let time = now_ms() / 1000 + days * 24 * 60 * 60;
+    let time = now_seconds() + days * 24 * 60 * 60;
     let arn = apply(call, fields, VersionChange::ScheduleDeletion(time)).await?;
     Ok(success(json!({
         "KeyId": arn,

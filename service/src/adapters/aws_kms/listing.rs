@@ -6,12 +6,13 @@ use serde_json::{Value, json};
 
 use super::Call;
 use super::answers::{Exception, success};
-use super::fields::{Fields, invalid};
+use super::fields::Fields;
 use super::names::{ALIAS, Home, Reference};
 use super::specs::Spec;
 use crate::access::Grant;
 use crate::adapters::uuid::Uuid;
 use crate::custody::keys::{Alias, Place, is_alias_name};
+use crate::observe::audit::{self, Details};
 use crate::serve::Answer;
 
 /// The keys that are looked through at a time, of which KMS may lack any number.
@@ -82,7 +83,7 @@ pub(super) async fn keys(call: Call<'_>, mut fields: Fields<'_>) -> Result<Answe
     let owners = owners.unwrap_or_else(|| vec!["SELF".into()]);
     let is_known = |owner: &String| matches!(owner.as_str(), "SELF" | "OTHER_ACCOUNTS_VIA_RAM");
     if owners.is_empty() || !owners.iter().all(is_known) {
-        return Err(invalid(
+        return Err(Error::must_be(
             "ResourceOwners",
             "SELF, OTHER_ACCOUNTS_VIA_RAM or both",
         ));
@@ -91,6 +92,7 @@ pub(super) async fn keys(call: Call<'_>, mut fields: Fields<'_>) -> Result<Answe
         true => versions(call.caller.grant()?.fresh()?, after, limit + 1).await,
         false => Vec::new(),
     };
+    audit::admin("list_keys", call.caller, "", Details::default(), None);
     let view = |(_, id): &(Place, VersionId)| {
         let id = Uuid::of(id);
         json!({"KeyId": id.as_str(), "KeyArn": Home::of(call).key_arn(&id)})
@@ -131,6 +133,7 @@ pub(super) async fn aliases(call: Call<'_>, mut fields: Fields<'_>) -> Result<An
         .fresh()?
         .aliases(only, after, limit + 1)
         .await;
+    audit::admin("list_aliases", call.caller, "", Details::default(), None);
     let full_name = |alias: &Alias| [ALIAS, &alias.name].concat();
     let view = |alias: &Alias| {
         json!({

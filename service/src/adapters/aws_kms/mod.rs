@@ -9,6 +9,7 @@ mod jobs;
 mod keys;
 mod listing;
 mod names;
+mod new_name;
 mod sigv4;
 mod specs;
 mod unserved;
@@ -49,7 +50,7 @@ impl Adapter for AwsKms {
     }
 
     fn claim<'a>(&self, request: &'a Parts) -> Option<&'a [u8]> {
-        sigv4::credential_part(request, 0)
+        sigv4::claimed(request).map(|claimed| claimed.access_key_id)
     }
 
     fn sender(
@@ -91,7 +92,7 @@ struct Call<'a> {
 
 async fn serve(request: &Parts, mut exchange: Exchange<'_>) -> Result<Answer> {
     exchange.caller.grant()?;
-    let region = sigv4::credential_part(request, 2).and_then(|part| str::from_utf8(part).ok());
+    let region = sigv4::claimed(request).and_then(|claimed| str::from_utf8(claimed.region).ok());
     let call = Call {
         caller: exchange.caller,
         region: region.unwrap_or_default(),

@@ -107,22 +107,40 @@ impl<'a> Reference<'a> {
         }
     }
 
+    /// Checks no scope of the key's, so the name is not for showing to the caller.
+    fn place(&self, call: Call<'_>) -> Result<Place> {
+        let grant = call.caller.grant()?;
+        match (self.is_alias, Uuid::read(self.name)) {
+            (true, _) => grant.place_of_alias(self.name),
+            (false, Some(id)) => grant.place_of(&id),
+            (false, None) => {
+                let message = "a key's id is a UUID; to use a key by its name, write alias/NAME";
+                Err(Error::new(Reason::KeyNotFound, message))
+            }
+        }
+    }
+
     /// `key` gives the key of a name, if it is in the caller's scope.
     pub fn find(
         &self,
         call: Call<'_>,
         key: impl FnOnce(&str) -> Result<Arc<StoredKey>>,
     ) -> Result<Found> {
-        let grant = call.caller.grant()?;
-        let (name, number) = match (self.is_alias, Uuid::read(self.name)) {
-            (true, _) => grant.place_of_alias(self.name)?,
-            (false, Some(id)) => grant.place_of(&id)?,
-            (false, None) => {
-                let message = "a key's id is a UUID; to use a key by its name, write alias/NAME";
-                return Err(Error::new(Reason::KeyNotFound, message));
-            }
-        };
+        let (name, number) = self.place(call)?;
         Found::new(key(&name)?, number)
+    }
+
+    /// For a change. `record` is told of a failure, and of the version that was meant.
+    pub async fn find_to_change(
+        &self,
+        call: Call<'_>,
+        record: impl FnOnce(Option<Place>, &Error),
+    ) -> Result<Found> {
+        let find = async {
+            call.caller.grant()?.manager()?;
+            self.find_visible(call).await
+        };
+        (find.await).inspect_err(|error| record(self.place(call).ok(), error))
     }
 
     /// For all but jobs. A manager also finds what it has only just made on another replica.

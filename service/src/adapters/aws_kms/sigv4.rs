@@ -14,10 +14,10 @@ use zeroize::Zeroizing;
 
 use super::answers::Exception;
 use super::names::is_arn_part;
+use crate::clock::now_seconds;
 use crate::custody::keys::{Bearer, Custody, invalid_token};
-use crate::custody::store::now_ms;
 use crate::custody::tokens::{Id, Token};
-use crate::token_text::digest;
+use crate::primitives::digest;
 
 const ALGORITHM: &str = "AWS4-HMAC-SHA256";
 
@@ -28,13 +28,23 @@ const MAX_SKEW_SECONDS: u64 = 5 * 60;
 const MUST_BE_SIGNED: [&str; 3] = ["host", "x-amz-date", "x-amz-target"];
 
 /// Of `KEY/DAY/REGION/kms/aws4_request`. Nothing vouches for it until [`verify`] has passed.
-pub(super) fn credential_part(request: &Parts, position: usize) -> Option<&[u8]> {
+pub(super) struct Claimed<'a> {
+    pub access_key_id: &'a [u8],
+    pub region: &'a [u8],
+}
+
+pub(super) fn claimed(request: &Parts) -> Option<Claimed<'_>> {
     let header = request.headers.get(AUTHORIZATION)?.as_bytes();
     let rest = header
         .strip_prefix(ALGORITHM.as_bytes())?
         .trim_ascii_start();
     let credential = rest.strip_prefix(b"Credential=")?;
-    credential.split(|byte| *byte == b'/').nth(position)
+    let mut parts = credential.split(|byte| *byte == b'/');
+    let (access_key_id, _day, region) = (parts.next()?, parts.next()?, parts.next()?);
+    Some(Claimed {
+        access_key_id,
+        region,
+    })
 }
 
 struct Authorization<'a> {
@@ -207,7 +217,7 @@ pub(super) fn verify(request: &Parts, body: &[u8], custody: &Custody) -> Result<
         return Err(Error::new(Reason::InvalidToken, message));
     }
     let date = header("x-amz-date").unwrap_or_default();
-    check_date_and_scope(date, shown.scope, (now_ms() / 1000).cast_unsigned())?;
+    check_date_and_scope(date, shown.scope, now_seconds().cast_unsigned())?;
     let body_hash = hex_digest(body);
     if header("x-amz-content-sha256").is_some_and(|said| said.as_bytes() != body_hash) {
         return Err(Exception::InvalidSignature.with("X-Amz-Content-Sha256 is not the body's hash"));

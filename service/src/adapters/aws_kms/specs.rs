@@ -16,21 +16,27 @@ pub(super) enum Usage {
 impl Usage {
     const ALL: [Self; 3] = [Self::Sign, Self::Agree, Self::Encapsulate];
 
-    /// The `KeyUsage`, the field that chooses an algorithm, and the field that lists them.
-    pub const fn names(self) -> [&'static str; 3] {
+    /// The `KeyUsage`.
+    pub const fn name(self) -> &'static str {
         match self {
-            Self::Sign => ["SIGN_VERIFY", "SigningAlgorithm", "SigningAlgorithms"],
-            Self::Agree => [
-                "KEY_AGREEMENT",
-                "KeyAgreementAlgorithm",
-                "KeyAgreementAlgorithms",
-            ],
-            Self::Encapsulate => [
-                "ENCAPSULATE_DECAPSULATE",
-                "EncapsulationAlgorithm",
-                "EncapsulationAlgorithms",
-            ],
+            Self::Sign => "SIGN_VERIFY",
+            Self::Agree => "KEY_AGREEMENT",
+            Self::Encapsulate => "ENCAPSULATE_DECAPSULATE",
         }
+    }
+
+    /// The field that chooses an algorithm.
+    pub const fn algorithm_field(self) -> &'static str {
+        match self {
+            Self::Sign => "SigningAlgorithm",
+            Self::Agree => "KeyAgreementAlgorithm",
+            Self::Encapsulate => "EncapsulationAlgorithm",
+        }
+    }
+
+    /// The field that lists a key's algorithms.
+    pub fn offers_field(self) -> String {
+        format!("{}s", self.algorithm_field())
     }
 }
 
@@ -100,12 +106,12 @@ impl Spec {
             return Err(Error::unknown_name("KeySpec", once.map(|spec| spec.name)));
         }
         specs()
-            .find(|spec| Some(spec.usage.names()[0]) == usage)
+            .find(|spec| Some(spec.usage.name()) == usage)
             .ok_or_else(|| {
                 let usages = Usage::ALL
                     .into_iter()
                     .filter(|usage| specs().any(|spec| spec.usage == *usage));
-                let usages = Vec::from_iter(usages.map(|usage| usage.names()[0])).join(" or ");
+                let usages = Vec::from_iter(usages.map(Usage::name)).join(" or ");
                 Error::new(
                     Reason::InvalidField,
                     format!("with {name}, `KeyUsage` must be {usages}"),
@@ -120,7 +126,8 @@ impl Spec {
             .iter()
             .find(|offer| usage == self.usage && **offer == asked);
         found.copied().ok_or_else(|| {
-            let ([own, field, _], offers) = (self.usage.names(), self.offers.join(" or "));
+            let (own, field) = (self.usage.name(), self.usage.algorithm_field());
+            let offers = self.offers.join(" or ");
             let message = format!(
                 "this {} key is for {own}, with the `{field}` {offers}",
                 self.name

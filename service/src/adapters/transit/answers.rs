@@ -68,10 +68,20 @@ pub(super) fn success(data: Value) -> Answer {
     end(vec![text], b"}")
 }
 
+pub(super) fn warned(data: Value, warning: Option<&str>) -> Answer {
+    full(data, Value::Null, warning)
+}
+
 /// An answer with a token in place of `data`.
 pub(super) fn authenticated(auth: Value, warning: Option<&str>) -> Answer {
+    full(Value::Null, auth, warning)
+}
+
+fn full(data: Value, auth: Value, warning: Option<&str>) -> Answer {
     let mut text = head();
-    text.extend(br#""data":null,"warnings":"#);
+    text.extend(br#""data":"#);
+    write(&mut text, &data);
+    text.extend(br#","warnings":"#);
     write(&mut text, &warning.map(|warning| [warning]));
     text.extend(br#","auth":"#);
     write(&mut text, &auth);

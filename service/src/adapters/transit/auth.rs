@@ -8,7 +8,7 @@ use super::answers::{self, rfc3339};
 use super::params::{self, Loose};
 use super::unserved;
 use crate::access::{Applicant, Caller};
-use crate::custody::store::now_ms;
+use crate::clock::now_ms;
 use crate::custody::tokens::Holder;
 use crate::serve::Answer;
 

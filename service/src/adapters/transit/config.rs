@@ -12,15 +12,19 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::keys;
-use super::params::{self, Loose, invalid};
+use super::params::{self, Loose};
 use super::unserved::{self, NO_BACKUPS, refusal};
 use crate::access::Caller;
 use crate::admin;
 
-/// From the store, since this replica may not yet have seen a change made on another.
-async fn managed_key(caller: &Caller, name: &str) -> Result<Arc<StoredKey>> {
-    let key = caller.grant()?.managing(name)?.key_in_store(name).await?;
-    keys::key_type(&key).map(|_| key)
+/// From the store, since this replica may not yet have seen a change made on another. A failure is
+/// recorded as one of `action`.
+async fn managed_key(action: &'static str, caller: &Caller, name: &str) -> Result<Arc<StoredKey>> {
+    let find = async {
+        let key = caller.grant()?.managing(name)?.key_in_store(name).await?;
+        keys::key_type(&key).map(|_| key)
+    };
+    admin::audit_failure(action, caller, name, find.await)
 }
 
 fn request(name: &str, version: Option<u32>) -> KeyVersionRequest {
@@ -62,7 +66,7 @@ impl Config<'_> {
             None => None,
         };
         if asked > Some(key.current_version) {
-            return Err(invalid(NAME, "no higher than the latest version"));
+            return Err(Error::must_be(NAME, "no higher than the latest version"));
         }
         let comes_back = |number| asked.is_some_and(|asked| asked <= number);
         let mut below = numbers_below(key, present).into_iter();
@@ -93,7 +97,7 @@ impl Config<'_> {
 }
 
 pub(super) async fn write(caller: &Caller, name: &str, body: &[u8]) -> Result<Value> {
-    let key = managed_key(caller, name).await?;
+    let key = managed_key("configure_key", caller, name).await?;
     let fields: Config = params::object(body)?;
     let backup = &fields.allow_plaintext_backup;
     unserved::check_fields(&[(backup, "allow_plaintext_backup", NO_BACKUPS)])?;
@@ -127,16 +131,16 @@ pub(super) async fn trim(caller: &Caller, name: &str, body: &[u8]) -> Result<Val
         min_available_version: Loose<'a>,
     }
 
-    let key = managed_key(caller, name).await?;
+    let key = managed_key("delete_key", caller, name).await?;
     let fields: Trim = params::object(body)?;
     let minimum = fields.min_available_version.number(NAME)?;
     if minimum < keys::min_available_version(&key).max(1) {
-        return Err(invalid(NAME, "above zero, and no lower than it is"));
+        return Err(Error::must_be(NAME, "above zero, and no lower than it is"));
     }
     let doomed = numbers_below(&key, minimum);
     if minimum > key.current_version || !doomed.iter().all(|number| is_retired(&key, *number)) {
         let expected = "no higher than `min_decryption_version`, with every lower version retired";
-        return Err(invalid(NAME, expected));
+        return Err(Error::must_be(NAME, expected));
     }
     for number in doomed {
         admin::delete_key(caller.clone(), request(name, Some(number))).await?;
@@ -145,9 +149,11 @@ pub(super) async fn trim(caller: &Caller, name: &str, body: &[u8]) -> Result<Val
 }
 
 pub(super) async fn delete(caller: &Caller, name: &str) -> Result<()> {
-    if !managed_key(caller, name).await?.settings.deletion_allowed {
+    let key = managed_key("delete_key", caller, name).await?;
+    if !key.settings.deletion_allowed {
         let message = "deletion is not allowed for this key; set `deletion_allowed` in its config";
-        return Err(Error::new(Reason::KeyProtected, message));
+        let refused = Err(Error::new(Reason::KeyProtected, message));
+        return admin::audit_failure("delete_key", caller, name, refused);
     }
     let deleted = admin::delete_key(caller.clone(), request(name, None));
     deleted.await.map(drop)

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use eccd_engine::error::Result;
-
-use super::params::invalid;
+use eccd_engine::error::{Error, Result};
 
 /// Our name for the hash of an input. A prehashed one has none until its length is known.
 pub(super) fn hash(name: &str, prehashed: bool) -> Result<Option<&'static str>> {
@@ -14,10 +12,10 @@ pub(super) fn hash(name: &str, prehashed: bool) -> Result<Option<&'static str>> 
         ("sha2-256", false) => Ok(Some("sha256")),
         ("sha2-384", false) => Ok(Some("sha384")),
         ("sha2-512", false) => Ok(Some("sha512")),
-        (_, false) => Err(invalid("hash_algorithm", COMPUTED)),
+        (_, false) => Err(Error::must_be("hash_algorithm", COMPUTED)),
         ("sha1" | "sha2-224" | "sha2-256" | "sha2-384" | "sha2-512", true)
         | ("sha3-224" | "sha3-256" | "sha3-384" | "sha3-512" | "none", true) => Ok(None),
-        (_, true) => Err(invalid("hash_algorithm", ALL)),
+        (_, true) => Err(Error::must_be("hash_algorithm", ALL)),
     }
 }
 
@@ -37,7 +35,7 @@ pub(super) fn fit(data: &mut Vec<u8>, place: &mut Range<u32>) -> Result<&'static
             place.end = place.start + 32;
             Ok("sha256")
         }
-        _ => Err(invalid(
+        _ => Err(Error::must_be(
             "input",
             "a digest of 20, 28, 32, 48 or 64 bytes when it is prehashed",
         )),

@@ -1,6 +1,6 @@
 //! `export`: the private or the public side of a key's versions.
 
-use eccd_engine::error::Result;
+use eccd_engine::error::{Error, Result};
 use eccd_engine::keyfile::vault;
 use eccd_proto::v1::KeyVersionRequest;
 use http::Uri;
@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use zeroize::Zeroizing;
 
 use super::keys;
-use super::params::{Loose, invalid};
+use super::params::Loose;
 use super::unserved::{self, NO_ENCRYPTION, NO_MACS, refusal};
 use crate::access::Caller;
 use crate::admin;
@@ -26,18 +26,19 @@ pub(super) async fn read(
         "encryption-key" => return Err(refusal(kind, NO_ENCRYPTION)),
         "hmac-key" | "cmac-key" => return Err(refusal(kind, NO_MACS)),
         "certificate-chain" => return Err(refusal(kind, unserved::NO_CERTIFICATES)),
-        _ => return Err(invalid("type", "signing-key or public-key")),
+        _ => return Err(Error::must_be("type", "signing-key or public-key")),
     };
     let format = Loose::of_query(uri, "format");
     unserved::check_fields(&[(&format, "format", "each type of key has one form")])?;
-    let key = caller.grant()?.visible_key(name)?;
+    let action = if is_private { "export_key" } else { "get_key" };
+    let key = admin::audit_failure(action, caller, name, caller.grant()?.visible_key(name))?;
     let (type_name, key_type) = keys::types(&key)?;
     let numbers = match version {
         None => keys::listed(&key).map(|version| version.number).collect(),
         Some("latest") => vec![key.current_version],
         Some(text) => {
             let number = text.strip_prefix('v').unwrap_or(text).parse();
-            vec![number.map_err(|_| invalid("version", "a number, or latest"))?]
+            vec![number.map_err(|_| Error::must_be("version", "a number, or latest"))?]
         }
     };
     // Whoever moves a key must not take a part of it for the whole.

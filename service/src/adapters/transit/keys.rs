@@ -7,16 +7,18 @@ use eccd_engine::error::{Error, Reason, Result};
 use eccd_engine::keyfile::KeyType;
 use eccd_engine::keyfile::vault::{self, TYPES};
 use eccd_engine::keys::{State, StoredKey, Version};
+use eccd_engine::settings::parse_time;
 use eccd_proto::v1::{CreateKeyRequest, RotateKeyRequest};
 use http::Uri;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::answers::rfc3339;
-use super::params::{self, Loose, invalid};
+use super::answers::{rfc3339, warned};
+use super::params::{self, Loose};
 use super::unserved::{self, NO_BACKUPS, NOT_DERIVED};
 use crate::access::Caller;
 use crate::admin;
+use crate::serve::Answer;
 
 fn type_names() -> String {
     TYPES.map(|(name, _)| name).join(", ")
@@ -97,7 +99,7 @@ pub(super) async fn list(caller: &Caller, uri: &Uri) -> Result<Value> {
     let after = after.text("after")?.unwrap_or_default().to_owned();
     let limit = Loose::of_query(uri, "limit");
     let limit = limit.word("limit")?.map_or(Ok(0), str::parse::<isize>);
-    let limit = match limit.map_err(|_| invalid("limit", "a whole number"))? {
+    let limit = match limit.map_err(|_| Error::must_be("limit", "a whole number"))? {
         ..=0 => usize::MAX,
         limit => limit as usize,
     };
@@ -170,28 +172,23 @@ impl<'a> NewKey<'a> {
 pub(super) fn rotation_period(field: &Loose) -> Result<Option<eccd_proto::Duration>> {
     const NAME: &str = "auto_rotate_period";
     let parse = |text: &str| {
-        // humantime can panic at 2^64 seconds, which so short a text cannot reach.
-        let with_units = || humantime::parse_duration((text.len() <= 12).then_some(text)?).ok();
-        let period = text
-            .parse()
-            .map(Duration::from_secs)
-            .ok()
-            .or_else(with_units);
+        let seconds = text.parse().map(Duration::from_secs).ok();
+        let period = seconds.or_else(|| parse_time(text));
         period
             .filter(|period| period.is_zero() || period.as_secs() >= 60 * 60)
             .and_then(|period| period.try_into().ok())
-            .ok_or_else(|| invalid(NAME, "0, or a time of at least an hour, such as 720h"))
+            .ok_or_else(|| Error::must_be(NAME, "0, or a time of at least an hour, such as 720h"))
     };
     field.word(NAME)?.map(parse).transpose()
 }
 
-pub(super) async fn create(caller: &Caller, name: &str, body: &[u8]) -> Result<Value> {
+pub(super) async fn create(caller: &Caller, name: &str, body: &[u8]) -> Result<Answer> {
     let fields = NewKey::read(body)?;
     // Vault's default.
     let asked = fields.r#type.word("type")?.unwrap_or("aes256-gcm96");
     let algorithm = vault::algorithm_of(asked).ok_or_else(|| {
         let why = unserved::key_type(asked).map_or(String::new(), |why| format!("; {why}"));
-        invalid("type", &format!("one of {}{why}", type_names()))
+        Error::must_be("type", format!("one of {}{why}", type_names()))
     })?;
     let period = rotation_period(&fields.auto_rotate_period)?.filter(|period| period.seconds > 0);
     let request = CreateKeyRequest {
@@ -201,15 +198,16 @@ pub(super) async fn create(caller: &Caller, name: &str, body: &[u8]) -> Result<V
         rotation_period: period,
         ..CreateKeyRequest::default()
     };
-    match admin::create_key(caller.clone(), request).await {
+    let warning = match admin::create_key(caller.clone(), request).await {
         Err(error) if error.reason != Reason::KeyExists => return Err(error),
-        _ => {}
-    }
+        Err(_) => Some(format!("key {name} already existed")),
+        Ok(_) => None,
+    };
     let has = caller.grant()?.visible_key(name)?.settings.rotation_period;
     if period.is_some_and(|period| period.seconds != i64::from(has)) {
         fields.refuse_period()?;
     }
-    read(caller, name)
+    Ok(warned(read(caller, name)?, warning.as_deref()))
 }
 
 pub(super) async fn rotate(caller: &Caller, name: &str, body: &[u8]) -> Result<Value> {

@@ -117,7 +117,7 @@ async fn manage(
         ("GET" | "POST", Token(["lookup-self"])) => auth::look_up(caller, token()?),
         ("LIST", Transit(["keys"])) => keys::list(caller, uri).await,
         ("GET", Transit(["keys", name])) => keys::read(caller, name),
-        ("POST", Transit(["keys", name])) => keys::create(caller, name, body).await,
+        ("POST", Transit(["keys", name])) => return keys::create(caller, name, body).await,
         ("DELETE", Transit(["keys", name])) => {
             return config::delete(caller, name).await.map(answers::no_content);
         }

@@ -28,13 +28,6 @@ impl<'de: 'a, 'a> Deserialize<'de> for Loose<'a> {
     }
 }
 
-pub(super) fn invalid(field: &str, expected: &str) -> Error {
-    Error::new(
-        Reason::InvalidField,
-        format!("`{field}` must be {expected}"),
-    )
-}
-
 impl<'a> Loose<'a> {
     /// The first parameter of that name.
     pub fn of_query(uri: &'a Uri, name: &str) -> Self {
@@ -47,7 +40,7 @@ impl<'a> Loose<'a> {
 
     pub fn text(&self, field: &str) -> Result<Option<&str>> {
         let text = self.0.as_ref().map(|text| text.as_deref()).transpose();
-        text.map_err(|()| invalid(field, "a single value"))
+        text.map_err(|()| Error::must_be(field, "a single value"))
     }
 
     /// As Go's zero values have it, the empty string counts as absent.
@@ -59,13 +52,13 @@ impl<'a> Loose<'a> {
         match self.word(field)?.map(str::to_ascii_lowercase).as_deref() {
             None | Some("false" | "f" | "0") => Ok(false),
             Some("true" | "t" | "1") => Ok(true),
-            Some(_) => Err(invalid(field, "true or false")),
+            Some(_) => Err(Error::must_be(field, "true or false")),
         }
     }
 
     pub fn number(&self, field: &str) -> Result<u32> {
         let number = self.word(field)?.map_or(Ok(0), str::parse);
-        number.map_err(|_| invalid(field, "a whole number"))
+        number.map_err(|_| Error::must_be(field, "a whole number"))
     }
 }
 
@@ -115,6 +108,6 @@ pub(super) fn items(body: &[u8], list: &RawValue, limit: usize) -> Result<Vec<Ra
             Reason::TooManyJobs,
             format!("`batch_input` takes at most {limit} items"),
         )),
-        _ => Err(invalid("batch_input", "a list that is not empty")),
+        _ => Err(Error::must_be("batch_input", "a list that is not empty")),
     }
 }

@@ -3,8 +3,22 @@
 use eccd_proto::JobKind;
 use http::request::Parts;
 
-/// Four for a mount, and four for the longest route. Longer paths match no route.
-const MAX_SEGMENTS: usize = 8;
+const MAX_MOUNT_SEGMENTS: usize = 4;
+
+/// The longest route has four. Longer paths match no route.
+const MAX_SEGMENTS: usize = MAX_MOUNT_SEGMENTS + 4;
+
+/// Where Vault usually has other engines, several of which have routes named `keys` or `sign`.
+#[rustfmt::skip]
+const OTHER_ENGINES: [&str; 9] = [
+    "cubbyhole", "gcpkms", "identity", "kv", "pki", "pki_int", "secret", "ssh", "totp",
+];
+
+/// What stands between a KV mount and the path of a secret, which can be anything.
+#[rustfmt::skip]
+const KV_ROUTES: [&str; 7] = [
+    "data", "delete", "destroy", "detailed-metadata", "metadata", "subkeys", "undelete",
+];
 
 /// What follows `/v1/` in our own routes, but for the jobs'. A test holds this to the schema.
 const OWN: [&str; 8] = [
@@ -88,7 +102,10 @@ impl<'a> Path<'a> {
             ["auth", "token", rest @ ..] => Api::Token(rest),
             ["auth", _, rest @ ..] => (rest.iter().position(|word| *word == "login"))
                 .map_or(Api::Unknown, |at| Api::Login(&rest[at + 1..])),
-            [_, rest @ ..] => (rest.iter().position(is_route))
+            [first, ..] if OTHER_ENGINES.contains(first) => Api::Unknown,
+            [_, rest @ ..] => (rest.iter().take(MAX_MOUNT_SEGMENTS))
+                .take_while(|word| !KV_ROUTES.contains(word))
+                .position(is_route)
                 .map_or(Api::Unknown, |at| Api::Transit(&rest[at..])),
             [] => Api::Unknown,
         }

@@ -17,7 +17,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::answers::{Form, Results};
-use super::params::{self, Loose, invalid};
+use super::params::{self, Loose};
 use super::unserved::{self, NO_MACS, NOT_DERIVED};
 use super::{digest, keys};
 use crate::serve::{Answer, Exchange};
@@ -108,7 +108,7 @@ impl Plan {
         let jws = match fields.marshaling_algorithm.word("marshaling_algorithm")? {
             None | Some("asn1") => false,
             Some("jws") => true,
-            Some(_) => return Err(invalid("marshaling_algorithm", "asn1 or jws")),
+            Some(_) => return Err(Error::must_be("marshaling_algorithm", "asn1 or jws")),
         };
         let in_body = fields
             .hash_algorithm
@@ -129,14 +129,16 @@ impl Plan {
             // As in OpenBao, no other hash has a bearing on ML-DSA.
             input = match (hash, prehashed) {
                 ("mldsa-mu", true) => "mu",
-                ("mldsa-mu", false) => return Err(invalid("prehashed", "true with mldsa-mu")),
+                ("mldsa-mu", false) => {
+                    return Err(Error::must_be("prehashed", "true with mldsa-mu"));
+                }
                 _ => "message",
             };
         } else if target.key_type.is_weierstrass() {
             template.format = if jws { "raw" } else { "der" }.into();
             ecdsa_hash = digest::hash(hash, prehashed)?;
         } else if prehashed && hash != "sha2-512" {
-            return Err(invalid(
+            return Err(Error::must_be(
                 "hash_algorithm",
                 "sha2-512 for a prehashed Ed25519 input",
             ));
@@ -158,8 +160,9 @@ impl Plan {
     fn item(&self, fields: &Fields, data: &mut Vec<u8>) -> Result<Item> {
         fields.check_served()?;
         let context = fields.signature_context.word("signature_context")?;
-        let context = context
-            .map(|text| decode(text, data).ok_or_else(|| invalid("signature_context", "base64")));
+        let context = context.map(|text| {
+            decode(text, data).ok_or_else(|| Error::must_be("signature_context", "base64"))
+        });
         let context = context.transpose()?;
         if context.is_some() && !self.takes_context {
             return Err(Error::unused("signature_context", "an ECDSA key"));
@@ -168,7 +171,7 @@ impl Plan {
             .input
             .text("input")?
             .ok_or_else(|| Error::missing("input"))?;
-        let mut input = decode(input, data).ok_or_else(|| invalid("input", "base64"))?;
+        let mut input = decode(input, data).ok_or_else(|| Error::must_be("input", "base64"))?;
         let hash = self
             .hash
             .map_or_else(|| digest::fit(data, &mut input), Ok)?;
@@ -182,7 +185,7 @@ impl Plan {
                 .and_then(|rest| rest.split_once(':'));
             parts
                 .and_then(|(version, bytes)| version.parse().ok().zip(decode(bytes, data)))
-                .ok_or_else(|| invalid("signature", "`vault:v`, a version, `:` and base64"))
+                .ok_or_else(|| Error::must_be("signature", "`vault:v`, a version, `:` and base64"))
         });
         Ok(Item {
             input,
@@ -285,7 +288,7 @@ impl Call {
             .word("signature_context")?
             .is_some()
         {
-            return Err(invalid(
+            return Err(Error::must_be(
                 "signature_context",
                 "in each item of `batch_input`",
             ));

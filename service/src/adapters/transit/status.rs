@@ -1,13 +1,13 @@
 //! What Vault's clients ask before they have a token. A server that is not ready counts as sealed.
 
-use eccd_engine::error::Result;
+use eccd_engine::error::{Error, Result};
 use http::request::Parts;
 use http::{Method, StatusCode};
 use serde_json::json;
 
 use super::answers::bare;
-use super::params::{Loose, invalid};
-use crate::custody::store::now_ms;
+use super::params::Loose;
+use crate::clock::now_seconds;
 use crate::serve::Answer;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -18,7 +18,7 @@ pub(super) fn health(request: &Parts, is_ready: bool) -> Result<Answer> {
         None => Ok(usual),
         Some(code) => (code.parse().ok())
             .filter(|code: &StatusCode| !code.is_informational())
-            .ok_or_else(|| invalid(name, "an HTTP status from 200 on")),
+            .ok_or_else(|| Error::must_be(name, "an HTTP status from 200 on")),
     };
     let active = code("activecode", StatusCode::OK)?;
     let sealed = code("sealedcode", StatusCode::SERVICE_UNAVAILABLE)?;
@@ -29,7 +29,7 @@ pub(super) fn health(request: &Parts, is_ready: bool) -> Result<Answer> {
         "performance_standby": false,
         "replication_performance_mode": "disabled",
         "replication_dr_mode": "disabled",
-        "server_time_utc": now_ms() / 1000,
+        "server_time_utc": now_seconds(),
         "version": VERSION,
         "enterprise": false,
         "cluster_name": "eccd",

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use eccd_engine::error::{Error, Reason, Result};
+use eccd_engine::settings::parse_time;
 use http::request::Parts;
 
 use super::params::Loose;
@@ -34,10 +35,11 @@ const QUERY: [(&str, &str); 5] = [
 ];
 
 /// Clients that send every field send these for the ones that nobody set.
-fn is_off(value: &str) -> bool {
+fn is_off(name: &str, value: &str) -> bool {
+    let is_time = matches!(name, "X-Vault-Wrap-TTL" | "auto_rotate_period");
     let words = ["", "0", "f", "false"];
     words.iter().any(|word| value.eq_ignore_ascii_case(word))
-        || humantime::parse_duration(value) == Ok(Duration::ZERO)
+        || is_time && parse_time(value) == Some(Duration::ZERO)
 }
 
 pub(super) fn refusal(name: &str, why: &str) -> Error {
@@ -94,7 +96,11 @@ pub(super) fn key_type(name: &str) -> Option<&'static str> {
 
 /// Takes each field with its name and the reason for refusing it.
 pub(super) fn check_fields(fields: &[(&Loose, &str, &str)]) -> Result<()> {
-    let is_set = |field: &Loose, name| !field.text(name).is_ok_and(|text| text.is_none_or(is_off));
+    let is_set = |field: &Loose, name| {
+        !field
+            .text(name)
+            .is_ok_and(|text| text.is_none_or(|text| is_off(name, text)))
+    };
     match fields.iter().find(|(field, name, _)| is_set(field, name)) {
         Some((_, name, why)) => Err(refusal(name, why)),
         None => Ok(()),
@@ -110,7 +116,7 @@ pub(super) fn check_head(head: &Parts) -> Result<()> {
         };
         let passes = |value: &str| match name {
             "X-Vault-Namespace" => matches!(value.trim_matches('/'), "" | "root"),
-            _ => is_off(value),
+            _ => is_off(name, value),
         };
         if !value.to_str().is_ok_and(passes) {
             return Err(refusal(name, why));

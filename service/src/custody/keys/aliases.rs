@@ -10,7 +10,8 @@ use eccd_engine::keys::{AliasTimes, VersionId, name};
 use super::notes::deletion_pending;
 use super::snapshot::Snapshot;
 use super::{Bearer, Custody, Errand, Place};
-use crate::custody::store::{DataKeys, KeyRecord, now_ms};
+use crate::clock::now_seconds;
+use crate::custody::store::{DataKeys, KeyRecord};
 use crate::custody::turns::Length;
 
 /// For one version. Each change writes them all again.
@@ -107,19 +108,19 @@ impl Custody {
         Ok(self.read_changes(Errand::LookUp).await?)
     }
 
-    /// One write moves the alias. `check` sees the name of each key that it leaves or joins.
+    /// One write moves the alias. `check` sees each version that it leaves or joins.
     pub async fn change_alias(
         &self,
         alias: &str,
         change: &AliasChange,
-        check: impl Fn(&str) -> Result<()>,
+        check: impl Fn(&Place) -> Result<()>,
     ) -> Result<()> {
-        let now = now_ms() / 1000;
+        let now = now_seconds();
         let plan = |snapshot: &Snapshot| {
             let old = snapshot.check_alias_change(alias, change)?;
             let places = old.iter().chain(change.target());
+            places.clone().try_for_each(&check)?;
             let mut names = Vec::from_iter(places.map(|(name, _)| name.clone()));
-            names.iter().try_for_each(|name| check(name))?;
             names.sort_unstable();
             names.dedup();
             let first = old

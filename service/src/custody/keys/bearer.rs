@@ -9,7 +9,8 @@ use subtle::ConstantTimeEq;
 use super::Custody;
 use super::snapshot::Snapshot;
 use crate::custody::tokens::{Holder, Id, ROLE_PREFIX, Session, Ticket, Token};
-use crate::token_text::{Digest, digest};
+use crate::primitives::digest;
+use crate::token_text::Digest;
 
 /// Who presented a valid token.
 #[derive(Clone)]

@@ -10,9 +10,11 @@ use zeroize::Zeroizing;
 
 use super::snapshot::Snapshot;
 use super::{Bearer, Custody, Errand};
-use crate::custody::store::{TokenRecord, now_ms};
+use crate::clock::now_ms;
+use crate::custody::store::TokenRecord;
 use crate::custody::tokens::{Admission, Holder, Id, ROLE_PREFIX, Rights, Role, Token};
-use crate::token_text::{digest, new_secret, random_bytes};
+use crate::primitives::{digest, random_bytes};
+use crate::token_text::new_secret;
 
 /// Each request looks at all of a token's makers.
 const MAX_MAKERS: usize = 8;

@@ -24,9 +24,10 @@ pub(super) fn version_id(name: &str, number: u32, public_key: &[u8]) -> VersionI
 
 /// With the bits that RFC 9562 gives a random one.
 pub(crate) fn as_uuid(hash: &[u8; 32]) -> [u8; 16] {
-    let mut id = *hash.first_chunk::<16>().expect("a hash is longer");
-    (id[6], id[8]) = (id[6] & 0x0f | 0x40, id[8] & 0x3f | 0x80);
-    id
+    let bytes = *hash.first_chunk().expect("a hash is longer");
+    uuid::Builder::from_random_bytes(bytes)
+        .into_uuid()
+        .into_bytes()
 }
 
 #[derive(Clone, Default)]

@@ -10,7 +10,7 @@ use eccd_engine::keys::{no_such_version, retired, unreadable};
 use super::schedule::STAGING;
 use super::settings::check_settings;
 use super::{Custody, Errand, no_such_key};
-use crate::custody::store::now_ms;
+use crate::clock::now_seconds;
 use crate::custody::store::{DataKeys, KeyRecord, VersionRecord};
 
 /// Leaves a name more numbers than it can ever use.
@@ -200,7 +200,7 @@ impl Custody {
             record.algorithm = key.algorithm().name().into();
             record.exportable = exportable;
             record.skip_to(number)?;
-            record.add_version(key, settings, notes, now_ms() / 1000, data_key)?;
+            record.add_version(key, settings, notes, now_seconds(), data_key)?;
             record.make_current(record.last_version, u32::MAX)
         })
         .await
@@ -216,7 +216,7 @@ impl Custody {
         let NewVersion { key, number } = new.into();
         self.change_key(name, |record, data_key| {
             record.skip_to(number)?;
-            record.rotate(key, activate.into(), now_ms() / 1000, data_key)
+            record.rotate(key, activate.into(), now_seconds(), data_key)
         })
         .await
     }

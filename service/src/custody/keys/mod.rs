@@ -33,6 +33,7 @@ use eccd_ffi::Engine;
 use tokio::sync::{Mutex, watch};
 
 use super::turns::Turns;
+use crate::clock::now_seconds;
 use crate::custody::store::AdminTokenFile;
 use crate::custody::store::{self, Paths, StoreConfig, StoreError};
 use crate::token_text::Digest;
@@ -109,7 +110,7 @@ impl Custody {
             store_opened: LastRead::now(),
             admin_token_read: LastRead::now(),
             max_staleness: config.max_staleness,
-            started_at: store::now_ms() / 1000,
+            started_at: now_seconds(),
             listings: Turns::of_all_callers(),
             admin_listings: Turns::of_one_caller(),
             closed: watch::Sender::new(false),

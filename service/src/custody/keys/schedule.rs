@@ -10,8 +10,8 @@ use eccd_engine::error::{Error, Reason, Result};
 use eccd_engine::keys::{State, StoredKey};
 use eccd_engine::supervise::{blocking, supervise};
 
-use super::{Custody, Errand};
-use crate::custody::store::now_ms;
+use super::{Custody, Errand, Place};
+use crate::clock::now_seconds;
 use crate::observe::audit::{self, Details};
 
 /// The seconds for which an HTTP cache may keep a published JWK Set.
@@ -91,10 +91,28 @@ fn next_rotation(key: &StoredKey) -> Option<(i64, Step)> {
 
 impl Custody {
     pub(super) fn start_schedule(self: &Arc<Self>) {
+        for (name, version) in self.overdue_deletions(self.started_at) {
+            tracing::warn!(
+                key = &*name,
+                version,
+                "a scheduled deletion is overdue, and will be carried out in an hour; `eccctl keys restore` cancels it"
+            );
+        }
         let custody = Arc::downgrade(self);
         tokio::spawn(supervise("rotating keys", move || {
             keep_schedule(custody.clone())
         }));
+    }
+
+    pub(super) fn overdue_deletions(&self, now: i64) -> Vec<Place> {
+        let (agenda, mut overdue) = (self.snapshot.load().agenda.clone(), Vec::new());
+        let due = agenda.iter().take_while(|(time, _)| *time <= now);
+        for key in due.filter_map(|(_, name)| self.last_known_key(name)) {
+            let versions = (key.versions.iter())
+                .filter(|version| version.notes().deletes_at.is_some_and(|time| time <= now));
+            overdue.extend(versions.map(|version| (key.name.clone(), version.number)));
+        }
+        overdue
     }
 
     /// Takes one step for each key that is due. False if any failed, which is logged.
@@ -145,7 +163,7 @@ impl Custody {
                 }
                 (Step::Rotate, Some(key)) if !is_overtaken => {
                     // A round over many keys takes time, which must not come off the staging.
-                    record.stage(key, now.max(now_ms() / 1000), data_key)?;
+                    record.stage(key, now.max(now_seconds()), data_key)?;
                     version = record.last_version;
                     Ok(())
                 }
@@ -187,7 +205,7 @@ async fn keep_schedule(custody: Weak<Custody>) {
         else {
             return;
         };
-        pause = match custody.take_due_steps(now_ms() / 1000).await {
+        pause = match custody.take_due_steps(now_seconds()).await {
             true => TICK,
             false => RETRY_INTERVAL,
         };

@@ -7,7 +7,8 @@ use eccd_engine::supervise::{blocking, supervise};
 
 use super::Custody;
 use super::snapshot::Snapshot;
-use crate::custody::store::{StoreError, Use, now_ms};
+use crate::clock::now_seconds;
+use crate::custody::store::{StoreError, Use};
 
 const INTERVAL: Duration = Duration::from_secs(5);
 
@@ -86,7 +87,7 @@ async fn keep_sharing(custody: Weak<Custody>) {
         };
         // The poll reports a store that is out of reach, and the next turn tries again.
         if custody.load_uses(&mut seen).await.is_ok() {
-            custody.save_uses(now_ms() / 1000 - SPACING).await.ok();
+            custody.save_uses(now_seconds() - SPACING).await.ok();
         }
     }
 }

@@ -8,7 +8,8 @@ use zeroize::Zeroizing;
 
 use super::Paths;
 use crate::custody::store::{StoreConfig, StoreError, files};
-use crate::token_text::{Digest, digest, is_secret, new_secret};
+use crate::primitives::digest;
+use crate::token_text::{Digest, is_secret, new_secret};
 
 const MIN_CHARACTERS: usize = 16;
 

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::Paths;
 use super::memory::Remembered;
+use super::records::{ROLE_PREFIX, TokenRecord};
 use super::{Db, Destination, Head, KeyRecord, Location, Memory, StoreConfig, StoreError, files};
 
 /// What was copied, without deleted keys and revoked tokens.
@@ -13,8 +14,19 @@ use super::{Db, Destination, Head, KeyRecord, Location, Memory, StoreConfig, Sto
 pub struct Contents {
     pub keys: usize,
     pub tokens: usize,
+    pub roles: usize,
     /// Those of the keys that have a state, which only one copy may go on from.
     pub xmss_keys: usize,
+}
+
+impl Contents {
+    pub(super) fn count_token(&mut self, record: &TokenRecord) {
+        let count = match record.name.starts_with(ROLE_PREFIX) {
+            true => &mut self.roles,
+            false => &mut self.tokens,
+        };
+        *count += usize::from(!record.sealed.is_empty());
+    }
 }
 
 /// The copy's XMSS versions.
@@ -183,7 +195,7 @@ impl Db {
             }
             for token in &page.tokens {
                 target.put_token(token).await?;
-                contents.tokens += usize::from(!token.sealed.is_empty());
+                contents.count_token(token);
             }
         }
         Ok(contents)

@@ -4,8 +4,8 @@ use sha2::{Digest, Sha256};
 
 use super::sql::query;
 use super::{Db, StoreError};
-use crate::custody::store::now_ms;
-use crate::token_text::random_bytes;
+use crate::clock::now_ms;
+use crate::primitives::random_bytes;
 
 /// The revisions whose stamps are kept.
 pub(crate) const HISTORY: i64 = 1 << 16;

@@ -10,7 +10,7 @@ use zeroize::Zeroizing;
 
 use super::seal::{Binding, KEY_BYTES};
 use super::{Head, SealingKey, ShellCommand, StoreError, command, files};
-use crate::token_text::random_bytes;
+use crate::primitives::random_bytes;
 
 fn data_key_binding() -> Binding {
     Binding::new(&[b"eccd data key"])

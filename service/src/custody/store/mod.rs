@@ -2,7 +2,6 @@
 //! beside it. SQLite and PostgreSQL run the same statements.
 
 mod admin_token;
-mod clock;
 mod command;
 mod config;
 mod copy;
@@ -30,7 +29,6 @@ pub use eccd_flags::{DatabaseUrl, Destination, ShellCommand, StoreConfig};
 
 pub(crate) use admin_token::AdminTokenFile;
 pub use admin_token::replace_admin_token;
-pub(crate) use clock::now_ms;
 pub(crate) use config::{Location, Paths};
 pub use copy::{Contents, backup, move_store, restore};
 pub(crate) use db::Db;
@@ -41,6 +39,7 @@ pub(crate) use master::{DataKeys, MasterKey, MasterKeyFile};
 pub(crate) use memory::Memory;
 pub use open::init;
 pub(crate) use open::{Opened, open};
+pub(crate) use records::ROLE_PREFIX;
 pub(crate) use records::{KeyRecord, Page, TokenRecord, VersionRecord};
 pub use rotation::{Rotation, rotate_master_key, rotate_to_command};
 pub(crate) use seal::SealingKey;

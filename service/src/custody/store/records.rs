@@ -142,6 +142,9 @@ pub(crate) struct TokenRecord {
     pub revision: i64,
 }
 
+/// Begins the stored name of a role. No token's name has a colon.
+pub(crate) const ROLE_PREFIX: &str = "role:";
+
 pub(super) fn token_binding(
     name: &str,
     keys: &str,

@@ -5,7 +5,7 @@ use chacha20poly1305::{KeyInit, XChaCha20Poly1305, XNonce};
 use eccd_engine::keyfile::Secret;
 use zeroize::Zeroizing;
 
-use crate::token_text::random_bytes;
+use crate::primitives::random_bytes;
 
 pub(super) const KEY_BYTES: usize = 32;
 const NONCE_BYTES: usize = 24;

@@ -1,7 +1,8 @@
 //! When versions were last used. Replicas exchange this in rounds, apart from the revisions.
 
 use super::sql::query;
-use super::{Db, StoreError, now_ms};
+use super::{Db, StoreError};
+use crate::clock::now_seconds;
 
 pub(crate) struct Use {
     pub name: String,
@@ -52,7 +53,7 @@ impl Db {
     /// been deleted or lost.
     pub async fn put_uses(&mut self, uses: &[Use]) -> Result<(), StoreError> {
         let last = self.use_rounds(0).await?.map_or(0, |(_, last)| last);
-        let round = last.saturating_add(1).max(now_ms() / 1000);
+        let round = last.saturating_add(1).max(now_seconds());
         let (mut update, mut tuples) = (query("").number(round), Vec::new());
         for used in uses {
             let [name, version, time] = [1, 2, 3].map(|place| update.values.len() + place);

@@ -31,7 +31,7 @@ pub async fn verify_backup(config: &StoreConfig, file: &Path) -> Result<Contents
             }
         }
         for token in page.tokens.iter().filter(|token| !token.sealed.is_empty()) {
-            contents.tokens += 1;
+            contents.count_token(token);
             if data_keys.open(&token.binding(), &token.sealed).is_none() {
                 damaged(format!("the token {:?}", token.name));
             }

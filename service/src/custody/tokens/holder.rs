@@ -5,7 +5,7 @@ use std::sync::Arc;
 use eccd_engine::error::{Error, Reason, Result};
 
 use super::{Rights, Session, Token, allowance};
-use crate::custody::store::now_ms;
+use crate::clock::now_ms;
 
 #[derive(Clone, Debug)]
 pub struct Holder {

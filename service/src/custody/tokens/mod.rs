@@ -26,10 +26,9 @@ pub use self::session::Session;
 pub(crate) use self::session::Ticket;
 use super::store::{DataKeys, TokenRecord};
 use super::turns::Turns;
-use crate::token_text::{Digest, digest};
-
-/// Begins the stored name of a role. No token's name has a colon.
-pub(crate) const ROLE_PREFIX: &str = "role:";
+pub(crate) use crate::custody::store::ROLE_PREFIX;
+use crate::primitives::digest;
+use crate::token_text::Digest;
 
 const AWS_PREFIX: &str = "ECCD";
 

@@ -150,6 +150,8 @@ pub(crate) fn handshake(peer: SocketAddr, error: &dyn Display) {
 pub(crate) struct Details {
     /// What the call turned out to be, where that depends on the key.
     pub action: Option<&'static str>,
+    /// The key, where only the work finds out which it is.
+    pub name: Option<String>,
     pub version: Option<u32>,
     pub algorithm: Option<String>,
     pub exportable: Option<bool>,
@@ -195,7 +197,7 @@ pub(crate) fn admin(
         action = details.action.unwrap_or(action),
         %caller,
         subject = caller.subject(),
-        name = Some(name).filter(is_recordable),
+        name = details.name.as_deref().or(Some(name)).filter(is_recordable),
         version = details.version,
         algorithm = details.algorithm,
         exportable = details.exportable,

@@ -291,3 +291,17 @@ fn every_algorithm_admits_pyjwt_s_tokens_and_a_short_rsa_key_none() {
     let (_server, admin) = fresh();
     admin.run_python(PYJWT, []);
 }
+
+#[tokio::test]
+async fn a_backup_counts_roles_apart_from_tokens() {
+    let home = Home::new(&[]);
+    let process = home.start();
+    process.admin.create_token("t", &["k"], &["*"]).await;
+    process.admin.ok("POST /v1/roles", role(json!({}))).await;
+    let said = home.succeeds(&["backup", "copy.db", "--verify"]);
+    assert_eq!(
+        said.matches("0 keys, 1 token and 1 role").count(),
+        2,
+        "{said}"
+    );
+}

@@ -1,7 +1,9 @@
 """Drives every operation with boto3, and checks the results with `cryptography`."""
 
 import hashlib
+from collections.abc import Callable
 from datetime import timedelta
+from typing import Any
 
 import boto3
 from botocore import xform_name
@@ -26,7 +28,7 @@ K1_ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141
 made, served = [], set()
 
 
-def note_success(http_response, model, **_):
+def note_success(http_response: Any, model: Any, **_: object) -> None:
     if http_response.status_code == 200:
         served.add(model.name)
 
@@ -34,7 +36,7 @@ def note_success(http_response, model, **_):
 kms.meta.events.register("after-call.kms", note_success)
 
 
-def raises(exception, call, **fields):
+def raises(exception: str, call: Callable[..., object], **fields: object) -> str:
     try:
         call(**fields)
     except ClientError as error:
@@ -47,7 +49,9 @@ def raises(exception, call, **fields):
     raise AssertionError(f"{call.__name__} took {fields}")
 
 
-def create(spec, usage="SIGN_VERIFY", **more):
+def create(
+    spec: str, usage: str = "SIGN_VERIFY", **more: object
+) -> tuple[dict[str, Any], bytes]:
     facts = kms.create_key(KeySpec=spec, KeyUsage=usage, **more)["KeyMetadata"]
     assert (facts["KeySpec"], facts["KeyUsage"], facts["Enabled"]) == (
         spec,
@@ -61,7 +65,7 @@ def create(spec, usage="SIGN_VERIFY", **more):
     return facts, public["PublicKey"]
 
 
-def sign(facts, algorithm, message, kind):
+def sign(facts: dict[str, Any], algorithm: str, message: bytes, kind: str) -> bytes:
     fields = {
         "KeyId": facts["KeyId"],
         "SigningAlgorithm": algorithm,
@@ -85,7 +89,7 @@ def sign(facts, algorithm, message, kind):
     return signature
 
 
-def ecdsa():
+def ecdsa() -> None:
     for spec, bits in [
         ("ECC_NIST_P256", 256),
         ("ECC_NIST_P384", 384),
@@ -113,7 +117,7 @@ def ecdsa():
     kms.sign(DryRun=False, GrantTokens=[], **fields)
 
 
-def ed25519():
+def ed25519() -> None:
     facts, der = create("ECC_NIST_EDWARDS25519")
     pure, prehashed = facts["SigningAlgorithms"]
     load_der_public_key(der).verify(sign(facts, pure, MESSAGE, "RAW"), MESSAGE)
@@ -131,7 +135,7 @@ def ed25519():
         raises("Validation", kms.sign, Message=digest, **fields)
 
 
-def ml_dsa():
+def ml_dsa() -> None:
     for spec in ["ML_DSA_44", "ML_DSA_65", "ML_DSA_87"]:
         facts, der = create(spec)
         public = load_der_public_key(der)
@@ -141,8 +145,10 @@ def ml_dsa():
             public.verify(sign(facts, "ML_DSA_SHAKE_256", message, kind), MESSAGE)
 
 
-def ecdh():
-    def spki(key, encoding=Encoding.DER):
+def ecdh() -> None:
+    def spki(
+        key: ec.EllipticCurvePrivateKey, encoding: Encoding = Encoding.DER
+    ) -> bytes:
         return key.public_key().public_bytes(
             encoding, PublicFormat.SubjectPublicKeyInfo
         )
@@ -165,7 +171,7 @@ def ecdh():
     raises("InvalidKeyUsage", kms.sign, KeyId=facts["KeyId"], **signing)
 
 
-def ml_kem():
+def ml_kem() -> None:
     for size in [512, 768, 1024]:
         facts, der = create(f"ML_KEM_{size}", "ENCAPSULATE_DECAPSULATE")
         fields = {"KeyId": facts["KeyId"], "EncapsulationAlgorithm": "ML_KEM"}
@@ -186,13 +192,13 @@ def ml_kem():
         )
 
 
-def states():
+def states() -> None:
     facts, _ = create("ECC_NIST_P256", Description='é "quoted"\n')
     assert facts["Description"] == 'é "quoted"\n'
     key = {"KeyId": facts["KeyId"]}
     signing = {"Message": b"hi", "SigningAlgorithm": "ECDSA_SHA_256", **key}
 
-    def state():
+    def state() -> dict[str, Any]:
         return kms.describe_key(**key)["KeyMetadata"]
 
     kms.disable_key(**key)
@@ -231,7 +237,7 @@ def states():
     kms.sign(**signing)
 
 
-def aliases():
+def aliases() -> None:
     first, second, name = made[0], made[1], "alias/team-app/signing"
     kms.create_alias(AliasName=name, TargetKeyId=first)
     raises("AlreadyExists", kms.create_alias, AliasName=name, TargetKeyId=second)
@@ -252,7 +258,7 @@ def aliases():
     raises("NotFound", kms.describe_key, KeyId=name)
 
 
-def paging():
+def paging() -> None:
     names = [f"alias/team-{number:02}" for number in range(50)]
     for name in names:
         kms.create_alias(AliasName=name, TargetKeyId=made[0])
@@ -278,7 +284,7 @@ def paging():
     assert kms.list_keys(ResourceOwners=["OTHER_ACCOUNTS_VIA_RAM"])["Keys"] == []
 
 
-def refusals():
+def refusals() -> None:
     assert "symmetric" in raises("UnsupportedOperation", kms.create_key)
     for spec in ["RSA_2048", "HMAC_256", "SM2"]:
         assert spec in raises("UnsupportedOperation", kms.create_key, KeySpec=spec)

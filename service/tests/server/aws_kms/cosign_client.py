@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 KEY = "awskms:///alias/team-releases"
 
 
-def cosign(line, succeeds=True):
+def cosign(line: str, succeeds: bool = True) -> bytes:
     done = subprocess.run(["cosign", *line.split()], capture_output=True, check=False)
     assert (done.returncode == 0) == succeeds, done.stderr.decode()
     assert b"tuf" not in done.stderr.lower(), done.stderr.decode()

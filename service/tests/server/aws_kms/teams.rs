@@ -194,6 +194,9 @@ async fn a_scheduled_deletion_is_recorded_and_gives_way_to_protection() {
     let recorded = ["caller", "name", "version", "deletes_at"].map(|field| record[field].clone());
     assert_eq!(json!(recorded), json!(["token:app", "k", 1, due]));
     assert_eq!(admin.sign_verdict("k").await, "400 KEY_DISABLED");
+    let shown = admin.get("/v1/keys/k").await["versions"][0]["deletes_at"].take();
+    let shown: eccd_proto::Timestamp = shown.as_str().unwrap().parse().unwrap();
+    assert_eq!(due, shown.seconds);
     admin.change("k", "restore", json!({"version": 1})).await;
     assert_eq!(kms.describe(&first).await["KeyState"], "Enabled");
 
@@ -218,5 +221,56 @@ async fn a_scheduled_deletion_is_recorded_and_gives_way_to_protection() {
     );
     for id in [first, second] {
         kms.ok("ScheduleKeyDeletion", key(&id)).await;
+    }
+}
+
+#[tokio::test]
+async fn records_name_the_action_and_the_version() {
+    let home = Home::new(&[]);
+    let mut server = home.start();
+    let admin = server.admin.clone();
+    let red = Kms::manager(&admin, "red", "red-*").await;
+    let blue = Kms::manager(&admin, "blue", "blue-*").await;
+    admin.create_key("red-k", "ed25519").await;
+    let id = red.id_of("alias/red-k").await;
+    red.ok("CreateAlias", alias("red-a", &id)).await;
+    let gone = json!({"AliasName": "alias/red-a"});
+    for (kms, operation, body, action, code) in [
+        (
+            &blue,
+            "ScheduleKeyDeletion",
+            key(&id),
+            "schedule_deletion",
+            "PERMISSION_DENIED",
+        ),
+        (
+            &blue,
+            "UpdateAlias",
+            alias("blue-a", &id),
+            "update_alias",
+            "PERMISSION_DENIED",
+        ),
+        (&red, "DeleteAlias", gone, "delete_alias", "OK"),
+    ] {
+        kms.send(operation, body).await;
+        let record = server.record("action", action);
+        let recorded = ["name", "version", "code"].map(|field| record[field].clone());
+        assert_eq!(json!(recorded), json!(["red-k", 1, code]));
+    }
+    red.ok("ListKeys", json!({})).await;
+    assert_eq!(server.record("action", "list_keys")["caller"], "token:red");
+}
+
+#[tokio::test]
+async fn a_new_key_is_named_so_that_its_token_can_use_it() {
+    let (_server, admin) = start().await;
+    for (name, manage, keys) in [
+        ("a", "v-*-sig", "v-prod-*"),
+        ("b", "*-x-*", "*-y-*z"),
+        ("c", "*", "one"),
+    ] {
+        let token = json!({"name": name, "manage": [manage], "keys": [keys], "jobs": ["*"]});
+        let kms = Kms::new(&admin, token).await;
+        kms.ok("Sign", signing(&kms.create_key().await)).await;
     }
 }

@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import urllib.request
+from typing import Any
 
 import jwt
 from jwt.utils import base64url_encode
@@ -24,16 +25,16 @@ URL = sys.argv[1]
 HEADERS = {"Authorization": f"Bearer {os.environ['VAULT_TOKEN']}"}
 
 
-def post(path, **body):
+def post(path: str, **body: object) -> Any:
     request = urllib.request.Request(URL + path, json.dumps(body).encode(), HEADERS)
     return json.load(urllib.request.urlopen(request))
 
 
-def segment(value):
+def segment(value: object) -> bytes:
     return base64url_encode(json.dumps(value).encode())
 
 
-def issue(key):
+def issue(key: dict[str, Any]) -> bytes:
     name, version = key["name"], key["current_version"]
     (kid,) = (each["kid"] for each in key["versions"] if each["version"] == version)
     signed = segment({"alg": KEYS[name], "kid": kid}) + b"." + segment(CLAIMS)
@@ -44,14 +45,14 @@ def issue(key):
     return signed + b"." + base64url_encode(base64.b64decode(answer["signature"]))
 
 
-def claims_of(token, name):
+def claims_of(token: bytes, name: str) -> dict[str, Any]:
     key = jwt.PyJWKClient(URL + "/v1/jwks", headers=HEADERS).get_signing_key_from_jwt(
         token
     )
     return jwt.decode(token, key, algorithms=[KEYS[name]])
 
 
-def refused(error, token, name):
+def refused(error: type[Exception], token: bytes, name: str) -> bool:
     try:
         claims_of(token, name)
     except error:

@@ -37,6 +37,7 @@ fn login() {
     );
     fuzz(&seeds, 400, |input| {
         let (&part, bytes) = untag(&PARTS, input);
+        let before = now();
         let (status, _) = rig.http(
             "/v1/login",
             &match part {
@@ -59,7 +60,7 @@ fn login() {
                 let claims = given();
                 assert!(names(&claims["iss"], ISSUER) && names(&claims["aud"], "eccd"));
                 assert!(claims["sub"].as_str().unwrap().starts_with("team:"));
-                assert!(claims["exp"].as_f64().unwrap() > now() as f64 - 60.0);
+                assert!(claims["exp"].as_f64().unwrap() > before as f64);
             }
         }
         true

@@ -6,6 +6,7 @@ Arguments: the URL, then the key types to try. The token is in VAULT_TOKEN.
 import base64
 import hashlib
 import sys
+from collections.abc import Callable
 
 import hvac
 from cryptography.hazmat.primitives import hashes, serialization
@@ -23,11 +24,13 @@ client = hvac.Client(url=url)
 transit = client.secrets.transit
 
 
-def b64(data):
+def b64(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
 
-def refused(error, call, *args, **kwargs):
+def refused(
+    error: type[Exception], call: Callable[..., object], *args: object, **kwargs: object
+) -> None:
     try:
         call(*args, **kwargs)
     except error:
@@ -35,7 +38,7 @@ def refused(error, call, *args, **kwargs):
     raise AssertionError(f"{call.__name__} was not refused")
 
 
-def check_elsewhere(name, signature, hash_name, jws):
+def check_elsewhere(name: str, signature: str, hash_name: str, jws: bool) -> None:
     _, version, text = signature.split(":")
     public = transit.read_key(name)["data"]["keys"][version[1:]]["public_key"]
     if jws:
@@ -55,16 +58,16 @@ def check_elsewhere(name, signature, hash_name, jws):
     key.verify(raw, MESSAGE, ec.ECDSA(HASHES[hash_name]))
 
 
-def sign(name, data=MESSAGE, **options):
+def sign(name: str, data: bytes = MESSAGE, **options: object) -> str:
     return transit.sign_data(name, b64(data), **options)["data"]["signature"]
 
 
-def verify(name, signature, data=MESSAGE, **options):
+def verify(name: str, signature: str, data: bytes = MESSAGE, **options: object) -> bool:
     answer = transit.verify_signed_data(name, b64(data), signature, **options)
     return answer["data"]["valid"]
 
 
-def try_key(name):
+def try_key(name: str) -> None:
     transit.create_key(name, key_type=name)
     first = sign(name)
     check_elsewhere(name, first, "sha2-256", jws=False)

@@ -40,6 +40,8 @@ async fn deletion_needs_leave_and_never_overrides_protection() {
         .await;
     user.is_refused("PUT keys/k/config", allow(true), 403, "admin")
         .await;
+    let refused = process.record("action", "configure_key");
+    assert_eq!(refused["reason"], "ADMIN_REQUIRED");
 
     assert_eq!(
         manager.transit("PUT keys/k/config", allow(true)).await["deletion_allowed"],
@@ -277,5 +279,52 @@ async fn keys_are_listed_in_pages() {
             .get(&format!("/v1/transit/keys?list=true&{query}"))
             .await;
         assert_eq!(listed["data"]["keys"], names, "{query}");
+    }
+}
+
+#[tokio::test]
+async fn a_second_write_warns_and_refused_changes_are_recorded() {
+    let home = Home::new(&[]);
+    let mut process = home.start();
+    let admin = &process.admin.clone();
+    for warnings in [Value::Null, json!(["key a already existed"])] {
+        let answer = admin
+            .ok("PUT /v1/transit/keys/a", json!({"type": "ed25519"}))
+            .await;
+        assert!(answer["warnings"] == warnings && answer["data"]["name"] == "a");
+    }
+    let other = &team_manager(admin).await;
+    for (client, route, action, reason) in [
+        (
+            admin,
+            "DELETE /v1/transit/keys/a",
+            "delete_key",
+            "KEY_PROTECTED",
+        ),
+        (
+            other,
+            "DELETE /v1/transit/keys/a",
+            "delete_key",
+            "KEY_FORBIDDEN",
+        ),
+        (
+            other,
+            "PUT /v1/transit/keys/a/config",
+            "configure_key",
+            "KEY_FORBIDDEN",
+        ),
+        (
+            other,
+            "GET /v1/transit/export/signing-key/a",
+            "export_key",
+            "KEY_FORBIDDEN",
+        ),
+    ] {
+        client.send(route, Value::Null).await;
+        let record = process.record("action", action);
+        assert!(
+            record["name"] == "a" && record["reason"] == reason,
+            "{record}"
+        );
     }
 }

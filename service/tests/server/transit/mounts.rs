@@ -25,14 +25,20 @@ async fn any_name_is_a_mount_to_a_vault_client_but_for_our_own() {
     }
     for path in [
         "/v1/secret/data/app",
+        "/v1/secret/data/keys/sign",
+        "/v1/team/store/data/keys/sign",
+        "/v1/store/metadata/keys/sign",
+        "/v1/kv/keys/sign",
+        "/v1/totp/keys/sign",
+        "/v1/1/2/3/4/5/keys/sign",
         "/v1/sys/mounts",
         "/v1/1/2/3/4/5/6/7/keys/sign",
     ] {
-        let reply = http.request("GET", path, &vault, "").await;
-        assert!(
-            reply.status == 404 && reply.json()["errors"].is_array(),
-            "{path}"
-        );
+        for method in ["GET", "DELETE"] {
+            let reply = http.request(method, path, &vault, "").await;
+            let is_unknown = reply.status == 404 && reply.body.contains("unsupported path");
+            assert!(is_unknown && reply.json()["errors"].is_array(), "{path}");
+        }
     }
     for path in [
         "/v1/kyes/sign",
@@ -72,6 +78,7 @@ async fn health_needs_no_token_and_follows_readiness() {
         ("health?standbyok=true&sealedcode=299", (200, Some(false))),
         ("health?activecode=299", (299, Some(false))),
         ("health?activecode=100", (400, None)),
+        ("health?help=18446744073709551615s1000ms", (400, None)),
         ("seal-status", (200, Some(false))),
         ("mounts", (403, None)),
     ] {

@@ -204,3 +204,23 @@ async fn so_is_a_header_or_a_query() {
         assert_eq!(reply.status, status, "{query} {header}");
     }
 }
+
+#[tokio::test]
+async fn only_a_time_is_read_as_one() {
+    let home = Home::new(&[]);
+    let process = home.start();
+    let admin = &process.admin;
+    admin.create_key("k", "ed25519").await;
+    let derived = json!({"input": "", "context": "000s"});
+    admin
+        .is_refused("PUT sign/k", derived, 400, "`context`")
+        .await;
+    let period = |text| json!({"auto_rotate_period": text});
+    admin.transit("PUT keys/k/rotate", period("0h0m0s")).await;
+    for route in ["PUT keys/k/rotate", "PUT keys/k/config"] {
+        let endless = period("18446744073709551615s1000ms");
+        admin
+            .is_refused(route, endless, 400, "`auto_rotate_period`")
+            .await;
+    }
+}

@@ -500,6 +500,8 @@ class KeyVersion:
     """When a staged version is to become the current one by itself."""
     last_used_at: datetime | None
     """When a job last used it. Other replicas' uses show within about a minute."""
+    deletes_at: datetime | None
+    """When a retired version is to be destroyed, as AWS KMS's ScheduleKeyDeletion has asked."""
 
 
 @dataclass(slots=True)

@@ -345,6 +345,7 @@ async fn restore_into(target: &Store, source: &Store, file: &Path) {
     assert_eq!(
         store::restore(&target.config, file).await.unwrap().0,
         Contents {
+            roles: 0,
             keys: 2,
             tokens: 1,
             xmss_keys: 0

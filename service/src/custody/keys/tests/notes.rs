@@ -1,6 +1,7 @@
 //! Ids, aliases, descriptions and scheduled deletion. The tests say what time it is.
 
 use super::*;
+use crate::clock::now_seconds;
 use crate::custody::keys::directory::version_id;
 use crate::custody::keys::schedule::REPRIEVE;
 
@@ -23,7 +24,7 @@ async fn doom(custody: &Custody, name: &str, number: u32, time: i64) {
 }
 
 fn next_week() -> i64 {
-    store::now_ms() / 1000 + i64::from(7 * DAY)
+    now_seconds() + i64::from(7 * DAY)
 }
 
 #[test]
@@ -199,4 +200,16 @@ async fn an_older_row_neither_deletes_a_protected_key_nor_takes_an_alias_back() 
         .await
         .unwrap();
     assert_eq!(restarted.place_of_alias("x"), Ok(place("k", 2)));
+}
+
+#[tokio::test]
+async fn a_server_that_starts_finds_the_deletions_that_are_overdue() {
+    let store = Store::sqlite();
+    let custody = store.open().await;
+    for (name, time) in [("late", 1), ("coming", next_week())] {
+        create(&custody, name).await;
+        doom(&custody, name, 1, time).await;
+    }
+    let started = store.open().await;
+    assert_eq!(started.overdue_deletions(now_seconds()), [place("late", 1)]);
 }

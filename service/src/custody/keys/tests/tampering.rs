@@ -33,7 +33,7 @@ async fn the_files_hold_no_secret_and_forget_a_deleted_key() {
     assert!(
         !on_disk(key.secret())
             && !on_disk(token.as_bytes())
-            && !on_disk(&crate::token_text::digest(token.as_bytes()))
+            && !on_disk(&crate::primitives::digest(token.as_bytes()))
     );
     custody.delete_key("a", None).await.unwrap();
     assert!(!on_disk(&sealed));

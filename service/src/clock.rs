@@ -1,4 +1,4 @@
-//! The time, as the store records it.
+//! The time of day.
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -8,4 +8,9 @@ pub(crate) fn now_ms() -> i64 {
         .duration_since(UNIX_EPOCH)
         .unwrap_or_default();
     elapsed.as_millis().try_into().unwrap_or(i64::MAX)
+}
+
+/// Seconds since 1970.
+pub(crate) fn now_seconds() -> i64 {
+    now_ms() / 1000
 }
