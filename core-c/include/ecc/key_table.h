@@ -36,9 +36,10 @@ void ecc_ecdsa_table(ecc_engine *engine, ecc_ecdsa_id curve, ecc_key_table_job *
 void ecc_ecdsa_verify_fixed(ecc_engine *engine, ecc_ecdsa_id curve, ecc_ecdsa_verify_job *jobs,
                             size_t n);
 
-size_t ecc_schnorr_table_bytes(const ecc_engine *engine, ecc_schnorr_id curve);
-void ecc_schnorr_table(ecc_engine *engine, ecc_schnorr_id curve, ecc_key_table_job *jobs, size_t n);
-void ecc_schnorr_verify_fixed(ecc_engine *engine, ecc_schnorr_id curve,
+size_t ecc_schnorr_table_bytes(const ecc_engine *engine, ecc_schnorr_id scheme);
+void ecc_schnorr_table(ecc_engine *engine, ecc_schnorr_id scheme, ecc_key_table_job *jobs,
+                       size_t n);
+void ecc_schnorr_verify_fixed(ecc_engine *engine, ecc_schnorr_id scheme,
                               ecc_schnorr_verify_job *jobs, size_t n);
 
 /* For encapsulation, which stays constant-time in the private keys. A key has a table if it lies on

@@ -46,12 +46,12 @@ unsafe extern "C" {
     );
 }
 unsafe extern "C" {
-    pub fn ecc_schnorr_table_bytes(engine: *const ecc_engine, curve: ecc_schnorr_id) -> usize;
+    pub fn ecc_schnorr_table_bytes(engine: *const ecc_engine, scheme: ecc_schnorr_id) -> usize;
 }
 unsafe extern "C" {
     pub fn ecc_schnorr_table(
         engine: *mut ecc_engine,
-        curve: ecc_schnorr_id,
+        scheme: ecc_schnorr_id,
         jobs: *mut ecc_key_table_job,
         n: usize,
     );
@@ -59,7 +59,7 @@ unsafe extern "C" {
 unsafe extern "C" {
     pub fn ecc_schnorr_verify_fixed(
         engine: *mut ecc_engine,
-        curve: ecc_schnorr_id,
+        scheme: ecc_schnorr_id,
         jobs: *mut ecc_schnorr_verify_job,
         n: usize,
     );
