@@ -26,7 +26,7 @@ fn as_sign(case: &Case) -> Result<Case> {
     };
     let expected = SignResponse {
         signature: Base64UrlUnpadded::decode_vec(signature).map_err(anyhow::Error::msg)?,
-        key_version: answer.key_version.into(),
+        key_version: answer.key_version,
         ..Default::default()
     };
     Ok(Case {
