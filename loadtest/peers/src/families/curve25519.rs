@@ -35,12 +35,12 @@ pub const FAMILY: Family = Family {
 #[rustfmt::skip]
 fn targets() -> Vec<Target> {
     let full = [
-        Target::new("x25519_keygen", CRYPTO_MB, 3.0).goal(4.5),
-        Target::new("x25519_shared", CRYPTO_MB, 1.2).goal(1.6),
+        Target::new("x25519_keygen", CRYPTO_MB, 4.5).goal(7.0),
+        Target::new("x25519_shared", CRYPTO_MB, 1.4).goal(1.7),
         Target::new("ed25519_sign", CRYPTO_MB, 2.9).goal(4.5),
         Target::new("ed25519_verify", ED25519_SIMD, 1.2).goal(1.7),
-        Target::new("h2c_edwards25519", DALEK, 8.0).goal(14.0),
-        Target::new("h2c_ristretto255", CRRL, 5.0).goal(8.0),
+        Target::new("h2c_edwards25519", DALEK, 10.0).goal(16.0),
+        Target::new("h2c_ristretto255", CRRL, 7.0).goal(11.0),
         Target::new("ristretto255_hash_mul", DALEK, 5.0),
     ];
     let mut ladder = Target::other_cases("x25519_shared", AWS_LC);

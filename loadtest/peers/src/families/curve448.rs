@@ -17,10 +17,10 @@ pub const FAMILY: Family = Family {
 #[rustfmt::skip]
 fn targets() -> Vec<Target> {
     let full = [
-        Target::new("x448_keygen", CRRL, 8.0).goal(13.0),
-        Target::new("x448_shared", CRRL, 5.0).goal(8.0),
-        Target::new("ed448_sign", CRRL, 8.0).goal(13.0),
-        Target::new("ed448_verify", CRRL, 4.5).goal(7.0),
+        Target::new("x448_keygen", CRRL, 15.0).goal(25.0),
+        Target::new("x448_shared", CRRL, 6.5).goal(10.0),
+        Target::new("ed448_sign", CRRL, 13.0).goal(20.0),
+        Target::new("ed448_verify", CRRL, 6.0).goal(9.0),
     ];
     [full, full.map(Target::alone)].concat()
 }

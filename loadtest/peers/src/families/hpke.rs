@@ -14,11 +14,11 @@ pub const FAMILY: Family = Family {
 #[rustfmt::skip]
 fn targets() -> Vec<Target> {
     let full = [
-        Target::new("hpke_encap", AWS_LC, 5.5).goal(8.0).beside("hpke_seal"), // faster than any library's bare KEM
-        Target::new("hpke_seal", AWS_LC, 5.0).goal(7.0),
-        Target::new("hpke_open", AWS_LC, 4.5).goal(6.5),
-        Target::new("hpke_auth_seal", AWS_LC, 5.0).goal(7.0),
-        Target::new("hpke_auth_open", AWS_LC, 5.0).goal(7.0),
+        Target::new("hpke_encap", AWS_LC, 7.0).goal(10.0).beside("hpke_seal"), // faster than any library's bare KEM
+        Target::new("hpke_seal", AWS_LC, 6.0).goal(8.5),
+        Target::new("hpke_open", AWS_LC, 5.8).goal(8.0),
+        Target::new("hpke_auth_seal", AWS_LC, 6.0).goal(8.5),
+        Target::new("hpke_auth_open", AWS_LC, 5.8).goal(8.0),
     ];
     [&full[..], &Target::other_cases("hpke_seal", AWS_LC)].concat()
 }

@@ -18,17 +18,17 @@ pub const FAMILY: Family = Family {
 #[rustfmt::skip]
 fn targets() -> Vec<Target> {
     let full = [
-        Target::new("p256_ecdh", CRYPTO_MB, 1.15).goal(1.6),
-        Target::new("p256_sign", CRYPTO_MB, 1.5).goal(2.5),
-        Target::new("p256_verify", CRYPTO_MB, 1.3).goal(2.0),
-        Target::new("p384_ecdh", CRYPTO_MB, 1.15).goal(1.6),
-        Target::new("p384_sign", CRYPTO_MB, 1.5).goal(2.5),
-        Target::new("p384_verify", CRYPTO_MB, 1.3).goal(2.0),
+        Target::new("p256_ecdh", CRYPTO_MB, 1.5).goal(2.2),
+        Target::new("p256_sign", CRYPTO_MB, 2.1).goal(3.2),
+        Target::new("p256_verify", CRYPTO_MB, 1.9).goal(2.5),
+        Target::new("p384_ecdh", CRYPTO_MB, 1.8).goal(2.5),
+        Target::new("p384_sign", CRYPTO_MB, 2.8).goal(4.0),
+        Target::new("p384_verify", CRYPTO_MB, 2.0).goal(2.7),
         Target::new("p521_ecdh", AWS_LC, 2.5),
         Target::new("p521_sign", AWS_LC, 2.5),
         Target::new("p521_verify", AWS_LC, 2.5),
-        Target::new("h2c_p256", AWS_LC, 8.0).goal(14.0),
-        Target::new("h2c_p384", AWS_LC, 8.0).goal(14.0),
+        Target::new("h2c_p256", AWS_LC, 13.0).goal(20.0),
+        Target::new("h2c_p384", AWS_LC, 12.0).goal(18.0),
     ];
     [full, full.map(Target::alone)].concat()
 }

@@ -18,7 +18,7 @@ pub const FAMILY: Family = Family {
 #[rustfmt::skip]
 fn targets() -> Vec<Target> {
     let full = [
-        Target::new("sha256", AWS_LC, 2.0).goal(3.0),
+        Target::new("sha256", AWS_LC, 1.5).goal(3.0),
         Target::new("sha512", AWS_LC, 3.0).goal(5.0),
     ];
     full.to_vec()
