@@ -114,6 +114,11 @@ impl KeyTable {
         self.kind
     }
 
+    /// That of the engines which can use it.
+    pub fn backend(&self) -> Backend {
+        self.backend
+    }
+
     /// The key as it was given. A job that uses the table must have these very bytes.
     pub fn public_key(&self) -> &[u8] {
         &self.public_key

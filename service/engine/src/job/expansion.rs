@@ -97,7 +97,12 @@ pub fn expand<'a, J>(
             Half::Private => recipe.build(&lanes.engine, key.secret()),
         };
         let visit = visit.get_or_insert_with(|| cache.visit());
-        let kept = visit.get(slot, uses, cost, build);
+        // Services with different back ends may share a stored key.
+        let suits = |kept: &Arc<Kept<Expanded>>| match &kept.form {
+            Expanded::Table(table) => table.backend() == lanes.engine.backend(),
+            _ => true,
+        };
+        let kept = visit.get(slot, uses, cost, build).filter(suits);
         for job in alike {
             key_of(job).kept.clone_from(&kept);
         }

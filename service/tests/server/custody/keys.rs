@@ -47,7 +47,17 @@ async fn versions_move_through_their_states() {
     for number in 1..=3 {
         admin.change("k", "restore", version(number)).await;
     }
-    assert_eq!(admin.get("/v1/keys/k").await, key);
+    let mut restored = admin.get("/v1/keys/k").await;
+    for version in restored["versions"].as_array_mut().unwrap() {
+        assert!(
+            version
+                .as_object_mut()
+                .unwrap()
+                .remove("last_used_at")
+                .is_some()
+        );
+    }
+    assert_eq!(restored, key);
 
     assert_eq!(
         states(&admin.change("k", "activate", version(3)).await),
