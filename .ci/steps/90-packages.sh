@@ -33,7 +33,7 @@ version=$(cargo pkgid -p eccd | sed 's/.*[@#]//')
 cargo package --locked --no-verify --allow-dirty "${crates[@]/#/--package=}"
 
 # The same workspace around the unpacked crates, so that dependencies keep their features.
-cp -r Cargo.toml Cargo.lock loadtest "$work"
+cp -r --parents Cargo.toml Cargo.lock loadtest service/testing "$work"
 echo '[patch.crates-io]' >>"$work/Cargo.toml"
 for directory in "${!crates[@]}"; do
     crate=${crates[$directory]}
