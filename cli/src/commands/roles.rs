@@ -12,7 +12,8 @@ use eccd_proto::v1::{
 };
 use serde_json::Value;
 
-use super::shared::scope::{self, ScopeArgs, all_pages, cell};
+use super::shared::pages::all_pages;
+use super::shared::scope::{self, ScopeArgs, cell};
 use crate::args::Globals;
 use crate::failure::{Failure, Result, note};
 use crate::output::{print, print_json};

@@ -9,7 +9,8 @@ use eccd_proto::v1::{
 };
 use zeroize::Zeroizing;
 
-use super::shared::scope::{self, ScopeArgs, all_pages, cell};
+use super::shared::pages::all_pages;
+use super::shared::scope::{self, ScopeArgs, cell};
 use crate::args::Globals;
 use crate::failure::{Failure, Result, note};
 use crate::files;

@@ -5,31 +5,29 @@ use std::time::Duration;
 use eccd_proto::v1::{Key, ListKeysRequest, ListKeysResponse};
 
 use crate::args::Globals;
+use crate::commands::shared::pages::all_pages;
 use crate::failure::Result;
 use crate::output::{hex, print, print_json};
 use crate::server::Server;
 use crate::table;
 
 pub async fn list(globals: &Globals, server: &Server) -> Result<()> {
-    let mut all = ListKeysResponse::default();
-    loop {
+    let keys = all_pages(async |page_token| {
         let request = ListKeysRequest {
-            page_token: all.next_page_token,
-            ..Default::default()
+            page_token,
+            page_size: None,
         };
-        let page = server
-            .admin(async |admin| admin.list_keys(request).await)
-            .await?;
-        all.keys.extend(page.keys);
-        all.next_page_token = page.next_page_token;
-        if all.next_page_token.is_empty() {
-            break;
-        }
-    }
+        let page = server.admin(async |admin| admin.list_keys(request).await);
+        page.await.map(|page| (page.keys, page.next_page_token))
+    });
+    let keys = keys.await?;
     if globals.json {
-        return print_json(&all);
+        return print_json(&ListKeysResponse {
+            keys,
+            ..Default::default()
+        });
     }
-    let rows = all.keys.into_iter().map(|key| {
+    let rows = keys.into_iter().map(|key| {
         let exportable = if key.exportable { "yes" } else { "no" };
         [
             key.name,

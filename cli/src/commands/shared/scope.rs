@@ -41,19 +41,6 @@ pub fn ttl<T: TryFrom<Duration>>(given: Option<Duration>) -> Result<Option<T>> {
     ttl.map_err(|_| Failure::usage("--ttl is too long"))
 }
 
-/// The items of a listing. `page` gives some, and the token of the next page.
-pub async fn all_pages<T>(
-    page: impl AsyncFn(String) -> Result<(Vec<T>, String)>,
-) -> Result<Vec<T>> {
-    let (mut all, mut next) = page(String::new()).await?;
-    while !next.is_empty() {
-        let (items, token) = page(next).await?;
-        all.extend(items);
-        next = token;
-    }
-    Ok(all)
-}
-
 /// With commas between, or a dash. A manager may have chosen them, so none can steer a terminal.
 pub fn cell(items: impl IntoIterator<Item = impl ToString>) -> String {
     let escaped = |item: String| item.escape_debug().to_string();
